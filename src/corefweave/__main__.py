@@ -1,0 +1,3 @@
+from corefweave.cli import main
+
+main()

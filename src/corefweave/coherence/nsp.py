@@ -1,0 +1,87 @@
+"""BERT's next-sentence prediction, fine-tuned so that it can rank cross-document orders."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from corefweave.coherence.orders import Instance, Order
+from corefweave.config import NspSettings
+from corefweave.devices import device, length_batches, mixed_precision
+from corefweave.progress import progress
+from corefweave.text.collection import Collection
+from corefweave.text.encoder import Encoder
+from corefweave.text.words import render
+from corefweave.training import Run, fit, shuffled_batches
+
+
+class NextSentence(nn.Module):
+    def __init__(self, settings: NspSettings) -> None:
+        super().__init__()
+        self.encoder = Encoder(settings.encoder, head="AutoModelForNextSentencePrediction")
+        self.encoder.unfreeze_top(settings.trained_layers, settings.adapter_rank)
+        self.encoder.model.cls.requires_grad_(True)
+
+    def forward(self, collection: Collection, junctions: Sequence[Order]) -> Tensor:
+        """For each two sentences, the logit that the second follows the first."""
+        texts = [
+            tuple(render(collection.sentences[s].words)[0] for s in pair) for pair in junctions
+        ]
+        inputs = self.encoder.tokenizer(
+            texts,
+            padding=True,
+            truncation=True,
+            max_length=self.encoder.max_tokens,
+            return_tensors="pt",
+        )
+        is_next, not_next = self.encoder.model(**inputs.to(device())).logits.T
+        return (is_next - not_next).float()
+
+    @torch.no_grad()
+    def scores(self, collection: Collection, instances: Sequence[Instance]) -> np.ndarray:
+        """[2, instances]: the scores of the first orders, and of the second."""
+        junctions = [junction for instance in instances for junction in instance.junctions()]
+        scores = np.zeros(len(junctions))
+        for batch in progress(length_batches(_lengths(collection, junctions)), "Ranking orders"):
+            with mixed_precision():
+                scores[batch] = (
+                    self(collection, [junctions[index] for index in batch]).cpu().numpy()
+                )
+        return scores.reshape(-1, 2).T
+
+    def rank(self, collection: Collection, instances: Sequence[Instance]) -> list[Instance]:
+        first, second = self.scores(collection, instances)
+        return [
+            instance if in_order else Instance(instance.worse, instance.better)
+            for instance, in_order in zip(instances, first >= second, strict=True)
+        ]
+
+
+def train_nsp(
+    collection: Collection, instances: Sequence[Instance], settings: NspSettings, run: Run
+) -> NextSentence:
+    torch.manual_seed(run.seed)
+    model = NextSentence(settings)
+    junctions = [junction for instance in instances for junction in instance.junctions()]
+
+    def loss(batch: np.ndarray) -> Tensor:
+        logits = model(collection, [junctions[index] for index in batch])
+        is_next = torch.from_numpy(batch % 2 == 0).to(logits)
+        # Pretraining's negatives came from other documents, so on these it is far too sure.
+        return nn.functional.binary_cross_entropy_with_logits(logits / 4, is_next)
+
+    lengths = _lengths(collection, junctions)
+    fit(
+        model,
+        lambda rng: shuffled_batches(len(junctions), settings.batch_size, rng, lengths),
+        loss,
+        settings,
+        run,
+        name="nsp",
+    )
+    return model
+
+
+def _lengths(collection: Collection, junctions: Sequence[Order]) -> list[int]:
+    return [sum(len(collection.sentences[s].words) for s in pair) for pair in junctions]

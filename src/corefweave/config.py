@@ -1,0 +1,198 @@
+"""Every setting, checked. Values and their meanings are in workflow/presets/base.yaml."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from corefweave.errors import CorefweaveError, describe
+
+Effort = Literal["fast", "accurate"]
+EFFORTS: tuple[Effort, ...] = ("fast", "accurate")
+
+Linkage = Literal["average_link", "best_first"]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class TrainingSettings(Settings):
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+
+
+class NetworkSettings(TrainingSettings):
+    width: Annotated[int, Field(ge=4)]
+    dropout: Annotated[float, Field(ge=0, lt=1)]
+
+
+class CorpusSettings(Settings):
+    name: Literal["demo", "ecbplus"]
+
+
+class TreebankSettings(Settings):
+    name: Literal["demo", "gum"]
+    genres: list[str] | None
+
+
+class EncoderSettings(Settings):
+    name: str
+    layers: Annotated[list[PositiveInt], Field(min_length=1)]
+    passage_words: NonNegativeInt
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.layers != sorted(set(self.layers)):
+            raise ValueError(f"list the layers once each from the lowest, not as {self.layers}")
+        return self
+
+
+class SubtopicSettings(Settings):
+    method: Literal["average_link", "kmeans", "gold"]
+    distance: Share
+    k: PositiveInt | None
+    block_mentions: Annotated[int, Field(ge=20)]
+
+
+class NspSettings(TrainingSettings):
+    encoder: str
+    trained_layers: PositiveInt
+    adapter_rank: NonNegativeInt
+    examples: PositiveInt
+
+
+class OrderSettings(Settings):
+    longest: Annotated[int, Field(ge=2)]
+    within_document: PositiveInt
+    cross_document: NonNegativeInt
+
+
+class CoherenceSettings(NetworkSettings):
+    margin: PositiveFloat
+
+
+class MatrixSettings(Settings):
+    pool: PositiveInt
+
+
+class BridgeSettings(Settings):
+    event: Annotated[int, Field(ge=0, le=3)]
+    entity: Annotated[int, Field(ge=0, le=3)]
+    window: NonNegativeInt
+
+
+class ParserSettings(NetworkSettings):
+    segmenter_epochs: PositiveInt
+
+
+class ScorerSettings(NetworkSettings):
+    folds: Annotated[int, Field(ge=2)]
+
+
+class CandidateSettings(Settings):
+    filter: Literal["scorer", "lemma"]
+    floor: Share
+    per_mention: PositiveInt
+
+
+class ResolverSettings(NetworkSettings):
+    whole_encoder: str | None
+    adapter_rank: NonNegativeInt
+    shared_trunk: bool
+    local_features: Literal["symmetric", "paper"]
+
+
+class ClusteringSettings(Settings):
+    methods: Annotated[list[Linkage], Field(min_length=1)]
+    resolver_weights: Annotated[list[Share], Field(min_length=1)]
+
+
+class ModelSettings(Settings):
+    """The sections that a trained model keeps, because applying it needs them."""
+
+    fast_encoder: EncoderSettings
+    discourse_encoder: EncoderSettings
+    subtopics: SubtopicSettings
+    coherence: CoherenceSettings
+    matrices: MatrixSettings
+    bridges: BridgeSettings
+    parser: ParserSettings
+    scorer: ScorerSettings
+    candidates: CandidateSettings
+    resolver: ResolverSettings
+
+    def encoders(self, effort: Effort) -> list[EncoderSettings]:
+        return (
+            [self.fast_encoder] if effort == "fast" else [self.fast_encoder, self.discourse_encoder]
+        )
+
+    def uses_scorer(self, effort: Effort) -> bool:
+        return effort == "fast" or self.candidates.filter == "scorer"
+
+
+class Config(ModelSettings):
+    preset: str
+    data_dir: Path | None
+    seed: NonNegativeInt
+    corpus: CorpusSettings
+    treebank: TreebankSettings
+    nsp: NspSettings
+    orders: OrderSettings
+    clustering: ClusteringSettings
+
+
+def pipeline_folder() -> Path:
+    """Where the Snakefile is: inside an installed package, or at the top of a checkout."""
+    package = Path(__file__).parent
+    return package / "pipeline" if (package / "pipeline").is_dir() else package.parents[1]
+
+
+def load_config(overrides: Mapping[str, Any]) -> Config:
+    """The base settings, then the preset's, then `overrides`."""
+    presets = {path.stem: path for path in pipeline_folder().glob("workflow/presets/*.yaml")}
+    base = read_yaml(presets.pop("base"))
+    preset = str(overrides.get("preset", base["preset"]))
+    if preset not in presets:
+        raise CorefweaveError(f"There is no preset {preset!r}. Use {', '.join(sorted(presets))}.")
+    merged = _merge(_merge(base, read_yaml(presets[preset])), overrides)
+    merged["data_dir"] = merged["data_dir"] or os.environ.get("COREFWEAVE_DATA") or None
+    try:
+        return Config.model_validate(merged)
+    except ValidationError as error:
+        raise CorefweaveError(
+            f"Bad config: {describe(error)}. workflow/presets/base.yaml lists every key."
+        ) from error
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise CorefweaveError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(content, dict):
+        raise CorefweaveError(f"{path} must hold 'key: value' lines.")
+    return content
+
+
+def _merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in overrides.items():
+        if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
+            value = _merge(base[key], value or {})
+        merged[key] = value
+    return merged

@@ -1,0 +1,1 @@
+"""Scoring mention pairs across documents, and clustering them into chains."""

@@ -1,0 +1,84 @@
+"""Which pairs the resolver reads, in what text, and how its verdict joins the cheap score."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from corefweave.coherence.bridges import bridged_texts
+from corefweave.coherence.graph import Sentences
+from corefweave.coherence.matrices import Matrix
+from corefweave.config import BridgeSettings, CandidateSettings
+from corefweave.documents import KINDS, Kind
+from corefweave.subtopics import Block
+from corefweave.text.collection import Collection
+
+
+def select_candidates(
+    collection: Collection, pairs: pd.DataFrame, settings: CandidateSettings
+) -> pd.DataFrame:
+    """Each mention names its most doubtful pairs. Their sentence pairs are read, and with them
+    every other pair that they hold, since those come free. Adds the columns `early` and `late`."""
+    sentence_of = np.array([site.sentence for site in collection.sites])
+    pairs = pairs.assign(early=sentence_of[pairs["first"]], late=sentence_of[pairs["second"]])
+    if settings.filter == "lemma":
+        return pairs
+    doubt = pd.Series(expit(-np.abs(pairs.logit.to_numpy())))
+    named = pd.concat(
+        pd.DataFrame({"mention": pairs[end].to_numpy(), "doubt": doubt})[doubt >= settings.floor]
+        for end in ("first", "second")
+    )
+    chosen = (
+        named.sort_values("doubt", ascending=False, kind="stable")
+        .groupby("mention")
+        .head(settings.per_mention)
+    )
+    sentence_pairs = (pairs.early * len(collection.sentences) + pairs.late).to_numpy()
+    return pairs[np.isin(sentence_pairs, sentence_pairs[chosen.index])]
+
+
+def add_texts(
+    collection: Collection,
+    sentences: Sentences,
+    block: Block,
+    matrix: Matrix,
+    candidates: pd.DataFrame,
+    settings: BridgeSettings,
+) -> pd.DataFrame:
+    """A block's candidates with `text`, which the encoder reads, and `parsed`, which the tree covers.
+
+    Across documents both are the bridged text. Within one, the tree is the document's, and the
+    encoder sees the two sentences and what comes just before the later one.
+    """
+    documents: dict[int, list[int]] = {}
+    for sentence in block.sentences:
+        documents.setdefault(collection.sentences[sentence].document, []).append(sentence)
+    whole = {sentence: text for text in map(tuple, documents.values()) for sentence in text}
+
+    sizes = {kind: getattr(settings, kind) for kind in KINDS}
+    keys = list(zip(candidates.kind.map(sizes), candidates.early, candidates.late, strict=True))
+    texts = {}
+    across: dict[int, list[tuple[int, int]]] = {}
+    for size, early, late in dict.fromkeys(keys):
+        if whole[early] is whole[late]:
+            window = range(max(early + 1, late - settings.window), late + 1)
+            texts[size, early, late] = (early, *window), whole[early]
+        else:
+            across.setdefault(size, []).append((early, late))
+    for size, ends in across.items():
+        bridged = bridged_texts(collection, sentences, matrix, np.array(ends), size)
+        texts |= {(size, *pair): (text, text) for pair, text in zip(ends, bridged, strict=True)}
+    return candidates.assign(
+        text=[texts[key][0] for key in keys], parsed=[texts[key][1] for key in keys]
+    )
+
+
+def blend(pairs: pd.DataFrame, read: pd.DataFrame, weights: Mapping[Kind, float]) -> pd.DataFrame:
+    """Move the logits of the pairs that the resolver has `read` towards its own, by kind."""
+    keys = ["block", "first", "second"]
+    verdicts = pairs[keys].merge(read[[*keys, "logit"]], how="left", on=keys).logit.to_numpy()
+    cheap, weight = pairs.logit.to_numpy(), pairs.kind.map(weights).to_numpy(np.float32)
+    return pairs.assign(
+        logit=np.where(np.isnan(verdicts), cheap, cheap + weight * (verdicts - cheap))
+    )

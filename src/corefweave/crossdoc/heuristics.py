@@ -1,0 +1,71 @@
+"""Linking by lemmas alone: the usual baseline, and the filter of Ahmed et al. 2023."""
+
+from collections.abc import Hashable, Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from corefweave.crossdoc.mentions import Described
+from corefweave.crossdoc.pairs import block_pairs, join_pairs
+from corefweave.crossdoc.tables import dense
+from corefweave.subtopics import Block
+from corefweave.text.collection import Collection
+from corefweave.text.lemmas import content_lemmas
+from corefweave.text.tfidf import tfidf
+
+LEAST_SENTENCE_OVERLAP = 0.05
+
+Synonyms = Sequence[tuple[str, str]]  # of head lemmas
+
+
+def same_lemma_chains(collection: Collection, subtopics: Sequence[int]) -> list[Hashable]:
+    return [
+        (subtopics[site.document], site.kind, Described(collection, site).head)
+        for site in collection.sites
+    ]
+
+
+def learn_synonyms(collection: Collection, blocks: Sequence[Block]) -> list[tuple[str, str]]:
+    """The head lemmas that share a gold chain in the given (training) blocks."""
+    chains = collection.gold_chains()
+    heads: dict[str | None, set[str]] = {}
+    for site in (site for block in blocks for site in block.sites):
+        heads.setdefault(chains[site], set()).add(
+            Described(collection, collection.sites[site]).head
+        )
+    return sorted({pair for own in heads.values() for pair in combinations(sorted(own), 2)})
+
+
+def lemma_pairs(
+    collection: Collection, blocks: Sequence[Block], synonyms: Synonyms
+) -> pd.DataFrame:
+    """The pairs whose lemmas match and whose sentences overlap, all at even odds."""
+    known = set(synonyms)
+    tables = []
+    for block in blocks:
+        mentions = [Described(collection, collection.sites[site]) for site in block.sites]
+        rows, forms = pd.factorize(
+            pd.Series([(m.site.kind, m.head, " ".join(m.words).lower()) for m in mentions])
+        )
+        matches = np.array(
+            [
+                [
+                    kind == other_kind
+                    and (head == other or head in words or (head, other) in known)
+                    for other_kind, other, words in forms
+                ]
+                for kind, head, _ in forms
+            ]
+        )
+        present = (tfidf([content_lemmas(m.sentence.words) for m in mentions]) > 0).astype(
+            "float32"
+        )
+        shared = dense(present @ present.T).numpy()
+        either = shared.diagonal() + shared.diagonal()[:, None] - shared
+        kept = (matches | matches.T)[np.ix_(rows, rows)] & (
+            shared > LEAST_SENTENCE_OVERLAP * either
+        )
+        index = np.argwhere(np.triu(kept, 1))
+        tables.append(block_pairs(collection, block, index, np.zeros(len(index), np.float32)))
+    return join_pairs(tables)

@@ -1,0 +1,43 @@
+"""The table of scored mention pairs that passes from step to step.
+
+Its columns are `block`, `kind`, `first` and `second` (mentions, the earlier first) and `logit`.
+It is sparse: a pair that is absent is taken not to corefer.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from corefweave.subtopics import Block
+from corefweave.text.collection import Collection
+
+LEAST_LOGIT = -5.3  # a probability of 0.005
+
+
+def block_pairs(
+    collection: Collection, block: Block, index: np.ndarray, logits: np.ndarray
+) -> pd.DataFrame:
+    """From `index`, [pairs, 2], which counts within `block.sites`."""
+    kept = logits > LEAST_LOGIT
+    first, second = np.array(block.sites)[index[kept]].T
+    kinds = np.array([collection.sites[site].kind for site in block.sites])[index[kept, 0]]
+    return pd.DataFrame(
+        {
+            "block": block.number,
+            "kind": kinds,
+            "first": first,
+            "second": second,
+            "logit": logits[kept],
+        }
+    )
+
+
+def join_pairs(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables, ignore_index=True)
+
+
+def are_linked(collection: Collection, pairs: np.ndarray) -> np.ndarray:
+    """Whether each of [pairs, 2] is in one gold chain."""
+    chains, _ = pd.factorize(np.array(collection.gold_chains(), dtype=object))
+    return (chains[pairs[:, 0]] == chains[pairs[:, 1]]) & (chains[pairs[:, 0]] >= 0)

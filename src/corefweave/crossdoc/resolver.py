@@ -1,0 +1,213 @@
+"""The discourse resolver: it scores every mention pair of a joint text in one pass."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from corefweave.config import EncoderSettings, ResolverSettings
+from corefweave.crossdoc.tree_features import Query, TreeFeatures
+from corefweave.crossdoc.trunks import Reading, make_trunk
+from corefweave.devices import device, length_batches, mixed_precision
+from corefweave.discourse.tree import Tree
+from corefweave.discourse.units import Units
+from corefweave.documents import KINDS, Kind
+from corefweave.layers import Standardise, feed_forward
+from corefweave.progress import progress
+from corefweave.text.collection import Collection
+from corefweave.text.vectors import Vectors
+from corefweave.training import Run, fit, shuffled_batches
+from corefweave.weights import load_weights
+
+Text = tuple[int, ...]
+
+
+class Discourse(NamedTuple):
+    """Everything that the resolver reads."""
+
+    collection: Collection
+    vectors: Vectors
+    units: Units
+    trees: Mapping[Text, Tree]
+
+
+class Example(NamedTuple):
+    text: Text  # what the encoder reads
+    parsed: Text  # what the tree covers: the same text or, within a document, the document
+    pairs: np.ndarray  # [pairs, 2]: mentions
+    rows: np.ndarray  # [pairs]: their places in the table of candidates
+
+
+def kind_groups(settings: ResolverSettings) -> dict[str, tuple[Kind, ...]]:
+    """Each resolver's name, and the kinds that it serves."""
+    if settings.shared_trunk:
+        return {"resolver": KINDS}
+    return {f"resolver-{kind}": (kind,) for kind in KINDS}
+
+
+def make_examples(candidates: pd.DataFrame, kinds: Sequence[Kind]) -> list[Example]:
+    pairs = candidates[["first", "second"]].to_numpy()
+    rows: dict[tuple[Text, Text], list[int]] = {}
+    for row, (kind, text, parsed) in enumerate(candidates[["kind", "text", "parsed"]].to_numpy()):
+        if kind in kinds:
+            rows.setdefault((text, parsed), []).append(row)
+    return [Example(*texts, pairs[own], np.array(own)) for texts, own in rows.items()]
+
+
+class Resolver(nn.Module):
+    def __init__(
+        self, settings: ResolverSettings, cached: EncoderSettings, cached_width: int
+    ) -> None:
+        super().__init__()
+        self.trunk = make_trunk(settings, cached)
+        self.symmetric = settings.local_features == "symmetric"
+        width = self.trunk.encoder.width
+        self.standardise = Standardise(width)
+        self.tree = TreeFeatures(cached_width, settings.dropout)
+        inputs = 3 * width + self.tree.outputs + 3 * self.symmetric
+        self.heads = feed_forward(inputs, settings.width, len(KINDS), settings.dropout)
+        self.cosine_weight = nn.Parameter(torch.ones(len(KINDS)))
+
+    def forward(self, discourse: Discourse, examples: Sequence[Example]) -> Tensor:
+        """A logit for each pair, example after example."""
+        collection = discourse.collection
+        mentions, places = self._mention_vectors(discourse, examples)
+        one, other = self.standardise(mentions.float())[places.T]
+        pairs = [
+            [collection.sites[site] for site in pair]
+            for example in examples
+            for pair in example.pairs
+        ]
+        kind, same_sentence, same_document = torch.tensor(
+            [
+                (KINDS.index(a.kind), a.sentence == b.sentence, a.document == b.document)
+                for a, b in pairs
+            ],
+            device=device(),
+        ).T
+        tree = self.tree(discourse.units, [_query(discourse, example) for example in examples])
+        if not self.symmetric:
+            return (
+                self.heads(torch.cat([one, other, one * other, tree], dim=1))
+                .gather(1, kind[:, None])[:, 0]
+                .float()
+            )
+
+        cosine = torch.cosine_similarity(one, other)
+        # The sum tells what the mentions are, which invites learning the training topics by heart.
+        local = [
+            (one + other) / 4,
+            one * other / 2,
+            (one - other).abs() / 2,
+            5 * torch.stack([cosine, same_sentence, same_document], dim=1),
+        ]
+        logits = self.heads(torch.cat([*local, tree], dim=1)) + 8 * self.cosine_weight * (
+            cosine[:, None] - 0.4
+        )
+        return logits.gather(1, kind[:, None])[:, 0].float()
+
+    @torch.no_grad()
+    def score(self, discourse: Discourse, examples: Sequence[Example], logits: np.ndarray) -> None:
+        """Fill in the examples' rows of `logits`."""
+        for batch in progress(
+            length_batches(_lengths(discourse, examples)), "Reading sentence pairs"
+        ):
+            own = [examples[index] for index in batch]
+            with mixed_precision():
+                logits[np.concatenate([example.rows for example in own])] = (
+                    self(discourse, own).cpu().numpy()
+                )
+
+    @torch.no_grad()
+    def calibrate(self, discourse: Discourse, examples: Sequence[Example]) -> None:
+        self.to(device()).eval()
+        self.standardise.fit(
+            torch.cat([self._mention_vectors(discourse, [example])[0] for example in examples])
+        )
+        self.tree.standardise.fit(
+            torch.cat([discourse.units.vectors(example.parsed)[:, 0] for example in examples])
+        )
+
+    def _mention_vectors(
+        self, discourse: Discourse, examples: Sequence[Example]
+    ) -> tuple[Tensor, Tensor]:
+        """[mentions, width], and each pair's two rows of it, in the order of its text."""
+        readings, places, count = [], [], 0
+        for example in examples:
+            sites, rows = np.unique(example.pairs, return_inverse=True)
+            readings.append(
+                Reading(example.text, [discourse.collection.sites[site] for site in sites])
+            )
+            places.append(count + (rows if example.text[0] <= example.text[-1] else rows[:, ::-1]))
+            count += len(sites)
+        vectors = self.trunk(discourse.collection, discourse.vectors, readings)
+        return vectors, torch.from_numpy(np.concatenate(places)).to(device())
+
+
+def _query(discourse: Discourse, example: Example) -> Query:
+    edu_of = {}
+    for number in np.unique(example.pairs):
+        site = discourse.collection.sites[number]
+        edu_of[number] = discourse.units.find(example.parsed, site.sentence, site.words.start)
+    pairs = [(min(edu_of[a], edu_of[b]), max(edu_of[a], edu_of[b])) for a, b in example.pairs]
+    return example.parsed, discourse.trees[example.parsed], pairs
+
+
+def _lengths(discourse: Discourse, examples: Sequence[Example]) -> list[int]:
+    return [
+        sum(discourse.vectors.token_count(s) for s in {e.text[0], e.text[-1]}) for e in examples
+    ]
+
+
+def read_candidates(
+    folder: Path, settings: ResolverSettings, discourse: Discourse, candidates: pd.DataFrame
+) -> pd.DataFrame:
+    """The candidates with the logits of the resolvers saved in `folder`."""
+    logits = np.zeros(len(candidates), np.float32)
+    for name, kinds in kind_groups(settings).items():
+        resolver = Resolver(settings, discourse.vectors.settings, discourse.vectors.width)
+        load_weights(resolver, folder / f"{name}.safetensors").trunk.encoder.merge_adapters()
+        resolver.score(discourse, make_examples(candidates, kinds), logits)
+    return candidates.assign(logit=logits)
+
+
+def train_resolver(
+    discourse: Discourse,
+    examples: Sequence[Example],
+    linked: np.ndarray,
+    settings: ResolverSettings,
+    run: Run,
+    *,
+    name: str,
+) -> Resolver:
+    """`linked` says for each row of the candidates whether its mentions corefer."""
+    torch.manual_seed(run.seed)
+    resolver = Resolver(settings, discourse.vectors.settings, discourse.vectors.width)
+    resolver.calibrate(discourse, examples[:: len(examples) // 100 + 1])
+    pairs_per_batch = settings.batch_size * np.mean([len(example.rows) for example in examples])
+
+    def loss(batch: np.ndarray) -> Tensor:
+        own = [examples[index] for index in batch]
+        logits = resolver(discourse, own)
+        wanted = torch.from_numpy(linked[np.concatenate([example.rows for example in own])])
+        return (
+            nn.functional.binary_cross_entropy_with_logits(
+                logits, wanted.to(logits), reduction="sum"
+            )
+            / pairs_per_batch
+        )
+
+    lengths = _lengths(discourse, examples)
+    fit(
+        resolver,
+        lambda rng: shuffled_batches(len(examples), settings.batch_size, rng, lengths),
+        loss,
+        settings,
+        run,
+        name=name,
+    )
+    return resolver

@@ -1,0 +1,229 @@
+"""The cheap scorer: small networks over pair features, in two rounds."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from corefweave.config import ScorerSettings
+from corefweave.crossdoc.features import Features, block_features
+from corefweave.crossdoc.mentions import Described, mention_features
+from corefweave.crossdoc.neighbours import neighbour_features
+from corefweave.crossdoc.pairs import are_linked, block_pairs, join_pairs
+from corefweave.devices import device
+from corefweave.errors import CorefweaveError
+from corefweave.layers import Standardise, feed_forward
+from corefweave.progress import progress
+from corefweave.subtopics import Block
+from corefweave.text.collection import Collection
+from corefweave.text.vectors import Vectors
+from corefweave.training import Run, fit, shuffled_batches
+from corefweave.weights import load_weights, read_tensors
+
+MENTION_WIDTH = 32
+VECTOR_WIDTH = 16  # narrow, so that it learns kinds of mention rather than the training topics
+PAIRS_PER_PASS = 16_384
+RUN_LENGTH = 128  # pairs are shuffled in runs, which share mentions and so cost less
+EASY_SHARE = 0.25  # of the unlinked pairs with no word in common, this share is trained on
+
+
+class PairNetwork(nn.Module):
+    def __init__(self, pairs: int, mentions: int, vectors: int, settings: ScorerSettings) -> None:
+        super().__init__()
+        self.pair_scale, self.mention_scale = Standardise(pairs), Standardise(mentions)
+        self.vector = (
+            nn.Sequential(
+                nn.Dropout(0.5), nn.Linear(vectors, VECTOR_WIDTH), nn.Tanh(), nn.Dropout(0.2)
+            )
+            if vectors
+            else nn.Identity()
+        )
+        self.mention = nn.Linear(mentions + VECTOR_WIDTH * bool(vectors), MENTION_WIDTH)
+        self.pair = nn.Sequential(
+            feed_forward(
+                pairs + 2 * MENTION_WIDTH, settings.width, settings.width // 2, settings.dropout
+            ),
+            nn.GELU(),
+            nn.Linear(settings.width // 2, 1),
+        )
+
+    def forward(self, features: Features, rows: Tensor) -> Tensor:
+        used, index = features.index[rows].unique(return_inverse=True)
+        alone = self.mention_scale(features.mentions[used]), self.vector(6 * features.vectors[used])
+        one, other = nn.functional.gelu(self.mention(torch.cat(alone, dim=1)))[index.T]
+        together = self.pair_scale(features.pairs[rows]), one + other, one * other
+        return self.pair(torch.cat(together, dim=1))[:, 0].float()
+
+
+class Round(nn.ModuleList):
+    """A network per fold. New pairs get their mean; a training pair, the one that never saw it."""
+
+    def __init__(self, pairs: int, mentions: int, vectors: int, settings: ScorerSettings) -> None:
+        super().__init__(
+            PairNetwork(pairs, mentions, vectors, settings) for _ in range(settings.folds)
+        )
+
+    @torch.no_grad()
+    def logits(self, features: Features, fold: int | None = None) -> np.ndarray:
+        networks = list(self) if fold is None else [self[fold]]
+        features = Features(*(tensor.to(device()) for tensor in features))
+        passes = torch.arange(len(features.index), device=device()).split(PAIRS_PER_PASS)
+        means = [
+            torch.stack([network(features, rows) for network in networks]).mean(0)
+            for rows in passes
+        ]
+        return torch.cat(means).cpu().numpy()
+
+
+class Scorer(nn.Module):
+    def __init__(self, first: Round, second: Round) -> None:
+        super().__init__()
+        self.first, self.second = first, second
+
+    @classmethod
+    def load(cls, path: Path, settings: ScorerSettings) -> Self:
+        sizes = {name: tensor.shape[-1] for name, tensor in read_tensors(path).items()}
+        widths = ("pair_scale.mean", "mention_scale.mean", "vector.1.weight")
+        first, second = (
+            Round(*(sizes.get(f"{name}.0.{width}", 0) for width in widths), settings=settings)
+            for name in ("first", "second")
+        )
+        return load_weights(cls(first, second), path)
+
+    def first_round(
+        self, collection: Collection, blocks: Sequence[Block], encodings: Sequence[Vectors]
+    ) -> pd.DataFrame:
+        tables = []
+        for block in progress(blocks, "Scoring pairs"):
+            features = block_features(collection, block, encodings)
+            tables.append(
+                block_pairs(collection, block, features.index.numpy(), self.first.logits(features))
+            )
+        return join_pairs(tables)
+
+    def second_round(
+        self, collection: Collection, blocks: Sequence[Block], pairs: pd.DataFrame
+    ) -> pd.DataFrame:
+        """The pairs scored again, in the light of the scores around them."""
+        logits = pairs.logit.to_numpy().copy()
+        rows_of = pairs.groupby("block").indices
+        for block in progress(blocks, "Scoring pairs again"):
+            if block.number in rows_of:
+                rows = rows_of[block.number]
+                logits[rows] = self.second.logits(
+                    _second_features(collection, block, pairs.iloc[rows])
+                )
+        return pairs.assign(logit=logits)
+
+
+def _second_features(collection: Collection, block: Block, pairs: pd.DataFrame) -> Features:
+    sites = [collection.sites[site] for site in block.sites]
+    index = torch.from_numpy(np.searchsorted(block.sites, pairs[["first", "second"]].to_numpy()))
+    around = neighbour_features(sites, index, torch.tensor(pairs.logit.to_numpy()))
+    alone = mention_features([Described(collection, site) for site in sites])
+    return Features(index, around, alone, torch.zeros(len(sites), 0))
+
+
+class _Lesson(NamedTuple):
+    features: Features
+    linked: Tensor
+    weights: Tensor
+    fold: int
+
+
+def train_scorer(
+    collection: Collection,
+    blocks: Sequence[Block],
+    features: Sequence[Features],
+    settings: ScorerSettings,
+    run: Run,
+    *,
+    name: str,
+) -> tuple[Scorer, pd.DataFrame]:
+    """The scorer, and its out-of-fold first scores for the training blocks."""
+    subtopics = sorted(
+        {b.subtopic for b, own in zip(blocks, features, strict=True) if len(own.index)}
+    )
+    if len(subtopics) < settings.folds:
+        raise CorefweaveError(
+            f"The train split has {len(subtopics)} subtopics with mention pairs, fewer than "
+            f"scorer.folds ({settings.folds}). Lower that, or add documents on other stories."
+        )
+    folds = [int(np.searchsorted(subtopics, block.subtopic)) % settings.folds for block in blocks]
+    torch.manual_seed(run.seed)
+
+    lessons = [_lesson(collection, *each) for each in zip(blocks, features, folds, strict=True)]
+    first = _train_round([_thinned(lesson) for lesson in lessons], settings, run, f"{name}-first")
+    tables = [
+        block_pairs(collection, block, own.index.numpy(), first.logits(own, fold))
+        for block, own, fold in zip(blocks, features, folds, strict=True)
+    ]
+    lessons = [
+        _lesson(collection, block, _second_features(collection, block, pairs), fold)
+        for block, pairs, fold in zip(blocks, tables, folds, strict=True)
+    ]
+    return Scorer(first, _train_round(lessons, settings, run, f"{name}-second")), join_pairs(tables)
+
+
+def _lesson(collection: Collection, block: Block, features: Features, fold: int) -> _Lesson:
+    linked = torch.from_numpy(are_linked(collection, np.array(block.sites)[features.index.numpy()]))
+    # Pairs grow as the square of a chain, but the metrics count mentions and chains.
+    chain_sizes = 1 + features.index[linked].flatten().bincount(minlength=len(block.sites))
+    return _Lesson(features, linked.float(), chain_sizes[features.index].prod(1) ** -0.125, fold)
+
+
+def _thinned(lesson: _Lesson) -> _Lesson:
+    easy = (lesson.linked == 0) & ~lesson.features.share_a_lemma()
+    sampled = (torch.rand(len(easy)) < EASY_SHARE) / EASY_SHARE
+    return lesson._replace(weights=lesson.weights * torch.where(easy, sampled, 1))
+
+
+def _train_round(
+    lessons: Sequence[_Lesson], settings: ScorerSettings, run: Run, name: str
+) -> Round:
+    starts = np.cumsum([0, *(len(lesson.features.mentions) for lesson in lessons)])
+    parts = []
+    for (own, linked, weights, fold), start in zip(lessons, starts, strict=False):
+        kept = weights > 0
+        folds = torch.full((int(kept.sum()),), fold)
+        parts.append(
+            (
+                own.index[kept] + start,
+                own.pairs[kept],
+                own.mentions,
+                own.vectors,
+                linked[kept],
+                weights[kept],
+                folds,
+            )
+        )
+    *tensors, linked, weights, folds = (
+        torch.cat(column).to(device()) for column in zip(*parts, strict=True)
+    )
+    features, weights = Features(*tensors), weights / weights.mean()
+
+    torch.manual_seed(run.seed)
+    networks = Round(
+        features.pairs.shape[1], features.mentions.shape[1], features.vectors.shape[1], settings
+    )
+    for fold, network in enumerate(networks):
+        assert isinstance(network, PairNetwork)
+        network.pair_scale.fit(features.pairs)
+        network.mention_scale.fit(features.mentions)
+        runs = (folds != fold).nonzero()[:, 0].split(min(RUN_LENGTH, settings.batch_size))
+
+        def batches(rng: np.random.Generator, runs: Sequence[Tensor] = runs) -> list[Tensor]:
+            groups = shuffled_batches(len(runs), max(settings.batch_size // RUN_LENGTH, 1), rng)
+            return [torch.cat([runs[index] for index in group]) for group in groups]
+
+        def loss(rows: Tensor, network: nn.Module = network) -> Tensor:
+            return nn.functional.binary_cross_entropy_with_logits(
+                network(features, rows), linked[rows], weights[rows]
+            )
+
+        fit(network, batches, loss, settings, run, name=f"{name}-{fold + 1}")
+    return networks

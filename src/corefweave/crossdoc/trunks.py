@@ -1,0 +1,140 @@
+"""The joint pass: mention vectors from an encoder that reads a whole bridged text."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from corefweave.config import EncoderSettings, ResolverSettings
+from corefweave.devices import pad
+from corefweave.errors import CorefweaveError
+from corefweave.layers import span_weights
+from corefweave.text.collection import Collection, Site
+from corefweave.text.encoder import Encoder
+from corefweave.text.lemmas import is_content, lemma
+from corefweave.text.vectors import Vectors
+
+BRIDGE = 2  # the segment after 0 and 1, which are the first and the last sentence
+BIAS_SCALE = 5.0  # attention biases must move by whole logits at an adapter's learning rate
+
+
+class Reading(NamedTuple):
+    text: tuple[int, ...]  # sentences; the mentions are in the first and the last
+    sites: Sequence[Site]
+
+
+def make_trunk(settings: ResolverSettings, cached: EncoderSettings) -> "SplitTrunk | WholeTrunk":
+    encoder = Encoder(settings.whole_encoder or cached.name)
+    if settings.whole_encoder or not encoder.splittable:
+        return WholeTrunk(encoder, settings.adapter_rank)
+    return SplitTrunk(encoder, cached.layers[-1], settings.adapter_rank)
+
+
+class WholeTrunk(nn.Module):
+    """The paper's way: every layer reads, and trains on, the whole text."""
+
+    def __init__(self, encoder: Encoder, adapter_rank: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        encoder.unfreeze_top(encoder.depth, adapter_rank)
+
+    def forward(
+        self, collection: Collection, vectors: Vectors, readings: Sequence[Reading]
+    ) -> Tensor:
+        """[mentions, width], reading after reading."""
+        texts = [[collection.sentences[s].words for s in reading.text] for reading in readings]
+        tokenized = self.encoder.tokenize(texts)
+        outputs = self.encoder([tokens.ids for tokens in tokenized], [self.encoder.depth])
+        mentions = []
+        for reading, text, tokens, states in zip(readings, texts, tokenized, outputs, strict=True):
+            starts = dict(zip(reading.text, accumulate(map(len, text), initial=0), strict=False))
+            for site in reading.sites:
+                words = tokens.words[starts[site.sentence] :][site.words]
+                mentions.append(states[words[0, 0] : words[-1, 1], 0].mean(0))
+        return torch.stack(mentions)
+
+
+class SplitTrunk(nn.Module):
+    """Only the layers above the cached ones read the text jointly.
+
+    They rewrite the two mention sentences. The bridge is attended to but not rewritten, and the
+    last layer is computed for the mentions alone, which together save two fifths of the work.
+    """
+
+    def __init__(self, encoder: Encoder, cached_layers: int, adapter_rank: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.layers = range(cached_layers, encoder.depth)
+        if not self.layers:
+            raise CorefweaveError(
+                f"All {encoder.depth} layers of {encoder.name} are cached, so none is left to train. "
+                "Lower discourse_encoder.layers."
+            )
+        encoder.unfreeze_top(len(self.layers), adapter_rank)
+        self.segment = nn.Parameter(0.02 * torch.randn(BRIDGE + 1, encoder.width))
+        self.repeated = nn.Parameter(0.02 * torch.randn(encoder.width))
+        # For each layer and head, the pull of a token's own sentence, the other one and the bridge.
+        heads = encoder.model.config.num_attention_heads
+        self.reach = nn.Parameter(
+            torch.tensor([0.0, -0.5, -2.0]).repeat(len(self.layers), heads, 1) / BIAS_SCALE
+        )
+
+    def forward(
+        self, collection: Collection, vectors: Vectors, readings: Sequence[Reading]
+    ) -> Tensor:
+        """[mentions, width], reading after reading."""
+        inputs = [self._inputs(collection, vectors, reading) for reading in readings]
+        (states, mask), (segments, _), (repeated, _), (spans, is_mention), (bridge, in_bridge) = (
+            map(pad, zip(*inputs, strict=True))
+        )
+        states = states + self.segment[segments] + repeated[..., None] * self.repeated
+        bridge = bridge + self.segment[BRIDGE]
+        visible = torch.cat([mask, in_bridge], dim=1)[:, None, None]
+        for reach, layer in zip(self.reach, self.layers, strict=True):
+            context, own = torch.cat([states, bridge], dim=1), segments
+            if layer == self.layers[-1]:
+                states = span_weights(spans, states.shape[1]) @ states
+                own = segments.gather(1, spans[..., 0])
+            origin = nn.functional.pad(
+                (own[..., None] != segments[:, None]).long(), (0, bridge.shape[1]), value=BRIDGE
+            )
+            bias = nn.functional.one_hot(origin, BRIDGE + 1).float() @ reach.T * BIAS_SCALE
+            bias = bias.permute(0, 3, 1, 2).masked_fill(~visible, -1e4)
+            states = self.encoder.run_layer(layer, states, context, bias)
+        return states[is_mention]
+
+    def _inputs(
+        self, collection: Collection, vectors: Vectors, reading: Reading
+    ) -> tuple[Tensor, ...]:
+        """The two ends' tokens, their segments, which are repeated in the other end, the mentions'
+        spans, and the bridge's tokens."""
+        ends = list(dict.fromkeys([reading.text[0], reading.text[-1]]))
+        states = [vectors[sentence] for sentence in ends]
+        lemmas = [
+            [lemma(w) if is_content(w) else None for w in collection.sentences[s].words]
+            for s in ends
+        ]
+        shared = set(lemmas[0]).intersection(lemmas[1]) - {None} if len(ends) == 2 else set()
+        repeated = [
+            span_weights(own.words[[word in shared for word in words]], len(own.tokens)).sum(0) > 0
+            for own, words in zip(states, lemmas, strict=True)
+        ]
+        spans = []
+        for site in reading.sites:
+            end = ends.index(site.sentence)
+            spans.append(
+                [
+                    end * len(states[0].tokens) + bound
+                    for bound in states[end].token_span(site.words)
+                ]
+            )
+        bridge = [vectors[sentence].tokens[1:-1, -1] for sentence in reading.text[1:-1]]
+        return (
+            torch.cat([own.tokens[:, -1] for own in states]).float(),
+            torch.cat([torch.full((len(own.tokens),), end) for end, own in enumerate(states)]),
+            torch.cat(repeated),
+            torch.tensor(spans),
+            torch.cat([torch.zeros(0, self.encoder.width), *bridge]),
+        )

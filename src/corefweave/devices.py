@@ -1,0 +1,41 @@
+"""Where tensors live, and how much work goes into one batch there."""
+
+from collections.abc import Sequence
+
+import torch
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def mixed_precision() -> torch.autocast:
+    """bfloat16 on a GPU that has it. It has float32's range, so losses need no scaling."""
+    supported = torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
+    return torch.autocast(device().type, dtype=torch.bfloat16, enabled=supported)
+
+
+def batch_tokens() -> int:
+    if not torch.cuda.is_available():
+        return 1536  # larger batches fall out of a CPU's cache
+    gibibytes = torch.cuda.get_device_properties(device()).total_memory >> 30
+    return 2048 * min(max(gibibytes, 1), 32)
+
+
+def length_batches(lengths: Sequence[int], tokens: int | None = None) -> list[list[int]]:
+    """Indices in batches of like length, each at most `tokens` large once padded."""
+    tokens = tokens or batch_tokens()
+    batches: list[list[int]] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if batches and (len(batches[-1]) + 1) * lengths[batches[-1][0]] <= tokens:
+            batches[-1].append(index)
+        else:
+            batches.append([index])
+    return batches
+
+
+def pad(rows: Sequence[torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
+    """Rows of unequal length as one tensor on the device, and the mask of what is real."""
+    padded = torch.nn.utils.rnn.pad_sequence(list(rows), batch_first=True).to(device())
+    lengths = torch.tensor([len(row) for row in rows], device=device())
+    return padded, torch.arange(padded.shape[1], device=device()) < lengths[:, None]

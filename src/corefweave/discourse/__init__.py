@@ -1,0 +1,1 @@
+"""Discourse units, RST trees and the paths through them."""

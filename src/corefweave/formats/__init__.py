@@ -1,0 +1,1 @@
+"""Corpora, file formats and downloads."""

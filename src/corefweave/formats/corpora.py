@@ -1,0 +1,97 @@
+"""Getting a corpus: bundled, from a local copy or by download, and checked."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from corefweave.documents import KINDS, Document
+from corefweave.errors import CorefweaveError
+from corefweave.formats.jsonl import read_documents
+from corefweave.formats.sources import SOURCES, Source
+from corefweave.progress import log
+from corefweave.storage import cache_folder
+
+RETRIES = 3
+DEMO_FOLDER = Path(__file__).parents[1] / "demo"
+
+
+def local_files(name: str, role: str, data_dir: Path | None) -> list[Path] | None:
+    """The files of a corpus or treebank (`role`) that needs no download."""
+    if name == "demo":
+        return [DEMO_FOLDER / f"{role}.jsonl"]
+    if data_dir is None:
+        return None
+    return [data_dir.expanduser() / name / file.name for file in SOURCES[name].files]
+
+
+def check_present(name: str, paths: Sequence[Path]) -> None:
+    for path in paths:
+        if not path.is_file():
+            raise CorefweaveError(
+                f"The corpus {name} is missing: there is no {path}. Put it there, or unset "
+                "data_dir and COREFWEAVE_DATA to have it downloaded."
+            )
+
+
+def load(name: str, role: str, data_dir: Path | None) -> list[Document]:
+    paths = local_files(name, role, data_dir) or download(SOURCES[name])
+    check_present(name, paths)
+    return read_documents(paths[0]) if name == "demo" else read_checked(SOURCES[name], paths)
+
+
+def download(source: Source) -> list[Path]:
+    import pooch  # slow to import
+    import requests
+
+    fetcher = pooch.create(
+        cache_folder() / "downloads" / source.name,
+        base_url="",
+        registry={file.name: file.sha256 for file in source.files},
+        urls={file.name: file.url for file in source.files},
+        retry_if_failed=RETRIES,
+    )
+    pooch.get_logger().setLevel("ERROR")
+    paths = []
+    for file in source.files:
+        log.info("Fetching %s", file.url)
+        advice = f"or get the file another way, save it as DIR/{source.name}/{file.name} and set data_dir=DIR."
+        try:
+            paths.append(Path(fetcher.fetch(file.name)))
+        except requests.RequestException as error:
+            raise CorefweaveError(
+                f"Cannot download {file.url} ({type(error).__name__}). Check your connection, {advice}"
+            ) from error
+        except ValueError as error:
+            raise CorefweaveError(
+                f"{file.url} does not have the expected checksum, and was discarded. Try later, {advice}"
+            ) from error
+    return paths
+
+
+def read_checked(source: Source, paths: Sequence[Path]) -> list[Document]:
+    """A local copy may have been packed anew, so it is judged by its counts, not its bytes."""
+    advice = f"Replace the copy in {paths[0].parent}, or delete it if it was downloaded."
+    try:
+        documents = source.read(*paths)
+    except (BadZipFile, ParseError, LookupError, ValueError) as error:
+        raise CorefweaveError(f"Cannot read {source.name} ({error!r}). {advice}") from error
+    for split, expected in source.counts.items():
+        found = count([document for document in documents if document.split == split])
+        for what, number in expected.items():
+            if found[what] != number:
+                raise CorefweaveError(
+                    f"{source.name} {split} should have {number:,} {what}, not {found[what]:,}. {advice}"
+                )
+    return documents
+
+
+def count(documents: Sequence[Document]) -> dict[str, int]:
+    counts = {
+        "documents": len(documents),
+        "EDUs": sum(len(getattr(d, "edus", ())) for d in documents),
+    }
+    for kind in KINDS:
+        chains = [m.chain for d in documents for m in d.mentions or () if m.kind == kind]
+        counts |= {f"{kind} mentions": len(chains), f"{kind} chains": len(set(chains))}
+    return counts

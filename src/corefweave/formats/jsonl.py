@@ -1,0 +1,35 @@
+"""Documents as JSON Lines."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from corefweave.documents import Document
+from corefweave.errors import CorefweaveError, describe
+from corefweave.formats.lines import read_lines
+from corefweave.storage import replacing
+
+
+def read_documents(path: str | Path) -> list[Document]:
+    documents = []
+    for number, line in enumerate(read_lines(Path(path)), start=1):
+        if not line.strip():
+            continue
+        try:
+            documents.append(Document.model_validate_json(line))
+        except ValidationError as error:
+            raise CorefweaveError(
+                f"{path}, line {number}: {describe(error)}. "
+                'Each line must be one document, like {"id": "a1", "text": "..."}.'
+            ) from error
+    return documents
+
+
+def write_documents(path: str | Path, documents: Iterable[Document]) -> None:
+    with (
+        replacing(Path(path)) as scratch,
+        scratch.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        for document in documents:
+            file.write(document.model_dump_json(exclude_unset=True) + "\n")

@@ -1,0 +1,25 @@
+"""Progress as log records, so that it reads the same in a terminal and in a job's log."""
+
+import logging
+import time
+from collections.abc import Collection, Iterator
+from datetime import timedelta
+from typing import TypeVar
+
+log = logging.getLogger("corefweave")
+
+SECONDS_BETWEEN_REPORTS = 20
+
+Item = TypeVar("Item")
+
+
+def progress(items: Collection[Item], label: str) -> Iterator[Item]:
+    """Yield the items, now and then logging how many are done and how long the rest will take."""
+    started = reported = time.monotonic()
+    for done, item in enumerate(items, start=1):
+        yield item
+        now = time.monotonic()
+        if now - reported >= SECONDS_BETWEEN_REPORTS:
+            left = timedelta(seconds=round((now - started) / done * (len(items) - done)))
+            log.info("%s: %d of %d, about %s left", label, done, len(items), left)
+            reported = now

@@ -1,0 +1,1 @@
+"""Coreference metrics, and the protocols they are computed under."""

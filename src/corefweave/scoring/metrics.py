@@ -1,0 +1,82 @@
+"""MUC, B³, CEAF-e and LEA, as the CoNLL reference scorer and Moosavi and Strube 2016 define them."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+Chains = Mapping[Any, Hashable]  # the chain of each mention
+
+
+def score_chains(key: Chains, response: Chains) -> dict[str, Any]:
+    """Every metric on a scale of 0-100. CoNLL is the mean F1 of the first three."""
+    key_numbers, key_sizes = _number(key)
+    response_numbers, response_sizes = _number(response)
+    shared = [mention for mention in key if mention in response]
+    rows = [key_numbers[key[mention]] for mention in shared]
+    columns = [response_numbers[response[mention]] for mention in shared]
+    overlap = sparse.coo_array(
+        (np.ones(len(shared)), (rows, columns)), shape=(len(key_sizes), len(response_sizes))
+    )
+    overlap.sum_duplicates()
+
+    scores: dict[str, Any] = {}
+    for name, recall_of in (("muc", _muc), ("b3", _b3), ("ceafe", _ceafe), ("lea", _lea)):
+        recall = recall_of(overlap, key_sizes, response_sizes)
+        precision = recall_of(overlap.T, response_sizes, key_sizes)
+        scores[name] = with_f1(recall, precision)
+    return {"conll": sum(scores[name]["f1"] for name in ("muc", "b3", "ceafe")) / 3, **scores}
+
+
+def with_f1(recall: float, precision: float) -> dict[str, float]:
+    f1 = ratio(2 * recall * precision, recall + precision)
+    return {"recall": 100 * recall, "precision": 100 * precision, "f1": 100 * f1}
+
+
+def ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole else 0.0
+
+
+def without_singletons(chains: Chains) -> Chains:
+    sizes = Counter(chains.values())
+    return {mention: chain for mention, chain in chains.items() if sizes[chain] > 1}
+
+
+def _number(chains: Chains) -> tuple[dict[Hashable, int], np.ndarray]:
+    sizes = Counter(chains.values())
+    return {chain: number for number, chain in enumerate(sizes)}, np.array(list(sizes.values()))
+
+
+# Each gives the recall of the rows' chains; precision is the same with the two sides swapped.
+
+
+def _muc(overlap: sparse.coo_array, sizes: np.ndarray, other_sizes: np.ndarray) -> float:
+    return ratio((overlap.data - 1).sum(), (sizes - 1).sum())
+
+
+def _b3(overlap: sparse.coo_array, sizes: np.ndarray, other_sizes: np.ndarray) -> float:
+    return ratio((overlap.data**2 / sizes[overlap.row]).sum(), sizes.sum())
+
+
+def _ceafe(overlap: sparse.coo_array, sizes: np.ndarray, other_sizes: np.ndarray) -> float:
+    if not overlap.nnz:
+        return 0.0
+    similarity = 2 * overlap.data / (sizes[overlap.row] + other_sizes[overlap.col])
+    # The solver needs a full matching and no zero weight: add 1, and a dummy partner per chain.
+    edges = sparse.coo_array((similarity + 1, overlap.coords), shape=overlap.shape)
+    weights = sparse.hstack([edges, sparse.eye_array(len(sizes))], format="csr")
+    matched = weights[min_weight_full_bipartite_matching(weights, maximize=True)]
+    return ratio((matched - 1).sum(), len(sizes))
+
+
+def _lea(overlap: sparse.coo_array, sizes: np.ndarray, other_sizes: np.ndarray) -> float:
+    size, common = sizes[overlap.row], overlap.data
+    found = np.where(
+        size > 1,
+        common * (common - 1) / np.maximum(size * (size - 1), 1),
+        other_sizes[overlap.col] == 1,  # a singleton's one link is to itself
+    )
+    return ratio((size * found).sum(), sizes.sum())

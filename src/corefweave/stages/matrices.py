@@ -1,0 +1,24 @@
+"""Score every ordered pair of candidate sentences, into one Parquet matrix per block."""
+
+from corefweave.coherence.graph import CoherenceModel, Sentences
+from corefweave.coherence.matrices import coherence_matrix
+from corefweave.progress import progress
+from corefweave.stages.job import Job
+from corefweave.stages.tables import MATRIX, write_table
+from corefweave.stages.workbench import Workbench
+from corefweave.weights import load_weights
+
+
+def build(job: Job) -> None:
+    bench = Workbench(job)
+    vectors = bench.vectors()
+    sentences = Sentences.of(bench.collection, vectors)
+    model = load_weights(
+        CoherenceModel(vectors.width, job.config.coherence),
+        job.input("coherence") / "coherence.safetensors",
+    )
+    for block in progress(bench.blocks, "Scoring sentence pairs"):
+        matrix = coherence_matrix(
+            model, bench.collection, sentences, block, job.config.matrices.pool
+        )
+        write_table(job.output / f"{block.number}.parquet", list(zip(*matrix, strict=True)), MATRIX)

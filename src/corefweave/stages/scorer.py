@@ -1,0 +1,29 @@
+"""Train a cheap scorer for each effort, and give every train and dev pair a first score."""
+
+from corefweave.config import EFFORTS
+from corefweave.crossdoc.features import block_features
+from corefweave.crossdoc.pairs import join_pairs
+from corefweave.crossdoc.scorer import train_scorer
+from corefweave.progress import progress
+from corefweave.stages.job import Job
+from corefweave.stages.tables import PAIRS, write_table
+from corefweave.stages.workbench import Workbench
+from corefweave.weights import save_weights
+
+
+def build(job: Job) -> None:
+    bench = Workbench(job)
+    collection, blocks = bench.collection, bench.blocks_of("train")
+    for effort in EFFORTS:
+        name = f"scorer-{effort}"
+        encodings = [bench.vectors(encoder) for encoder in job.config.encoders(effort)]
+        features = [
+            block_features(collection, block, encodings)
+            for block in progress(blocks, "Pair features")
+        ]
+        scorer, out_of_fold = train_scorer(
+            collection, blocks, features, job.config.scorer, bench.run, name=name
+        )
+        save_weights(scorer, job.output / f"{name}.safetensors")
+        dev = scorer.first_round(collection, bench.blocks_of("dev"), encodings)
+        write_table(job.output / f"pairs-{effort}.parquet", join_pairs([out_of_fold, dev]), PAIRS)

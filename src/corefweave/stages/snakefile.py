@@ -1,0 +1,58 @@
+"""What the Snakefile needs to let manifests, not times, decide what reruns."""
+
+import json
+import shlex
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from corefweave.config import load_config
+from corefweave.errors import CorefweaveError
+from corefweave.stages.graph import results_folder
+from corefweave.stages.manifest import is_current
+from corefweave.stages.runner import check_ready
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except CorefweaveError as error:
+        sys.exit(f"corefweave: {error}")
+
+
+class Pipeline:
+    def __init__(self, overrides: Mapping[str, Any], is_main_process: bool) -> None:
+        with _plain_errors():
+            self.config = load_config(overrides)
+        self.results = results_folder(self.config).as_posix()
+        self.logs = f"logs/{self.config.preset}"
+        self.command = shlex.join(
+            [sys.executable, "-m", "corefweave", "stage", "--overrides", json.dumps(overrides)]
+        )
+        self._is_main_process = is_main_process
+        self.trigger = cache(self._trigger)
+
+    def _trigger(self, stage: str) -> str:
+        """An input file that is new exactly when the stage's manifest is out of date."""
+        path = Path(".snakemake", "triggers", self.config.preset, stage)
+        stale = self._is_main_process and not is_current(stage, self.config)
+        if stale or not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(
+                str(time.time_ns())
+            )  # new content, or Snakemake would compare checksums
+        return str(path) if stale else ancient(str(path))
+
+    def start(self) -> None:
+        # A killed run leaves a backup behind, which the next would trip over.
+        shutil.rmtree(Path(".snakemake", "backups", self.results), ignore_errors=True)
+        with _plain_errors():
+            check_ready(self.config)

@@ -1,0 +1,49 @@
+"""Files that appear whole or not at all, and that carry a format version."""
+
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from corefweave.errors import CorefweaveError
+
+FORMAT_VERSION = 1
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("COREFWEAVE_CACHE") or "~/.cache/corefweave").expanduser()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, which becomes `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def check_version(found: object, path: Path) -> None:
+    if str(found) != str(FORMAT_VERSION):
+        raise CorefweaveError(
+            f"{path} has format version {found}, but this corefweave reads version "
+            f"{FORMAT_VERSION}. Upgrade corefweave, or make the file again."
+        )
+
+
+def write_json(path: Path, content: Any) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise CorefweaveError(f"{path} is not valid JSON: {error}.") from error

@@ -1,0 +1,116 @@
+"""Documents cut into numbered sentences and mentions: all that a model may see of them."""
+
+import hashlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from corefweave.documents import Document, Kind, Span
+from corefweave.text.sentences import sentence_starts
+from corefweave.text.words import find_words, normalise
+
+MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
+CHAIN_PREFIXES = {"event": "E", "entity": "N"}
+
+
+class Sentence(NamedTuple):
+    document: int
+    position: int  # in its document
+    words: tuple[str, ...]
+    offsets: tuple[int, ...]  # where each word starts in the text
+
+
+class Site(NamedTuple):
+    """Where a mention is. One that overruns its sentence is read up to the sentence's end."""
+
+    document: int
+    span: Span
+    kind: Kind
+    sentence: int
+    words: slice  # of the sentence
+
+
+class Collection:
+    """Numbered by content, so that neither ids nor file order can change a result."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.documents = sorted(documents, key=_content_key)
+        self.sentences: list[Sentence] = []
+        self.sites: list[Site] = []
+        self.document_sentences: list[range] = []
+        self.sentence_sites: list[list[int]] = []
+        for number, document in enumerate(self.documents):
+            self._add(number, document)
+
+    def _add(self, number: int, document: Document) -> None:
+        spans = find_words(document.text)
+        words = tuple(normalise(document.text[start:end]) for start, end in spans)
+        offsets, ends = tuple(span[0] for span in spans), [span[1] for span in spans]
+        mention_words = {
+            (start, end, kind): (bisect_right(ends, start), bisect_left(offsets, end))
+            for start, end, kind in _distinct_mentions(document)
+        }
+        if document.sentences is None:
+            starts = sentence_starts(document.text, spans, words)
+        else:
+            starts = {bisect_right(ends, start) for start, _ in document.sentences}
+        for first, stop in mention_words.values():
+            starts.difference_update(range(first + 1, stop))
+        bounds = [
+            piece
+            for first, stop in pairwise(sorted({0, *starts, len(words)}))
+            for piece in range(first, stop, MAX_SENTENCE_WORDS)
+        ]
+
+        base = len(self.sentences)
+        for position, (first, stop) in enumerate(pairwise([*bounds, len(words)])):
+            self.sentences.append(
+                Sentence(number, position, words[first:stop], offsets[first:stop])
+            )
+            self.sentence_sites.append([])
+        self.document_sentences.append(range(base, len(self.sentences)))
+        for (start, end, kind), (first, stop) in mention_words.items():
+            position = bisect_right(bounds, first) - 1
+            size = len(self.sentences[base + position].words)
+            inside = slice(first - bounds[position], min(stop - bounds[position], size))
+            self.sentence_sites[base + position].append(len(self.sites))
+            self.sites.append(Site(number, (start, end), kind, base + position, inside))
+
+    def site_words(self, site: Site) -> tuple[str, ...]:
+        return self.sentences[site.sentence].words[site.words]
+
+    def gold_chains(self) -> list[str | None]:
+        """The chain that each site came with. For training and scoring; no model reads it."""
+        chains = {
+            (number, (mention.start, mention.end), mention.kind): mention.chain
+            for number, document in enumerate(self.documents)
+            for mention in reversed(document.mentions or ())
+        }
+        return [chains[site.document, site.span, site.kind] for site in self.sites]
+
+    def with_chains(self, chains: Sequence[Hashable]) -> dict[str, Document]:
+        """The documents by id, with each site's chain named: E1, E2... for events, N1... for entities."""
+        numbers: dict[Kind, dict[Hashable, int]] = {"event": {}, "entity": {}}
+        names = {}
+        for site, chain in zip(self.sites, chains, strict=True):
+            number = numbers[site.kind].setdefault(chain, len(numbers[site.kind]) + 1)
+            names[site.document, *site.span, site.kind] = f"{CHAIN_PREFIXES[site.kind]}{number}"
+        labelled = {}
+        for index, document in enumerate(self.documents):
+            mentions = tuple(
+                m.model_copy(update={"chain": names[index, m.start, m.end, m.kind]})
+                for m in document.mentions or ()
+            )
+            labelled[document.id] = document.model_copy(update={"mentions": mentions})
+        return labelled
+
+
+def _distinct_mentions(document: Document) -> list[tuple[int, int, Kind]]:
+    return sorted({(m.start, m.end, m.kind) for m in document.mentions or ()})
+
+
+def _content_key(document: Document) -> tuple[bytes, list[tuple[int, int, Kind]], list[Span]]:
+    unspaced = "".join(document.text.split())
+    digest = hashlib.sha256(unspaced.encode(errors="replace")).digest()
+    return digest, _distinct_mentions(document), list(document.sentences or ())

@@ -1,0 +1,51 @@
+"""Sentence boundaries that come out alike for natural, hard-wrapped and tokenised text."""
+
+from collections.abc import Sequence
+
+from corefweave.documents import Span
+
+WRAP_WIDTHS = range(40, 133)
+
+# Abbreviations that are usually followed by a name or a number, not by a new sentence.
+_ABBREVIATIONS = frozenset(
+    "mr mrs ms dr prof st mt ft jr sr gen gov sen rep rev lt col sgt capt cpl maj det adm "
+    "no vs inc corp co ltd jan feb aug sept sep oct nov dec".split()
+)
+_STOPS = frozenset(".!?…")
+_CLOSERS = frozenset("\"')]")
+
+
+def sentence_starts(text: str, spans: Sequence[Span], words: Sequence[str]) -> set[int]:
+    """The indices of the words that begin a sentence."""
+    width = max(len(line.rstrip()) for line in text.split("\n"))
+    starts = {0}
+    line_start = 0
+    in_quote = False
+    for index, (start, _) in enumerate(spans[1:], start=1):
+        in_quote ^= words[index - 1] == '"'
+        previous_end = spans[index - 1][1]
+        line_breaks = text.count("\n", previous_end, start)
+        ends_line = False
+        if line_breaks:
+            next_word = text[start : start + WRAP_WIDTHS.stop].split()[0]
+            wrapped = width in WRAP_WIDTHS and previous_end - line_start + len(next_word) >= width
+            ends_line = line_breaks > 1 or not (wrapped or next_word[0].islower())
+            line_start = text.rfind("\n", 0, start) + 1
+        closing = words[index] in _CLOSERS and (in_quote or words[index] != '"')
+        if ends_line or (not closing and _follows_a_stop(words, index, in_quote)):
+            starts.add(index)
+        in_quote &= not ends_line
+    return starts
+
+
+def _follows_a_stop(words: Sequence[str], index: int, in_quote: bool) -> bool:
+    word, stop = words[index], index - 1
+    if words[stop] == '"' and in_quote:
+        return False
+    while stop > max(0, index - 4) and words[stop] in _CLOSERS:
+        stop -= 1
+    if words[stop] not in _STOPS or not (word[0].isupper() or word == '"'):
+        return False
+    before = words[stop - 1] if stop else ""
+    is_initial = len(before) == 1 and before.isalpha() and words[stop - 2] != "'"
+    return words[stop] != "." or not (is_initial or before.lower() in _ABBREVIATIONS)

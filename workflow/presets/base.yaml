@@ -1,0 +1,98 @@
+# Every setting, at its value for ECB+ on a CPU. A preset overrides some; config.yaml and
+# `snakemake --config` override both.
+
+preset: demo
+data_dir: null # local copies of the corpora, in place of downloads; or set COREFWEAVE_DATA
+seed: 0
+
+corpus:
+  name: ecbplus # ecbplus or demo
+
+treebank:
+  name: gum # gum or demo
+  # The genres that are trained on, or null for all. GUM's licence allows any use of these.
+  genres: [academic, bio, court, interview, news, voyage]
+
+# An encoder is a hub name or a local folder. Its `layers` (from 1) are frozen and cached.
+# Sentences are encoded with their neighbours, up to `passage_words`; at 0, alone.
+fast_encoder:
+  name: sentence-transformers/all-MiniLM-L6-v2
+  layers: [1, 3, 6]
+  passage_words: 0
+discourse_encoder: # the resolver trains the layers above the last one listed
+  name: FacebookAI/roberta-base
+  layers: [8]
+  passage_words: 160
+
+subtopics:
+  method: average_link # average_link, kmeans (Barhom et al. 2019) or gold
+  distance: 0.87 # where average_link cuts; higher merges more
+  k: null # for kmeans; null takes each split's gold count
+  block_mentions: 1200 # a subtopic with more is cut into overlapping blocks
+
+nsp:
+  encoder: google-bert/bert-base-uncased
+  trained_layers: 2
+  adapter_rank: 8 # 0 trains the layers' own weights
+  examples: 450 # each is a true and a false next sentence
+  epochs: 1
+  batch_size: 16
+  learning_rate: 1.0e-3
+
+orders: # the coherence model's training instances
+  longest: 3 # sentences in an order
+  within_document: 12000
+  cross_document: 500 # ranked by the NSP model
+
+coherence:
+  width: 200
+  margin: 0.1
+  epochs: 3
+  batch_size: 64
+  learning_rate: 3.0e-4
+  dropout: 0.2
+
+matrices:
+  pool: 150 # the most sentences without mentions that a block offers as bridges
+
+bridges:
+  # Sentences per bridge, 0 to 3. Where the two are equal, one pass serves both kinds.
+  event: 1
+  entity: 1
+  window: 1 # within a document: sentences read before the later mention's
+
+parser:
+  width: 192
+  segmenter_epochs: 4
+  epochs: 20
+  batch_size: 2 # documents
+  learning_rate: 2.0e-3
+  dropout: 0.3
+
+scorer:
+  width: 128
+  folds: 3
+  epochs: 3
+  batch_size: 512 # mention pairs
+  learning_rate: 3.0e-3
+  dropout: 0.1
+
+candidates: # the pairs that the resolver reads
+  filter: scorer # scorer, or lemma (Ahmed et al. 2023), which ignores the two keys below
+  floor: 0.03 # a score this close to 0 or 1 is settled
+  per_mention: 6
+
+resolver:
+  whole_encoder: null # an encoder to train and run whole, in place of discourse_encoder's top
+  adapter_rank: 16 # 0 trains the layers' own weights
+  shared_trunk: true # false trains events and entities apart
+  local_features: symmetric # symmetric, or paper: [v_i, v_j, v_i * v_j]
+  width: 256
+  epochs: 2
+  batch_size: 12 # sentence pairs
+  learning_rate: 6.0e-4
+  dropout: 0.1
+
+clustering: # dev chooses among these, and the threshold, for each kind
+  methods: [average_link, best_first]
+  resolver_weights: [0.0, 0.25, 0.4, 0.55, 0.7, 1.0] # against the cheap scorer

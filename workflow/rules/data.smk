@@ -1,0 +1,85 @@
+rule corpus:
+    """Download or find the coreference corpus, check it, and write it as documents."""
+    input:
+        reads("corpus"),
+    output:
+        fills("corpus"),
+    log:
+        log_of("corpus"),
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        command=pipeline.command,
+    shell:
+        RUN_STAGE
+
+
+rule treebank:
+    """Download or find the discourse treebank, and keep the genres that may be trained on."""
+    input:
+        reads("treebank"),
+    output:
+        fills("treebank"),
+    log:
+        log_of("treebank"),
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        command=pipeline.command,
+    shell:
+        RUN_STAGE
+
+
+rule subtopics:
+    """Group each split's documents into subtopics, and say how many gold links that keeps."""
+    input:
+        reads("subtopics"),
+    output:
+        fills("subtopics"),
+    log:
+        log_of("subtopics"),
+    threads: 1
+    resources:
+        mem_mb=2000,
+    params:
+        command=pipeline.command,
+    shell:
+        RUN_STAGE
+
+
+rule vectors:
+    """Encode every train and dev sentence, once, with both encoders."""
+    input:
+        reads("vectors"),
+    output:
+        fills("vectors"),
+    log:
+        log_of("vectors"),
+    threads: 8
+    resources:
+        mem_mb=4000,
+        gpu=1,
+    params:
+        command=pipeline.command,
+    shell:
+        RUN_STAGE
+
+
+rule treebank_vectors:
+    """Encode the treebank's sentences."""
+    input:
+        reads("treebank_vectors"),
+    output:
+        fills("treebank_vectors"),
+    log:
+        log_of("treebank_vectors"),
+    threads: 8
+    resources:
+        mem_mb=4000,
+        gpu=1,
+    params:
+        command=pipeline.command,
+    shell:
+        RUN_STAGE

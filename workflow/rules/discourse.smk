@@ -1,0 +1,34 @@
+rule parser:
+    """Train the EDU segmenter and the RST parser, and score them on the treebank."""
+    input:
+        reads("parser"),
+    output:
+        fills("parser"),
+    log:
+        log_of("parser"),
+    threads: 8
+    resources:
+        mem_mb=4000,
+        gpu=1,
+    params:
+        command=pipeline.command,
+    shell:
+        RUN_STAGE
+
+
+rule trees:
+    """Parse the bridged texts, and the documents that hold candidates of their own."""
+    input:
+        reads("trees"),
+    output:
+        fills("trees"),
+    log:
+        log_of("trees"),
+    threads: 8
+    resources:
+        mem_mb=4000,
+        gpu=1,
+    params:
+        command=pipeline.command,
+    shell:
+        RUN_STAGE
