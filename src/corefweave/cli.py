@@ -112,7 +112,7 @@ def run(context: typer.Context) -> None:
 
 @app.command(hidden=True)
 def stage(name: str, overrides: str | None = None) -> None:
-    """Bring one stage up to date. Snakemake passes its config as JSON; DVC leaves it to config.yaml."""
+    """Bring a stage up to date. Snakemake passes its config as JSON; DVC uses config.yaml."""
     from corefweave.stages.runner import run_stage
 
     run_stage(

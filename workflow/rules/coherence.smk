@@ -6,12 +6,14 @@ rule nsp:
         fills("nsp"),
     log:
         log_of("nsp"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("nsp"),
     shell:
         RUN_STAGE
 
@@ -24,12 +26,14 @@ rule orders:
         fills("orders"),
     log:
         log_of("orders"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("orders"),
     shell:
         RUN_STAGE
 
@@ -42,12 +46,14 @@ rule coherence:
         fills("coherence"),
     log:
         log_of("coherence"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("coherence"),
     shell:
         RUN_STAGE
 
@@ -60,12 +66,14 @@ rule matrices:
         fills("matrices"),
     log:
         log_of("matrices"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("matrices"),
     shell:
         RUN_STAGE
 
@@ -78,10 +86,12 @@ rule bridges:
         fills("bridges"),
     log:
         log_of("bridges"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
     params:
-        command=pipeline.command,
+        command=pipeline.command("bridges"),
     shell:
         RUN_STAGE

@@ -1,11 +1,12 @@
-"""Every rule runs `corefweave stage <rule>`, which fills results/<preset>/<rule>/."""
+# Every rule runs `corefweave stage <rule>`, which fills results/<preset>/<rule>/.
 
 from corefweave.stages.graph import STAGES
 from corefweave.stages.snakefile import Pipeline
 
-pipeline = Pipeline(config, workflow.is_main_process)
+pipeline = Pipeline(config, workflow)
 
-RUN_STAGE = "{params.command} {rule} 2>&1 | tee {log:q} >&2"
+ENVIRONMENT = "corefweave"  # for --sdm conda; envs/corefweave.yaml makes it
+RUN_STAGE = "{params.command} 2>&1 | tee {log:q} >&2"
 
 
 def folder(stage):

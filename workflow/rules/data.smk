@@ -6,11 +6,13 @@ rule corpus:
         fills("corpus"),
     log:
         log_of("corpus"),
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1000,
     params:
-        command=pipeline.command,
+        command=pipeline.command("corpus"),
     shell:
         RUN_STAGE
 
@@ -23,11 +25,13 @@ rule treebank:
         fills("treebank"),
     log:
         log_of("treebank"),
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=1000,
     params:
-        command=pipeline.command,
+        command=pipeline.command("treebank"),
     shell:
         RUN_STAGE
 
@@ -40,11 +44,13 @@ rule subtopics:
         fills("subtopics"),
     log:
         log_of("subtopics"),
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=2000,
     params:
-        command=pipeline.command,
+        command=pipeline.command("subtopics"),
     shell:
         RUN_STAGE
 
@@ -57,12 +63,14 @@ rule vectors:
         fills("vectors"),
     log:
         log_of("vectors"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("vectors"),
     shell:
         RUN_STAGE
 
@@ -75,11 +83,13 @@ rule treebank_vectors:
         fills("treebank_vectors"),
     log:
         log_of("treebank_vectors"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("treebank_vectors"),
     shell:
         RUN_STAGE

@@ -6,12 +6,14 @@ rule parser:
         fills("parser"),
     log:
         log_of("parser"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("parser"),
     shell:
         RUN_STAGE
 
@@ -24,11 +26,13 @@ rule trees:
         fills("trees"),
     log:
         log_of("trees"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("trees"),
     shell:
         RUN_STAGE

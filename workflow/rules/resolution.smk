@@ -6,12 +6,14 @@ rule scorer:
         fills("scorer"),
     log:
         log_of("scorer"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=8000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("scorer"),
     shell:
         RUN_STAGE
 
@@ -24,11 +26,13 @@ rule candidates:
         fills("candidates"),
     log:
         log_of("candidates"),
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=2000,
     params:
-        command=pipeline.command,
+        command=pipeline.command("candidates"),
     shell:
         RUN_STAGE
 
@@ -41,12 +45,14 @@ rule resolver:
         fills("resolver"),
     log:
         log_of("resolver"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=8000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("resolver"),
     shell:
         RUN_STAGE
 
@@ -59,11 +65,13 @@ rule pair_scores:
         fills("pair_scores"),
     log:
         log_of("pair_scores"),
+    conda:
+        ENVIRONMENT
     threads: 8
     resources:
         mem_mb=4000,
         gpu=1,
     params:
-        command=pipeline.command,
+        command=pipeline.command("pair_scores"),
     shell:
         RUN_STAGE

@@ -33,7 +33,7 @@ def bridged_texts(
 
 
 def candidate_pools(likeness: np.ndarray, originals: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """[pairs, sentences]: of the distinct sentences other than the two ends, the more alike half."""
+    """[pairs, sentences]: the half of the other distinct sentences that is most like the ends."""
     usable = (originals == np.arange(len(originals))) & (
         originals != originals[ends][..., None]
     ).all(1)

@@ -46,7 +46,7 @@ def add_texts(
     candidates: pd.DataFrame,
     settings: BridgeSettings,
 ) -> pd.DataFrame:
-    """A block's candidates with `text`, which the encoder reads, and `parsed`, which the tree covers.
+    """Add the columns `text`, which the encoder reads, and `parsed`, which the tree covers.
 
     Across documents both are the bridged text. Within one, the tree is the document's, and the
     encoder sees the two sentences and what comes just before the later one.

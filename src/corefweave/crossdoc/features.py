@@ -22,7 +22,7 @@ from corefweave.text.vectors import Vectors
 
 
 class Features(NamedTuple):
-    index: Tensor  # [pairs, 2]: every two mentions of one kind, as places in `block.sites`
+    ends: Tensor  # [pairs, 2]: every two mentions of one kind, as places in `block.sites`
     pairs: Tensor  # [pairs, features]
     mentions: Tensor  # [mentions, features]
     vectors: Tensor  # [mentions, width]
@@ -82,8 +82,8 @@ def _context_tables(mentions: list[Described]) -> Iterator[Tensor]:
     for size in (1, 3):
         yield overlap([content_lemmas(m.at(m.before[:size])) for m in mentions])
         yield overlap([content_lemmas(m.at(m.after[:size])) for m in mentions])
-    for size in (2, NEAR_WORDS, None):
-        windows = [m.at(m.before[:size] + m.after[:size]) for m in mentions]
+    for reach in (2, NEAR_WORDS, None):
+        windows = [m.at(m.before[:reach] + m.after[:reach]) for m in mentions]
         yield overlap([content_lemmas(window) for window in windows])
         yield overlap([name_lemmas(window) for window in windows])
     yield overlap([[w for w in m.sentence.words if w[0].isdigit()] for m in mentions])

@@ -41,3 +41,9 @@ def are_linked(collection: Collection, pairs: np.ndarray) -> np.ndarray:
     """Whether each of [pairs, 2] is in one gold chain."""
     chains, _ = pd.factorize(np.array(collection.gold_chains(), dtype=object))
     return (chains[pairs[:, 0]] == chains[pairs[:, 1]]) & (chains[pairs[:, 0]] >= 0)
+
+
+def training_weights(pairs: np.ndarray, linked: np.ndarray) -> np.ndarray:
+    """Less for the pairs of long chains: those grow as a square, but the metrics count mentions."""
+    chain_sizes = 1 + np.bincount(pairs[linked].ravel(), minlength=pairs.max(initial=0) + 1)
+    return (chain_sizes[pairs].prod(1) ** -0.125).astype(np.float32)

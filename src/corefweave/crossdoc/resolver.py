@@ -10,12 +10,14 @@ import torch
 from torch import Tensor, nn
 
 from corefweave.config import EncoderSettings, ResolverSettings
+from corefweave.crossdoc.pairs import are_linked, training_weights
 from corefweave.crossdoc.tree_features import Query, TreeFeatures
 from corefweave.crossdoc.trunks import Reading, make_trunk
 from corefweave.devices import device, length_batches, mixed_precision
 from corefweave.discourse.tree import Tree
 from corefweave.discourse.units import Units
 from corefweave.documents import KINDS, Kind
+from corefweave.errors import CorefweaveError
 from corefweave.layers import Standardise, feed_forward
 from corefweave.progress import progress
 from corefweave.text.collection import Collection
@@ -100,7 +102,7 @@ class Resolver(nn.Module):
         cosine = torch.cosine_similarity(one, other)
         # The sum tells what the mentions are, which invites learning the training topics by heart.
         local = [
-            (one + other) / 4,
+            nn.functional.dropout(one + other, 0.3, self.training) / 4,
             one * other / 2,
             (one - other).abs() / 2,
             5 * torch.stack([cosine, same_sentence, same_document], dim=1),
@@ -177,28 +179,30 @@ def read_candidates(
 
 def train_resolver(
     discourse: Discourse,
-    examples: Sequence[Example],
-    linked: np.ndarray,
+    candidates: pd.DataFrame,
     settings: ResolverSettings,
     run: Run,
     *,
     name: str,
 ) -> Resolver:
-    """`linked` says for each row of the candidates whether its mentions corefer."""
+    examples = make_examples(candidates, kind_groups(settings)[name])
+    if not examples:
+        raise CorefweaveError(f"The train split gives the {name} no candidate pair to learn from.")
     torch.manual_seed(run.seed)
     resolver = Resolver(settings, discourse.vectors.settings, discourse.vectors.width)
     resolver.calibrate(discourse, examples[:: len(examples) // 100 + 1])
-    pairs_per_batch = settings.batch_size * np.mean([len(example.rows) for example in examples])
+
+    pairs = candidates[["first", "second"]].to_numpy()
+    linked = are_linked(discourse.collection, pairs)
+    weights = training_weights(pairs, linked)
+    weights /= settings.batch_size * np.mean([weights[example.rows].sum() for example in examples])
 
     def loss(batch: np.ndarray) -> Tensor:
         own = [examples[index] for index in batch]
-        logits = resolver(discourse, own)
-        wanted = torch.from_numpy(linked[np.concatenate([example.rows for example in own])])
-        return (
-            nn.functional.binary_cross_entropy_with_logits(
-                logits, wanted.to(logits), reduction="sum"
-            )
-            / pairs_per_batch
+        logits, rows = resolver(discourse, own), np.concatenate([example.rows for example in own])
+        wanted, weight = (torch.from_numpy(values[rows]).to(logits) for values in (linked, weights))
+        return nn.functional.binary_cross_entropy_with_logits(
+            logits, wanted, weight, reduction="sum"
         )
 
     lengths = _lengths(discourse, examples)

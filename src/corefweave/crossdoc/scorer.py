@@ -13,7 +13,7 @@ from corefweave.config import ScorerSettings
 from corefweave.crossdoc.features import Features, block_features
 from corefweave.crossdoc.mentions import Described, mention_features
 from corefweave.crossdoc.neighbours import neighbour_features
-from corefweave.crossdoc.pairs import are_linked, block_pairs, join_pairs
+from corefweave.crossdoc.pairs import are_linked, block_pairs, join_pairs, training_weights
 from corefweave.devices import device
 from corefweave.errors import CorefweaveError
 from corefweave.layers import Standardise, feed_forward
@@ -52,7 +52,7 @@ class PairNetwork(nn.Module):
         )
 
     def forward(self, features: Features, rows: Tensor) -> Tensor:
-        used, index = features.index[rows].unique(return_inverse=True)
+        used, index = features.ends[rows].unique(return_inverse=True)
         alone = self.mention_scale(features.mentions[used]), self.vector(6 * features.vectors[used])
         one, other = nn.functional.gelu(self.mention(torch.cat(alone, dim=1)))[index.T]
         together = self.pair_scale(features.pairs[rows]), one + other, one * other
@@ -71,7 +71,7 @@ class Round(nn.ModuleList):
     def logits(self, features: Features, fold: int | None = None) -> np.ndarray:
         networks = list(self) if fold is None else [self[fold]]
         features = Features(*(tensor.to(device()) for tensor in features))
-        passes = torch.arange(len(features.index), device=device()).split(PAIRS_PER_PASS)
+        passes = torch.arange(len(features.ends), device=device()).split(PAIRS_PER_PASS)
         means = [
             torch.stack([network(features, rows) for network in networks]).mean(0)
             for rows in passes
@@ -87,9 +87,13 @@ class Scorer(nn.Module):
     @classmethod
     def load(cls, path: Path, settings: ScorerSettings) -> Self:
         sizes = {name: tensor.shape[-1] for name, tensor in read_tensors(path).items()}
-        widths = ("pair_scale.mean", "mention_scale.mean", "vector.1.weight")
         first, second = (
-            Round(*(sizes.get(f"{name}.0.{width}", 0) for width in widths), settings=settings)
+            Round(
+                sizes[f"{name}.0.pair_scale.mean"],
+                sizes[f"{name}.0.mention_scale.mean"],
+                sizes.get(f"{name}.0.vector.1.weight", 0),
+                settings,
+            )
             for name in ("first", "second")
         )
         return load_weights(cls(first, second), path)
@@ -101,7 +105,7 @@ class Scorer(nn.Module):
         for block in progress(blocks, "Scoring pairs"):
             features = block_features(collection, block, encodings)
             tables.append(
-                block_pairs(collection, block, features.index.numpy(), self.first.logits(features))
+                block_pairs(collection, block, features.ends.numpy(), self.first.logits(features))
             )
         return join_pairs(tables)
 
@@ -146,7 +150,7 @@ def train_scorer(
 ) -> tuple[Scorer, pd.DataFrame]:
     """The scorer, and its out-of-fold first scores for the training blocks."""
     subtopics = sorted(
-        {b.subtopic for b, own in zip(blocks, features, strict=True) if len(own.index)}
+        {b.subtopic for b, own in zip(blocks, features, strict=True) if len(own.ends)}
     )
     if len(subtopics) < settings.folds:
         raise CorefweaveError(
@@ -159,7 +163,7 @@ def train_scorer(
     lessons = [_lesson(collection, *each) for each in zip(blocks, features, folds, strict=True)]
     first = _train_round([_thinned(lesson) for lesson in lessons], settings, run, f"{name}-first")
     tables = [
-        block_pairs(collection, block, own.index.numpy(), first.logits(own, fold))
+        block_pairs(collection, block, own.ends.numpy(), first.logits(own, fold))
         for block, own, fold in zip(blocks, features, folds, strict=True)
     ]
     lessons = [
@@ -170,10 +174,10 @@ def train_scorer(
 
 
 def _lesson(collection: Collection, block: Block, features: Features, fold: int) -> _Lesson:
-    linked = torch.from_numpy(are_linked(collection, np.array(block.sites)[features.index.numpy()]))
-    # Pairs grow as the square of a chain, but the metrics count mentions and chains.
-    chain_sizes = 1 + features.index[linked].flatten().bincount(minlength=len(block.sites))
-    return _Lesson(features, linked.float(), chain_sizes[features.index].prod(1) ** -0.125, fold)
+    index = features.ends.numpy()
+    linked = are_linked(collection, np.array(block.sites)[index])
+    weights = training_weights(index, linked)
+    return _Lesson(features, torch.from_numpy(linked).float(), torch.from_numpy(weights), fold)
 
 
 def _thinned(lesson: _Lesson) -> _Lesson:
@@ -192,7 +196,7 @@ def _train_round(
         folds = torch.full((int(kept.sum()),), fold)
         parts.append(
             (
-                own.index[kept] + start,
+                own.ends[kept] + start,
                 own.pairs[kept],
                 own.mentions,
                 own.vectors,

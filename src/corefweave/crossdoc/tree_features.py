@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from corefweave.devices import device, pad
-from corefweave.discourse.tree import NUCLEARITIES, RELATIONS, Tree, shortest_path
+from corefweave.discourse.tree import NUCLEARITIES, RELATIONS, Node, Tree, shortest_path
 from corefweave.discourse.units import Units
 from corefweave.layers import Standardise, recur, span_weights
 
@@ -34,9 +34,11 @@ class TreeFeatures(nn.Module):
 
     def forward(self, units: Units, queries: Sequence[Query]) -> Tensor:
         """[pairs, outputs], query after query. Pairs in the same two EDUs share one path."""
-        vectors, labels, paths, parents, path_of_pair = [], [], [], [], []
+        labels: list[tuple[int, int]] = []
+        paths: list[Tensor] = []
+        vectors, parents, path_of_pair = [], [], []
         for text, tree, pairs in queries:
-            nodes: dict = {}
+            nodes: dict[Node, int] = {}
             numbers = {}
             for pair in dict.fromkeys(pairs):
                 path, top = shortest_path(tree, *pair)

@@ -17,6 +17,7 @@ from corefweave.text.lemmas import is_content, lemma
 from corefweave.text.vectors import Vectors
 
 BRIDGE = 2  # the segment after 0 and 1, which are the first and the last sentence
+NOISE = 0.3  # cached states are the same in every step, and would be learnt by heart
 BIAS_SCALE = 5.0  # attention biases must move by whole logits at an adapter's learning rate
 
 
@@ -69,8 +70,8 @@ class SplitTrunk(nn.Module):
         self.layers = range(cached_layers, encoder.depth)
         if not self.layers:
             raise CorefweaveError(
-                f"All {encoder.depth} layers of {encoder.name} are cached, so none is left to train. "
-                "Lower discourse_encoder.layers."
+                f"All {encoder.depth} layers of {encoder.name} are cached, so none is left to "
+                "train. Lower discourse_encoder.layers."
             )
         encoder.unfreeze_top(len(self.layers), adapter_rank)
         self.segment = nn.Parameter(0.02 * torch.randn(BRIDGE + 1, encoder.width))
@@ -90,6 +91,8 @@ class SplitTrunk(nn.Module):
             map(pad, zip(*inputs, strict=True))
         )
         states = states + self.segment[segments] + repeated[..., None] * self.repeated
+        if self.training:
+            states = states + NOISE * states[mask].std(0).median() * torch.randn_like(states)
         bridge = bridge + self.segment[BRIDGE]
         visible = torch.cat([mask, in_bridge], dim=1)[:, None, None]
         for reach, layer in zip(self.reach, self.layers, strict=True):

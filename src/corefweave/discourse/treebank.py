@@ -60,7 +60,7 @@ def evaluate(
 
 
 def parseval(gold: Analysis, predicted: Analysis) -> dict[str, float]:
-    """Micro-averaged F1: of EDU starts, and of inner nodes as in original Parseval, root included."""
+    """Micro-averaged F1 of EDU starts, and of inner nodes (original Parseval) with the root."""
     key, response = _items(gold), _items(predicted)
     return {
         name: 100 * ratio(2 * len(key[name] & response[name]), len(key[name]) + len(response[name]))

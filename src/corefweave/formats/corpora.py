@@ -55,16 +55,18 @@ def download(source: Source) -> list[Path]:
     paths = []
     for file in source.files:
         log.info("Fetching %s", file.url)
-        advice = f"or get the file another way, save it as DIR/{source.name}/{file.name} and set data_dir=DIR."
+        advice = f"or save a copy as DIR/{source.name}/{file.name} and set data_dir=DIR."
         try:
             paths.append(Path(fetcher.fetch(file.name)))
         except requests.RequestException as error:
             raise CorefweaveError(
-                f"Cannot download {file.url} ({type(error).__name__}). Check your connection, {advice}"
+                f"Cannot download {file.url} ({type(error).__name__}). "
+                f"Check your connection, {advice}"
             ) from error
         except ValueError as error:
             raise CorefweaveError(
-                f"{file.url} does not have the expected checksum, and was discarded. Try later, {advice}"
+                f"{file.url} does not have the expected checksum, and was discarded. "
+                f"Try again, {advice}"
             ) from error
     return paths
 
@@ -81,7 +83,8 @@ def read_checked(source: Source, paths: Sequence[Path]) -> list[Document]:
         for what, number in expected.items():
             if found[what] != number:
                 raise CorefweaveError(
-                    f"{source.name} {split} should have {number:,} {what}, not {found[what]:,}. {advice}"
+                    f"{source.name} {split} should have {number:,} {what}, "
+                    f"not {found[what]:,}. {advice}"
                 )
     return documents
 

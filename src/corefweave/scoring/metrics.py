@@ -1,4 +1,4 @@
-"""MUC, B³, CEAF-e and LEA, as the CoNLL reference scorer and Moosavi and Strube 2016 define them."""
+"""MUC, B³, CEAF-e and LEA, after the CoNLL reference scorer and Moosavi and Strube 2016."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping

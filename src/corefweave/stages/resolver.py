@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from corefweave.crossdoc.pairs import are_linked
-from corefweave.crossdoc.resolver import Discourse, kind_groups, make_examples, train_resolver
+from corefweave.crossdoc.resolver import Discourse, kind_groups, train_resolver
 from corefweave.discourse.tree import Node
 from corefweave.discourse.units import Units
 from corefweave.stages.job import Job
@@ -15,17 +14,10 @@ from corefweave.weights import save_weights
 def build(job: Job) -> None:
     bench, settings = Workbench(job), job.config.resolver
     discourse, candidates = load_discourse(bench, "train")
-    linked = are_linked(bench.collection, candidates[["first", "second"]].to_numpy())
-    report = {}
-    for name, kinds in kind_groups(settings).items():
-        examples = make_examples(candidates, kinds)
-        resolver = train_resolver(discourse, examples, linked, settings, bench.run, name=name)
+    for name in kind_groups(settings):
+        resolver = train_resolver(discourse, candidates, settings, bench.run, name=name)
         save_weights(resolver, job.output / f"{name}.safetensors")
-        report[name] = {
-            "texts": len(examples),
-            "pairs": sum(len(example.rows) for example in examples),
-        }
-    job.report(report)
+    job.report({"training_texts": candidates.text.nunique(), "training_pairs": len(candidates)})
 
 
 def load_discourse(bench: Workbench, split: str) -> tuple[Discourse, pd.DataFrame]:

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
+from snakemake.settings.types import DeploymentMethod
+from snakemake.workflow import Workflow
 
 from corefweave.config import load_config
 from corefweave.errors import CorefweaveError
@@ -29,21 +31,26 @@ def _plain_errors() -> Iterator[None]:
 
 
 class Pipeline:
-    def __init__(self, overrides: Mapping[str, Any], is_main_process: bool) -> None:
+    def __init__(self, overrides: Mapping[str, Any], workflow: Workflow) -> None:
         with _plain_errors():
             self.config = load_config(overrides)
         self.results = results_folder(self.config).as_posix()
         self.logs = f"logs/{self.config.preset}"
-        self.command = shlex.join(
-            [sys.executable, "-m", "corefweave", "stage", "--overrides", json.dumps(overrides)]
-        )
-        self._is_main_process = is_main_process
         self.trigger = cache(self._trigger)
+        self._overrides = json.dumps(overrides)
+        self._workflow = workflow
+
+    def command(self, stage: str) -> str:
+        in_conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
+        python = "python" if in_conda else sys.executable
+        return shlex.join(
+            [python, "-m", "corefweave", "stage", stage, "--overrides", self._overrides]
+        )
 
     def _trigger(self, stage: str) -> str:
         """An input file that is new exactly when the stage's manifest is out of date."""
         path = Path(".snakemake", "triggers", self.config.preset, stage)
-        stale = self._is_main_process and not is_current(stage, self.config)
+        stale = self._workflow.is_main_process and not is_current(stage, self.config)
         if stale or not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(

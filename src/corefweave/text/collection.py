@@ -90,7 +90,7 @@ class Collection:
         return [chains[site.document, site.span, site.kind] for site in self.sites]
 
     def with_chains(self, chains: Sequence[Hashable]) -> dict[str, Document]:
-        """The documents by id, with each site's chain named: E1, E2... for events, N1... for entities."""
+        """The documents by id, with their chains named E1, E2... for events, N1... for entities."""
         numbers: dict[Kind, dict[Hashable, int]] = {"event": {}, "entity": {}}
         names = {}
         for site, chain in zip(self.sites, chains, strict=True):

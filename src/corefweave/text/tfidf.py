@@ -29,7 +29,7 @@ def tfidf(bags: Sequence[Iterable[str]], *, commonest: float = 1.0) -> sparse.cs
 def document_views(
     collection: Collection, documents: Iterable[Iterable[int]], *, commonest: float = 1.0
 ) -> dict[str, sparse.csr_array]:
-    """Three bags for each run of sentences: all its wording, its names and numbers, and its opening."""
+    """For each run of sentences: all its wording, its names and numbers, and its opening."""
     bags: dict[str, list[list[str]]] = {"wording": [], "names": [], "lead": []}
     for document in documents:
         sentences = [collection.sentences[i].words for i in document]

@@ -114,7 +114,7 @@ class Vectors:
         for keys in progress(shards, f"Encoding with {self.settings.name}"):
             tokenized = encoder.tokenize([passages[key] for key in keys])
             states = encoder([tokens.ids for tokens in tokenized], self.settings.layers)
-            tensors = {}
+            tensors: dict[str, torch.Tensor] = {}
             for key, tokens, vectors in zip(keys, tokenized, states, strict=True):
                 tensors |= {f"{key}.tokens": vectors.half().cpu(), f"{key}.words": tokens.words}
             path = self._folder / f"{_digest(keys)}.safetensors"

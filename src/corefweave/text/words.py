@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 from corefweave.documents import Span
 
-_WORD = re.compile(r"\w[\w\u0300-\u036f]*|``|''|-{2,}|\S")
+# Words have a bounded length, so that a sentence has a bounded number of tokens.
+_WORD = re.compile(r"\w[\w\u0300-\u036f]{0,63}|``|''|-{2,}|\S")
 _PLAIN = {
     **dict.fromkeys(["``", "''", "“", "”", "„", "«", "»"], '"'),
     **dict.fromkeys(["‘", "’", "`", "´"], "'"),

@@ -1,0 +1,71 @@
+"""How far the chains move with what should not matter: CoNLL F1 against a first, cold run.
+
+It resolves two topics of ECB+ dev.
+"""
+
+import os
+import tempfile
+from contextlib import nullcontext
+from unittest import mock
+
+import torch
+from common import conll, options, show, split_of
+
+from corefweave import Document, resolve
+from corefweave.text.collection import Collection
+from corefweave.text.words import find_words, render
+
+TOPICS = ("2", "21")
+
+
+def as_prose(document):
+    """The document with ordinary spacing, on one line, and without its sentence spans."""
+    text, landed = "", []
+    for sentence in Collection([document]).sentences:
+        rendered, spans = render(sentence.words)
+        landed += [(len(text) + start, len(text) + end) for start, end in spans]
+        text += rendered + (" " if rendered.endswith((".", "?", "!", '."')) else "\n\n")
+    starts, ends = (
+        {old[side]: new[side] for old, new in zip(find_words(document.text), landed, strict=True)}
+        for side in (0, 1)
+    )
+    mentions = [
+        m.model_copy(update={"start": starts[m.start], "end": ends[m.end]})
+        for m in document.mentions
+    ]
+    return Document(id=document.id, text=text, mentions=mentions)
+
+
+def with_chains_of(document, other):
+    mentions = [
+        own.model_copy(update={"chain": theirs.chain})
+        for own, theirs in zip(document.mentions, other.mentions, strict=True)
+    ]
+    return document.model_copy(update={"mentions": mentions})
+
+
+def measure(documents, effort, model):
+    def run(inputs, cache=None):
+        with tempfile.TemporaryDirectory() if cache is None else nullcontext(cache) as folder:
+            os.environ["COREFWEAVE_CACHE"] = folder
+            return resolve(inputs, effort=effort, model=model)
+
+    with tempfile.TemporaryDirectory() as cache:
+        first = run(documents, cache)
+        renamed = [d.model_copy(update={"id": str(n)}) for n, d in enumerate(reversed(documents))]
+        others = {"warm cache, other ids and order": run(renamed, cache)[::-1]}
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    with mock.patch("corefweave.devices.batch_tokens", return_value=500):
+        others["one thread, smaller batches"] = run(documents)
+    torch.set_num_threads(threads)
+    others["as prose"] = run([as_prose(document) for document in documents])
+    for name, other in others.items():
+        show(f"{effort}, {name}", conll(first, list(map(with_chains_of, first, other))))
+
+
+if __name__ == "__main__":
+    arguments = options(__doc__)
+    dev = [d for d in split_of("ecbplus", "dev", arguments.data_dir) if d.topic in TOPICS]
+    for effort in arguments.effort:
+        measure(dev, effort, arguments.model)

@@ -1,0 +1,6 @@
+name: corefweave
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - pip: ["--editable .."]

@@ -1,0 +1,109 @@
+import os
+import string
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+import yaml
+
+from corefweave import read_documents
+from corefweave.config import load_config
+from corefweave.formats.corpora import DEMO_FOLDER
+from corefweave.stages.graph import STAGES
+from corefweave.stages.runner import run_stage
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("COREFWEAVE_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if not os.environ.get("COREFWEAVE_DATA"):
+        pytest.skip("COREFWEAVE_DATA does not name the corpora")
+    return Path(os.environ["COREFWEAVE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def stories():
+    return read_documents(DEMO_FOLDER / "corpus.jsonl")
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory, stories):
+    """Saves a three-layer model of the given family, with random weights, and gives its folder."""
+    letters = string.ascii_lowercase + string.digits
+    words = sorted({w for story in stories for w in story.text.lower().split() if w.isalpha()})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *string.punctuation]
+    pieces = list(dict.fromkeys([*pieces, *(f"##{letter}" for letter in letters), *words]))
+    root = tmp_path_factory.mktemp("encoders")
+
+    def save(family="bert"):
+        folder = root / family
+        if not folder.exists():
+            torch.manual_seed(0)
+            config = transformers.AutoConfig.for_model(
+                family,
+                vocab_size=len(pieces),
+                hidden_size=16,
+                intermediate_size=32,
+                num_hidden_layers=3,
+                num_attention_heads=2,
+                max_position_embeddings=66,
+                pad_token_id=0,
+                initializer_range=0.2,
+                attention_window=8,
+            )
+            transformers.AutoModel.from_config(config).save_pretrained(folder)
+            vocabulary = {piece: number for number, piece in enumerate(pieces)}
+            transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+        return str(folder)
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def tiny_overrides(tiny_encoder):
+    """Settings under which the whole pipeline takes seconds and needs no hub."""
+    return {
+        "corpus": {"name": "demo"},
+        "treebank": {"name": "demo", "genres": None},
+        "fast_encoder": {"name": tiny_encoder(), "layers": [1, 3]},
+        "discourse_encoder": {"name": tiny_encoder(), "layers": [1]},
+        "nsp": {"encoder": tiny_encoder(), "examples": 8, "epochs": 1},
+        "orders": {"within_document": 40, "cross_document": 10},
+        "coherence": {"width": 8, "epochs": 1},
+        "parser": {"width": 8, "segmenter_epochs": 1, "epochs": 1},
+        "scorer": {"width": 16, "folds": 2, "epochs": 8, "batch_size": 128},
+        "resolver": {"width": 8, "epochs": 1},
+        "clustering": {"methods": ["average_link"], "resolver_weights": [0.25]},
+    }
+
+
+@pytest.fixture(scope="session")
+def build_project(tmp_path_factory):
+    """Runs every stage in a new folder, under a config.yaml with the given overrides."""
+
+    def build(overrides):
+        folder = tmp_path_factory.mktemp("project")
+        checked_in = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
+        (folder / "config.yaml").write_text(yaml.safe_dump(checked_in | overrides))
+        with chdir(folder):
+            for stage in [*STAGES, "metrics"]:
+                run_stage(stage, load_config(overrides))
+        return folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def tiny_project(build_project, tiny_overrides):
+    return build_project(tiny_overrides)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_project):
+    return tiny_project / "results/demo/model"

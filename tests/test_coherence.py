@@ -1,0 +1,99 @@
+from itertools import pairwise, permutations
+
+import numpy as np
+import pytest
+import torch
+
+from corefweave.coherence.bridges import best_paths, candidate_pools
+from corefweave.coherence.graph import (
+    CoherenceModel,
+    Sentences,
+    evaluate_coherence,
+    train_coherence,
+)
+from corefweave.coherence.orders import Instance, cross_document, within_document
+from corefweave.config import CoherenceSettings
+from corefweave.devices import device
+from corefweave.subtopics import make_blocks, number_in_order
+from corefweave.text.collection import Collection
+from corefweave.training import Run
+
+SETTINGS = CoherenceSettings(
+    width=16, margin=0.1, epochs=30, batch_size=16, learning_rate=0.01, dropout=0
+)
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 3])
+def test_the_bridge_search_equals_brute_force(size):
+    rng = np.random.default_rng(size)
+    coherence = rng.random((8, 8)) + np.eye(8)  # repeating a sentence would pay, were it allowed
+    ends = np.array([rng.choice(8, 2, replace=False) for _ in range(60)])
+    pools = (rng.random((60, 8)) < 0.6) & (ends[..., None] != np.arange(8)).all(1)
+    for path, pair, pool in zip(best_paths(coherence, ends, pools, size), ends, pools, strict=True):
+        bridges = permutations(np.flatnonzero(pool), min(size, int(pool.sum())))
+        paths = [(a, *bridge, b) for bridge in bridges for a, b in (pair, pair[::-1])]
+        assert path == max(paths, key=lambda own: sum(coherence[step] for step in pairwise(own)))
+
+
+def test_the_pool_is_the_more_alike_half_without_ends_or_copies():
+    likeness = np.tile([9.0, 9, 8, 1, 5, 7, 3, 2], (8, 1))
+    originals = np.array([0, 1, 0, 3, 4, 4, 6, 7])  # 2 repeats an end, and 5 repeats 4
+    assert np.flatnonzero(candidate_pools(likeness, originals, np.array([[0, 1]]))).tolist() == [
+        4,
+        6,
+    ]
+
+
+def test_orders_differ_at_one_end(stories):
+    collection = Collection(stories)
+    subtopics = number_in_order([document.subtopic for document in collection.documents])
+    blocks = make_blocks(collection, subtopics, 100)
+    within, across = (
+        make(collection, blocks, 50, 3, 0) for make in (within_document, cross_document)
+    )
+    assert len(within) == len(across) == 50
+    for better, worse in within + across:
+        assert better[1:] == worse[1:] or better[:-1] == worse[:-1]
+        assert all(any(collection.sentence_sites[s] for s in order) for order in (better, worse))
+    for better, worse in within:
+        assert set(np.diff(better)) == {1} != set(np.diff(worse))
+    for order in (order for instance in across for order in instance):
+        documents = {collection.sentences[sentence].document for sentence in order}
+        assert len(documents) == 2
+        assert len({subtopics[document] for document in documents}) == 1
+
+
+@torch.no_grad()
+def test_the_factored_model_is_the_papers_equation():
+    torch.manual_seed(0)
+    vectors, has_mention = torch.randn(5, 6), torch.tensor([True, False, False, False, False])
+    model = CoherenceModel(6, SETTINGS).eval()
+    adjacency = torch.zeros(7, 6, 6)  # [relation, target, source]; node 5 is the document
+    adjacency[6] = torch.eye(6)
+    for target in range(5):
+        adjacency[4 + (target == 0), target, 5] = 1
+        for source in range(target):
+            adjacency[(0 if source == target - 1 else 2) + (source == 0), target, source] = 1
+    adjacency /= adjacency.sum(2, keepdim=True).clamp(min=1)
+    states = torch.cat([vectors, vectors.mean(0, keepdim=True)])
+    for weights in (
+        model.first.weight.view(7, 16, 6),
+        torch.stack([w.weight for w in model.second]),
+    ):
+        states = torch.einsum("rts,si,roi->to", adjacency, states, weights).relu()
+    actual = model(
+        model.project(Sentences(vectors, has_mention)), has_mention, torch.arange(5)[None]
+    )
+    torch.testing.assert_close(actual, model.output(states.sum(0)).sigmoid())
+
+
+def test_the_model_learns_an_order_that_cosines_cannot_see():
+    torch.manual_seed(0)
+    vectors = torch.randn(300, 4)
+    vectors[:, 0] = torch.arange(300) % 3 * 5  # openings, middles and endings
+    sentences = Sentences(vectors.to(device()), torch.ones(300, dtype=torch.bool, device=device()))
+    instances = [Instance((s, s + 1), (s + 1, s)) for s in range(0, 300, 3)]
+    model = train_coherence(sentences, instances[:60], SETTINGS, Run(0))
+    accuracy = evaluate_coherence(model, sentences, instances[60:])
+    assert accuracy["model"] > 95
+    assert accuracy["sentence_cosine"] == 50

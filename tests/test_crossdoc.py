@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy.special import logit
+
+from corefweave import Document, Mention
+from corefweave.coherence.graph import Sentences
+from corefweave.coherence.matrices import Matrix
+from corefweave.config import BridgeSettings, CandidateSettings
+from corefweave.crossdoc.cascade import add_texts, blend, select_candidates
+from corefweave.crossdoc.heuristics import lemma_pairs
+from corefweave.crossdoc.linkage import link
+from corefweave.subtopics import (
+    cluster_documents,
+    kmeans_documents,
+    make_blocks,
+    number_in_order,
+    share_of_links_kept,
+)
+from corefweave.text.collection import Collection
+
+
+def table(*rows, block=0):
+    pairs = pd.DataFrame(rows, columns=["first", "second", "logit"])
+    return pairs.assign(block=block, kind="event", logit=logit(pairs.logit))
+
+
+def marked(name, text):
+    """Each word that follows a star is an event."""
+    plain, mentions = "", []
+    for word in text.split():
+        if word.startswith("*"):
+            mentions.append(Mention(start=len(plain), end=len(plain) + len(word) - 1, kind="event"))
+        plain += word.lstrip("*") + " "
+    return Document(id=name, text=plain, mentions=mentions)
+
+
+def test_best_first_follows_one_link_where_average_link_weighs_all():
+    pairs = table((0, 1, 0.9), (1, 2, 0.7), (2, 3, 0.2))
+    assert number_in_order(link(pairs, 5, "best_first", 0.5)) == [0, 0, 0, 1, 2]
+    assert number_in_order(link(pairs, 5, "average_link", 0.5)) == [0, 0, 1, 2, 3]
+    assert number_in_order(link(pairs, 5, "average_link", 0.3)) == [0, 0, 0, 1, 2]
+
+
+def test_a_chain_runs_on_through_overlapping_blocks():
+    pairs = pd.concat([table((0, 1, 0.9), (2, 3, 0.9)), table((1, 4, 0.9), (5, 6, 0.9), block=1)])
+    assert number_in_order(link(pairs, 7, "average_link", 0.5)) == [0, 0, 1, 1, 0, 2, 2]
+
+
+def test_subtopics_are_the_stories(stories):
+    collection = Collection(stories)
+    gold = number_in_order([document.subtopic for document in collection.documents])
+    assert cluster_documents(collection, 0.87) == gold
+    assert len(set(kmeans_documents(collection, 8, 0))) == 8
+    assert share_of_links_kept(collection, gold, "event") == 100
+
+
+def test_links_kept_are_counted_by_pairs(stories):
+    collection = Collection(d for d in stories if d.subtopic == "strike")
+    assert share_of_links_kept(collection, [0, 1], "entity") == pytest.approx(100 * 2 / 9)
+
+
+def test_a_collection_on_one_story_stays_whole(stories):
+    assert cluster_documents(Collection(stories[:3]), 0.87) == [0, 0, 0]
+
+
+def test_blocks_are_bounded_and_overlap(stories):
+    collection = Collection(stories)
+    blocks = make_blocks(collection, [0] * len(stories), 30)
+    assert max(len(block.sites) for block in blocks) <= 30
+    assert {site for block in blocks for site in block.sites} == set(range(len(collection.sites)))
+    assert all(set(blocks[n].sites) & set(blocks[n + 1].sites) for n in range(len(blocks) - 1))
+
+
+def test_the_lemma_filter_needs_a_match_and_overlap():
+    text = (
+        "Dam *burst . Dam *bursts . Dam *failed . Dam *opened . "
+        + "Bubble *burst "
+        + " ".join(f"w{n}" for n in range(30))
+    )
+    collection = Collection([marked("d", text)])
+    pairs = lemma_pairs(collection, make_blocks(collection, [0], 100), [("burst", "fail")])
+    assert pairs[["first", "second"]].to_numpy().tolist() == [[0, 1], [0, 2], [1, 2]]
+
+
+def test_settled_pairs_are_read_only_when_they_come_free():
+    collection = Collection([marked("d", "It *rose and *fell . It *sank . It *broke .")])
+    pairs = table((0, 2, 0.5), (1, 2, 0.99), (0, 3, 0.01), (2, 3, 0.99))
+    settings = CandidateSettings(filter="scorer", floor=0.03, per_mention=5)
+    assert select_candidates(collection, pairs, settings).index.tolist() == [0, 1]
+
+
+def test_only_pairs_across_documents_get_a_bridge():
+    collection = Collection(
+        [marked("d", "It *rose . Ab . Cd . It *fell ."), marked("e", "It *sank .")]
+    )
+    (block,) = make_blocks(collection, [0, 0], 100)
+    row = {sentence.words[-2]: number for number, sentence in enumerate(collection.sentences)}
+    coherence = np.zeros((5, 5))
+    coherence[row["sank"], row["Ab"]] = 1
+    vectors = torch.tensor(
+        [[0.0, 1] if number in (row["Cd"], row["fell"]) else [1, 0] for number in range(5)]
+    )
+    ends = [sorted([row["rose"], row[other]]) for other in ("fell", "sank")]
+    candidates = pd.DataFrame(ends, columns=["early", "late"]).assign(kind="event")
+    texts = add_texts(
+        collection,
+        Sentences(vectors, torch.ones(5)),
+        block,
+        Matrix([*range(5)], coherence),
+        candidates,
+        BridgeSettings(event=1, entity=0, window=1),
+    )
+    word = {number: name for name, number in row.items()}
+    assert [[word[s] for s in text] for text in texts.text] == [
+        ["rose", "Cd", "fell"],
+        ["sank", "Ab", "rose"],
+    ]
+    assert [len(text) for text in texts.parsed] == [4, 3]
+
+
+def test_blending_leaves_unread_pairs_alone():
+    pairs = table((0, 1, 0.5), (0, 2, 0.5))
+    read = table((0, 2, 0.5)).assign(logit=4.0)
+    assert blend(pairs, read, {"event": 0.25}).logit.tolist() == [0, 1]

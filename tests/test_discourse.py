@@ -1,0 +1,77 @@
+import pytest
+
+from corefweave import Document, read_documents
+from corefweave.config import EncoderSettings, ParserSettings
+from corefweave.devices import device
+from corefweave.discourse.parser import Parser, train_parser
+from corefweave.discourse.segmenter import train_segmenter
+from corefweave.discourse.tree import Node, right_branching, shortest_path
+from corefweave.discourse.treebank import Analysis, evaluate, gold_analysis, parseval
+from corefweave.discourse.units import Units
+from corefweave.formats.corpora import DEMO_FOLDER
+from corefweave.text.collection import Collection
+from corefweave.text.vectors import Vectors
+from corefweave.training import Run
+
+SETTINGS = ParserSettings(
+    width=32, segmenter_epochs=80, epochs=40, batch_size=8, learning_rate=0.01, dropout=0
+)
+TREE = [  # ((0 1) (2 (3 4)))
+    Node(0, 2, 5, "NS", "elaboration"),
+    Node(0, 1, 2, "SN", "attribution"),
+    Node(2, 3, 5, "NN", "joint"),
+    Node(3, 4, 5, "NS", "causal"),
+]
+
+
+@pytest.fixture
+def encode(tiny_encoder, tmp_path):
+    settings = EncoderSettings(name=tiny_encoder(), layers=[1], passage_words=0)
+    return lambda collection: Vectors(collection, settings, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("edus", "spans", "top"),
+    [
+        ((1, 3), [(1, 2), (0, 2), (0, 5), (2, 5), (3, 5), (3, 4)], 2),
+        ((4, 2), [(4, 5), (3, 5), (2, 5), (2, 3)], 2),
+        ((2, 2), [(2, 3)], 0),
+    ],
+)
+def test_paths_worked_by_hand(edus, spans, top):
+    path, found = shortest_path(TREE, *edus)
+    assert ([(node.start, node.stop) for node in path], found) == (spans, top)
+
+
+def test_parseval_worked_by_hand():
+    gold = Analysis([range(2)], {0: [0, 3], 1: [0, 2, 6]}, [TREE])
+    branching = gold._replace(trees=[right_branching(5, "NS", "elaboration")])
+    assert parseval(gold, branching) == {"seg": 100, "span": 75, "nuclearity": 50, "relation": 25}
+    sentences = Analysis([range(2)], {0: [0], 1: [0]}, [right_branching(2, "NN", "joint")])
+    assert parseval(gold, sentences) == pytest.approx(
+        {"seg": 400 / 7, "span": 40, "nuclearity": 0, "relation": 0}
+    )
+
+
+def test_the_segmenter_and_parser_learn_their_training_trees(encode):
+    collection = Collection(read_documents(DEMO_FOLDER / "treebank.jsonl"))
+    vectors, gold = encode(collection), gold_analysis(collection, range(8))
+    segmenter = train_segmenter(vectors, gold.segments, SETTINGS, Run(0))
+    parser = train_parser(Units(vectors, gold.segments), gold.texts, gold.trees, SETTINGS, Run(0))
+    scores = evaluate(segmenter, parser, vectors, gold, gold)
+    assert min(scores["end_to_end"].values()) > 90 > scores["right_branching_gold_edus"]["span"]
+
+
+def test_a_thousand_edus_and_one_parse_in_one_call(encode):
+    collection = Collection([Document(id="d", text="The dam burst because rain fell. " * 500)])
+    units = Units(
+        encode(collection), {sentence: [0, 3] for sentence in range(500)} | {0: [0], 1: [0, 1, 3]}
+    )
+    single, long, short = (
+        Parser(16, SETTINGS).to(device()).eval().parse(units, [[0], range(500), [2]])
+    )
+    assert (single, len(short)) == ([], 1)
+    assert sorted(node.middle for node in long) == list(range(1, 1000))
+    path, top = shortest_path(long, 0, 999)
+    assert path[top] == long[0]
+    assert len(shortest_path(right_branching(5000, "NN", "joint"), 0, 4999)[0]) == 5001
