@@ -26,13 +26,21 @@ stages:
       - results/${preset}/corpus
     params: [config.yaml: [preset, subtopics, seed]]
     outs: ["results/${preset}/subtopics": {persist: true}]
+  fast_vectors:
+    cmd: corefweave stage fast_vectors
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/corpus
+    params: [config.yaml: [preset, fast_encoder]]
+    outs: ["results/${preset}/fast_vectors": {persist: true}]
   vectors:
     cmd: corefweave stage vectors
     deps:
       - src/corefweave
       - workflow/presets
       - results/${preset}/corpus
-    params: [config.yaml: [preset, fast_encoder, discourse_encoder]]
+    params: [config.yaml: [preset, discourse_encoder]]
     outs: ["results/${preset}/vectors": {persist: true}]
   treebank_vectors:
     cmd: corefweave stage treebank_vectors
@@ -89,6 +97,7 @@ stages:
       - workflow/presets
       - results/${preset}/corpus
       - results/${preset}/subtopics
+      - results/${preset}/fast_vectors
       - results/${preset}/vectors
     params: [config.yaml: [preset, scorer, fast_encoder, discourse_encoder, seed]]
     outs: ["results/${preset}/scorer": {persist: true}]
@@ -189,6 +198,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/treebank
       - results/${preset}/subtopics
+      - results/${preset}/fast_vectors
       - results/${preset}/vectors
       - results/${preset}/treebank_vectors
       - results/${preset}/nsp

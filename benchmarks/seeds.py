@@ -33,7 +33,7 @@ def both_rounds(scorer, collection, blocks, encodings):
 def main(scratch):
     config = load_config({"preset": "ecbplus"})
     bench = Workbench(Job("scorer", config, scratch, scratch))
-    encodings, blocks = [bench.vectors(config.fast_encoder)], bench.blocks_of("train")
+    encodings, blocks = [bench.fast_vectors()], bench.blocks_of("train")
     features = [block_features(bench.collection, block, encodings) for block in blocks]
     gold = [
         d

@@ -48,6 +48,32 @@ def test_a_chain_runs_on_through_overlapping_blocks():
     assert number_in_order(link(pairs, 7, "average_link", 0.5)) == [0, 0, 1, 1, 0, 2, 2]
 
 
+def test_a_later_block_joins_earlier_clusters_but_a_stray_mention_does_not():
+    earlier = table((0, 1, 0.9), (2, 3, 0.9), (2, 4, 0.9), (3, 4, 0.9))
+    joining = table((1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.9), (4, 5, 0.9), block=1)
+    assert number_in_order(link(pd.concat([earlier, joining]), 6, "average_link", 0.5)) == [
+        0,
+        0,
+        0,
+        0,
+        0,
+        1,
+    ]
+
+
+def test_an_oversized_subtopic_is_cut_between_stories(stories):
+    collection = Collection(stories)
+    blocks = make_blocks(collection, [0] * len(stories), 120)
+    assert len(blocks) > 2
+    for story in {document.subtopic for document in stories}:
+        sites = {
+            n
+            for n, site in enumerate(collection.sites)
+            if collection.documents[site.document].subtopic == story
+        }
+        assert any(sites <= set(block.sites) for block in blocks)
+
+
 def test_subtopics_are_the_stories(stories):
     collection = Collection(stories)
     gold = number_in_order([document.subtopic for document in collection.documents])
@@ -103,12 +129,12 @@ def test_only_pairs_across_documents_get_a_bridge():
         [[0.0, 1] if number in (row["Cd"], row["fell"]) else [1, 0] for number in range(5)]
     )
     ends = [sorted([row["rose"], row[other]]) for other in ("fell", "sank")]
-    candidates = pd.DataFrame(ends, columns=["early", "late"]).assign(kind="event")
+    candidates = pd.DataFrame(ends, columns=["early", "late"]).assign(kind="event", block=0)
     texts = add_texts(
         collection,
         Sentences(vectors, torch.ones(5)),
-        block,
-        Matrix([*range(5)], coherence),
+        [block],
+        lambda block: Matrix([*range(5)], coherence),
         candidates,
         BridgeSettings(event=1, entity=0, window=1),
     )

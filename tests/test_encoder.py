@@ -4,8 +4,8 @@ import torch
 from corefweave import CorefweaveError, Document
 from corefweave.config import EncoderSettings
 from corefweave.text.collection import Collection
-from corefweave.text.encoder import SPLITTABLE, Encoder
-from corefweave.text.hub import model_folder
+from corefweave.text.encoder import Encoder
+from corefweave.text.hub import SPLITTABLE, model_folder
 from corefweave.text.vectors import Vectors
 
 

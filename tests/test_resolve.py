@@ -76,6 +76,13 @@ def test_odd_documents_come_back_whole(tiny_model, effort, documents):
         ]
 
 
+def test_includes_goes_with_the_chains_that_it_names(tiny_model):
+    (resolved,) = resolve(
+        [Document(id="d", text="a", mentions=[], includes={"x": ["y"]}, page=3)], model=tiny_model
+    )
+    assert resolved.model_extra == {"page": 3}
+
+
 def test_bad_collections_are_refused(monkeypatch):
     with pytest.raises(CorefweaveError, match="'d' has no 'mentions'"):
         resolve([Document(id="d", text="It burst.")])

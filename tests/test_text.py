@@ -45,6 +45,23 @@ def test_a_headline_is_a_sentence():
     assert sentences_of(f"Dam bursts\n{NATURAL}") == ["Dam bursts", *SENTENCES]
 
 
+def test_one_long_line_does_not_hide_the_wrapping():
+    text = f"{'x' * 60} {'y' * 60} {'z' * 60}\n\n{textwrap.fill(NATURAL, 45)}"
+    assert sentences_of(text)[1:] == SENTENCES
+
+
+def test_a_long_headline_is_not_taken_for_a_wrapped_line():
+    headline = "Harlow dam bursts after a week of heavy rain in the hills"
+    assert sentences_of(f"{headline}\nNobody was hurt.") == [headline, "Nobody was hurt."]
+
+
+@pytest.mark.parametrize(
+    "sentences", [["They said no.", "Police came."], ["She left the U.S.", "The trip was long."]]
+)
+def test_sentences_that_end_like_abbreviations(sentences):
+    assert sentences_of(" ".join(sentences)) == sentences
+
+
 def test_no_boundary_falls_inside_a_mention():
     mention = Mention(start=0, end=14, kind="entity")
     assert sentences_of("Yahoo! Finance fell.", mentions=[mention]) == ["Yahoo! Finance fell."]

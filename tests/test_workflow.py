@@ -14,6 +14,7 @@ from corefweave import CorefweaveError
 from corefweave.config import Config, load_config
 from corefweave.stages import manifest
 from corefweave.stages.graph import STAGES
+from corefweave.stages.preflight import check_ready
 from corefweave.stages.runner import run_stage
 
 ROOT = Path(__file__).parents[1]
@@ -160,6 +161,15 @@ def test_a_bad_start_gives_one_message_and_no_results(tmp_path, arguments, messa
     assert result.stdout.count(message) == 1
     assert "Traceback" not in result.stdout
     assert not (tmp_path / "results").exists()
+
+
+def test_encoders_that_cannot_do_their_job_are_refused_at_once(tiny_overrides, tiny_encoder):
+    for override, message in (
+        ({"nsp": {"encoder": tiny_encoder("roberta")}}, "must be a BERT model"),
+        ({"discourse_encoder": {"name": tiny_encoder(), "layers": [3]}}, "can go up to 2"),
+    ):
+        with pytest.raises(CorefweaveError, match=message):
+            check_ready(load_config(tiny_overrides | override))
 
 
 def test_the_paper_preset_runs_on_tiny_encoders(build_project, tiny_overrides, tiny_encoder):

@@ -7,6 +7,7 @@ from corefweave.config import EFFORTS, Effort
 from corefweave.crossdoc.system import System
 from corefweave.documents import Document, check_unique_ids
 from corefweave.errors import CorefweaveError
+from corefweave.progress import log
 from corefweave.storage import cache_folder
 from corefweave.subtopics import check_size, cluster_documents
 from corefweave.text.collection import Collection
@@ -33,6 +34,8 @@ def resolve(
                 "them. List its mentions, or give an empty list."
             )
     system = System.load(SHIPPED_MODEL if model is None else Path(model))
+    if (method := system.settings.subtopics.method) != "average_link":
+        log.warning("This model was scored with %s subtopics, but uses average_link here.", method)
     collection = Collection(documents)
     subtopics = cluster_documents(collection, system.settings.subtopics.distance)
     chains = system.chains(collection, subtopics, effort, cache_folder() / "vectors")

@@ -155,6 +155,16 @@ class Config(ModelSettings):
     orders: OrderSettings
     clustering: ClusteringSettings
 
+    def pretrained_models(self) -> dict[str, str]:
+        """By the section that names them."""
+        names = {
+            "fast_encoder": self.fast_encoder.name,
+            "discourse_encoder": self.discourse_encoder.name,
+            "nsp": self.nsp.encoder,
+            "resolver": self.resolver.whole_encoder,
+        }
+        return {section: name for section, name in names.items() if name}
+
 
 def pipeline_folder() -> Path:
     """Where the Snakefile is: inside an installed package, or at the top of a checkout."""

@@ -1,5 +1,6 @@
 """Files that appear whole or not at all, and that carry a format version."""
 
+import hashlib
 import json
 import os
 import uuid
@@ -47,3 +48,12 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except ValueError as error:
         raise CorefweaveError(f"{path} is not valid JSON: {error}.") from error
+
+
+def digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

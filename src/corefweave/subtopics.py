@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -40,20 +40,23 @@ def check_size(documents: Sequence[Document]) -> None:
 
 def cluster_documents(collection: Collection, distance: float) -> list[int]:
     """Average-link subtopics, cut at a cosine distance, so that nobody has to know how many."""
-    count = len(collection.documents)
-    if count < 2:
-        return [0] * count
+    if len(collection.documents) < 2:
+        return [0] * len(collection.documents)
+    tree = _document_tree(collection, collection.document_sentences)
+    return number_in_order(fcluster(tree, distance, "distance").tolist())
+
+
+def _document_tree(collection: Collection, documents: Sequence[range]) -> np.ndarray:
     # Plain IDF would discount the very names that a collection on one story shares, and split it.
-    views = document_views(collection, collection.document_sentences, commonest=0.2)
+    views = document_views(collection, documents, commonest=0.2)
     vectors = sparse.hstack(list(views.values()), format="csr", dtype=np.float32)
     distances = np.concatenate(
         [
             1 - (vectors[start : start + 500] @ vectors.T).toarray() / len(views)
-            for start in range(0, count, 500)
+            for start in range(0, len(documents), 500)
         ]
     )
-    tree = linkage(squareform(distances.clip(0, 1, out=distances), checks=False), "average")
-    return number_in_order(fcluster(tree, distance, "distance").tolist())
+    return linkage(squareform(distances.clip(0, 1, out=distances), checks=False), "average")
 
 
 def kmeans_documents(collection: Collection, k: int, seed: int) -> list[int]:
@@ -94,12 +97,18 @@ def share_of_links_kept(
 def make_blocks(
     collection: Collection, subtopics: Sequence[int], most_mentions: int
 ) -> list[Block]:
-    members: dict[int, list[int]] = {}
-    for subtopic, sentences in zip(subtopics, collection.document_sentences, strict=True):
-        members.setdefault(subtopic, []).extend(sentences)
+    members: dict[int, list[range]] = {}
+    for subtopic, document in zip(subtopics, collection.document_sentences, strict=True):
+        members.setdefault(subtopic, []).append(document)
     blocks: list[Block] = []
-    for subtopic, member_sentences in sorted(members.items()):
-        for part in _overlapping_parts(collection, member_sentences, most_mentions):
+    for subtopic, documents in sorted(members.items()):
+        parts = list(_overlapping_parts(collection, documents, most_mentions))
+        if len(parts) > 1 and len(documents) > 2:  # cut so that like documents stay together
+            in_order = [
+                documents[leaf] for leaf in leaves_list(_document_tree(collection, documents))
+            ]
+            parts = list(_overlapping_parts(collection, in_order, most_mentions))
+        for part in parts:
             sites = [site for sentence in part for site in collection.sentence_sites[sentence]]
             if len(sites) > 1:
                 blocks.append(Block(len(blocks), subtopic, part, sites))
@@ -107,13 +116,14 @@ def make_blocks(
 
 
 def _overlapping_parts(
-    collection: Collection, sentences: list[int], room: int
+    collection: Collection, documents: Sequence[range], room: int
 ) -> Iterator[list[int]]:
     """Each part shares a third of its load with the next, which is what lets chains run on."""
+    sentences = [sentence for document in documents for sentence in document]
     loads = [max(len(collection.sentence_sites[s]), 1 / SENTENCES_PER_MENTION) for s in sentences]
     before = np.concatenate([[0], np.cumsum(loads)])
     start = stop = 0
     while stop < len(sentences):
         stop = max(int(np.searchsorted(before, before[start] + room, side="right")) - 1, start + 1)
-        yield sentences[start:stop]
+        yield sorted(sentences[start:stop])
         start = min(int(np.searchsorted(before, before[start] + room * 2 / 3)), stop)

@@ -17,6 +17,7 @@ matrices: {pool: 600}
 bridges: {event: 2, entity: 1, window: 20}
 candidates: {filter: lemma}
 resolver:
+  # If the hub has only pickled weights for it, the run stops at once: see docs/workflow.md.
   whole_encoder: allenai/longformer-base-4096
   adapter_rank: 0
   shared_trunk: false

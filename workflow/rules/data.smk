@@ -55,8 +55,28 @@ rule subtopics:
         RUN_STAGE
 
 
+rule fast_vectors:
+    """Encode the train and dev sentences with the fast encoder."""
+    input:
+        reads("fast_vectors"),
+    output:
+        fills("fast_vectors"),
+    log:
+        log_of("fast_vectors"),
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=4000,
+        gpu=1,
+    params:
+        command=pipeline.command("fast_vectors"),
+    shell:
+        RUN_STAGE
+
+
 rule vectors:
-    """Encode every train and dev sentence, once, with both encoders."""
+    """Encode the train and dev sentences with the discourse encoder's frozen layers."""
     input:
         reads("vectors"),
     output:

@@ -54,20 +54,3 @@ rule metrics:
         command=pipeline.command("metrics"),
     shell:
         RUN_STAGE
-
-
-rule ship:
-    """On request only: make this preset's model the one in the package."""
-    input:
-        folder("model"),
-    output:
-        directory("src/corefweave/models/en"),
-    log:
-        log_of("ship"),
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=100,
-    shell:
-        "(mkdir -p {output:q} && cp {input:q}/model.json {input:q}/*.safetensors {output:q}) 2> {log:q}"

@@ -1,6 +1,6 @@
 """Which pairs the resolver reads, in what text, and how its verdict joins the cheap score."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,9 @@ from corefweave.coherence.bridges import bridged_texts
 from corefweave.coherence.graph import Sentences
 from corefweave.coherence.matrices import Matrix
 from corefweave.config import BridgeSettings, CandidateSettings
+from corefweave.crossdoc.pairs import join_pairs
 from corefweave.documents import KINDS, Kind
+from corefweave.progress import progress
 from corefweave.subtopics import Block
 from corefweave.text.collection import Collection
 
@@ -41,8 +43,8 @@ def select_candidates(
 def add_texts(
     collection: Collection,
     sentences: Sentences,
-    block: Block,
-    matrix: Matrix,
+    blocks: Sequence[Block],
+    matrix_of: Callable[[Block], Matrix],
     candidates: pd.DataFrame,
     settings: BridgeSettings,
 ) -> pd.DataFrame:
@@ -51,6 +53,22 @@ def add_texts(
     Across documents both are the bridged text. Within one, the tree is the document's, and the
     encoder sees the two sentences and what comes just before the later one.
     """
+    return join_pairs(
+        _with_texts(
+            collection, sentences, blocks[n], matrix_of(blocks[n]), candidates.iloc[rows], settings
+        )
+        for n, rows in progress(candidates.groupby("block").indices.items(), "Bridging")
+    )
+
+
+def _with_texts(
+    collection: Collection,
+    sentences: Sentences,
+    block: Block,
+    matrix: Matrix,
+    candidates: pd.DataFrame,
+    settings: BridgeSettings,
+) -> pd.DataFrame:
     documents: dict[int, list[int]] = {}
     for sentence in block.sentences:
         documents.setdefault(collection.sentences[sentence].document, []).append(sentence)

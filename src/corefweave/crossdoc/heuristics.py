@@ -48,6 +48,7 @@ def lemma_pairs(
         rows, forms = pd.factorize(
             pd.Series([(m.site.kind, m.head, " ".join(m.words).lower()) for m in mentions])
         )
+        # As in the paper, containment is by letters: "quake" is in "earthquake".
         matches = np.array(
             [
                 [

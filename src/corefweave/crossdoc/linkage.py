@@ -30,17 +30,20 @@ def _best_first(pairs: pd.DataFrame, threshold: float) -> list[tuple[int, int]]:
 
 
 def _average_link(pairs: pd.DataFrame, threshold: float) -> list[tuple[int, int]]:
-    """Cluster each block alone; where blocks overlap, join the clusters that mostly agree."""
+    """Cluster each block alone. Where blocks overlap, a cluster joins each earlier one that it
+    holds the larger part of, counting only the mentions that the two blocks share."""
     links: list[tuple[int, int]] = []
-    leader_of: dict[int, int] = {}  # the first mention of the cluster that a mention was first in
+    leader_of: dict[int, int] = {}  # the first mention of the latest cluster that held a mention
     for _, block in pairs.groupby("block"):
-        for cluster in _cluster_block(block, threshold):
-            earlier = Counter(leader_of[mention] for mention in cluster if mention in leader_of)
-            new = [mention for mention in cluster if mention not in leader_of]
-            if new:
-                leader = earlier.most_common(1)[0][0] if earlier else new[0]
-                leader_of |= dict.fromkeys(new, leader)
-                links += [(leader, mention) for mention in new]
+        clusters = _cluster_block(block, threshold)
+        shares = [Counter(leader_of[m] for m in cluster if m in leader_of) for cluster in clusters]
+        totals = Counter(leader for share in shares for leader in share.elements())
+        for cluster, share in zip(clusters, shares, strict=True):
+            earlier = [leader for leader, count in share.items() if count > totals[leader] / 2]
+            # A mention that strays from most of its earlier cluster stays with that one.
+            members = [m for m in cluster if m not in leader_of or leader_of[m] in earlier]
+            links += [(members[0], other) for other in (*members, *earlier)]
+            leader_of |= dict.fromkeys(members, members[0])
     return links
 
 

@@ -1,6 +1,7 @@
 """A trained model's folder, and the path from a collection to its chains."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -13,13 +14,11 @@ from corefweave.config import Effort, ModelSettings, Settings
 from corefweave.crossdoc.cascade import add_texts, blend, select_candidates
 from corefweave.crossdoc.decisions import Decision, decide
 from corefweave.crossdoc.heuristics import lemma_pairs
-from corefweave.crossdoc.pairs import join_pairs
 from corefweave.crossdoc.resolver import Discourse, read_candidates
 from corefweave.crossdoc.scorer import Scorer
 from corefweave.discourse.analysis import analyse
 from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError, describe
-from corefweave.progress import progress
 from corefweave.storage import check_version, read_json
 from corefweave.subtopics import Block, make_blocks
 from corefweave.text.collection import Collection
@@ -93,22 +92,12 @@ class System:
         coherence = load_weights(
             CoherenceModel(vectors.width, settings.coherence), self.folder / "coherence.safetensors"
         )
-        tables = []
-        for number, rows in progress(candidates.groupby("block").indices.items(), "Bridging"):
-            matrix = coherence_matrix(
-                coherence, collection, sentences, blocks[number], settings.matrices.pool
-            )
-            tables.append(
-                add_texts(
-                    collection,
-                    sentences,
-                    blocks[number],
-                    matrix,
-                    candidates.iloc[rows],
-                    settings.bridges,
-                )
-            )
-        candidates = join_pairs(tables)
+        matrix_of = partial(
+            coherence_matrix, coherence, collection, sentences, pool=settings.matrices.pool
+        )
+        candidates = add_texts(
+            collection, sentences, blocks, matrix_of, candidates, settings.bridges
+        )
         units, trees = analyse(self.folder, settings.parser, vectors, candidates.parsed)
         return read_candidates(
             self.folder, settings.resolver, Discourse(collection, vectors, units, trees), candidates

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from corefweave.config import EncoderSettings, ResolverSettings
 from corefweave.devices import pad
-from corefweave.errors import CorefweaveError
 from corefweave.layers import span_weights
 from corefweave.text.collection import Collection, Site
 from corefweave.text.encoder import Encoder
@@ -68,11 +67,6 @@ class SplitTrunk(nn.Module):
         super().__init__()
         self.encoder = encoder
         self.layers = range(cached_layers, encoder.depth)
-        if not self.layers:
-            raise CorefweaveError(
-                f"All {encoder.depth} layers of {encoder.name} are cached, so none is left to "
-                "train. Lower discourse_encoder.layers."
-            )
         encoder.unfreeze_top(len(self.layers), adapter_rank)
         self.segment = nn.Parameter(0.02 * torch.randn(BRIDGE + 1, encoder.width))
         self.repeated = nn.Parameter(0.02 * torch.randn(encoder.width))

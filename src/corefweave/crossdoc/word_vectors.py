@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from corefweave.crossdoc.mentions import Described
-from corefweave.crossdoc.tables import cosines_of
 from corefweave.text.vectors import Vectors
+
+WORDS_PER_PASS = 1024  # a table of all words against all could take gigabytes
 
 
 class WordVectors:
@@ -51,9 +53,13 @@ class WordVectors:
         """How well, on average, the row's words find a match among the column's."""
         rows, mask = self.rows(positions)
         used, rows = rows.unique(return_inverse=True)
-        cosines = cosines_of(self.table[used, self.table.shape[1] // 2])
-        best = torch.zeros(len(rows), len(used))  # [mentions, words]
-        for column in range(rows.shape[1]):
-            best = torch.maximum(best, cosines[rows[:, column]] * mask[:, column, None])
+        unit = normalize(self.table[used, self.table.shape[1] // 2], eps=1e-4)
+        parts = []
+        for some in unit.split(WORDS_PER_PASS):
+            cosines, best = unit @ some.T, torch.zeros(len(rows), len(some))
+            for column in range(rows.shape[1]):
+                best = torch.maximum(best, cosines[rows[:, column]] * mask[:, column, None])
+            parts.append(best)
+        best = torch.cat(parts, dim=1)  # [mentions, words]
         weights = mask / mask.sum(1, keepdim=True).clamp(min=1)
         return torch.zeros_like(best).scatter_add(1, rows, weights) @ best.T

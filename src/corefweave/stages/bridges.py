@@ -5,12 +5,11 @@ import numpy as np
 from corefweave.coherence.graph import Sentences
 from corefweave.coherence.matrices import Matrix
 from corefweave.crossdoc.cascade import add_texts
-from corefweave.crossdoc.pairs import join_pairs
 from corefweave.errors import CorefweaveError
-from corefweave.progress import progress
 from corefweave.stages.job import Job
 from corefweave.stages.tables import TEXTS, read_table, write_table
 from corefweave.stages.workbench import Workbench
+from corefweave.subtopics import Block
 
 
 def build(job: Job) -> None:
@@ -19,18 +18,12 @@ def build(job: Job) -> None:
     candidates = read_table(job.input("candidates") / "candidates.parquet")
     if bench.pairs_of("train", candidates).empty:
         raise CorefweaveError("No training pair is a candidate. Lower candidates.floor.")
-    tables = []
-    for number, rows in progress(candidates.groupby("block").indices.items(), "Bridging"):
-        table = read_table(job.input("matrices") / f"{number}.parquet")
-        matrix = Matrix(table.sentence.tolist(), np.array(table.coherence.tolist(), np.float32))
-        tables.append(
-            add_texts(
-                bench.collection,
-                sentences,
-                bench.blocks[number],
-                matrix,
-                candidates.iloc[rows],
-                job.config.bridges,
-            )
-        )
-    write_table(job.output / "texts.parquet", join_pairs(tables), TEXTS)
+
+    def matrix_of(block: Block) -> Matrix:
+        table = read_table(job.input("matrices") / f"{block.number}.parquet")
+        return Matrix(table.sentence.tolist(), np.array(table.coherence.tolist(), np.float32))
+
+    texts = add_texts(
+        bench.collection, sentences, bench.blocks, matrix_of, candidates, job.config.bridges
+    )
+    write_table(job.output / "texts.parquet", texts, TEXTS)

@@ -19,7 +19,8 @@ STAGES = {
     "corpus": _stage("", "corpus"),
     "treebank": _stage("", "treebank"),
     "subtopics": _stage("corpus", "subtopics seed"),
-    "vectors": _stage("corpus", "fast_encoder discourse_encoder"),
+    "fast_vectors": _stage("corpus", "fast_encoder"),
+    "vectors": _stage("corpus", "discourse_encoder"),
     "treebank_vectors": _stage("treebank", "discourse_encoder"),
     "nsp": _stage("corpus subtopics", "nsp seed"),
     "orders": _stage("corpus subtopics nsp", "orders nsp seed"),
@@ -27,7 +28,9 @@ STAGES = {
     "matrices": _stage(
         "corpus subtopics vectors coherence", "matrices coherence discourse_encoder"
     ),
-    "scorer": _stage("corpus subtopics vectors", "scorer fast_encoder discourse_encoder seed"),
+    "scorer": _stage(
+        "corpus subtopics fast_vectors vectors", "scorer fast_encoder discourse_encoder seed"
+    ),
     "candidates": _stage("corpus subtopics scorer", "candidates"),
     "bridges": _stage("corpus subtopics vectors matrices candidates", "bridges discourse_encoder"),
     "parser": _stage("treebank treebank_vectors", "parser discourse_encoder seed"),

@@ -4,8 +4,6 @@ Manifests hold no times and no absolute paths, so Snakemake, DVC and other machi
 """
 
 import ast
-import hashlib
-import json
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,8 @@ from typing import Any
 from corefweave.config import Config
 from corefweave.formats.corpora import local_files
 from corefweave.stages.graph import STAGES, results_folder
-from corefweave.storage import FORMAT_VERSION, read_json, write_json
+from corefweave.storage import FORMAT_VERSION, digest, file_digest, read_json, write_json
+from corefweave.text.hub import fingerprint
 
 MANIFEST = "manifest.json"
 PACKAGE = Path(__file__).parents[1]
@@ -30,7 +29,10 @@ def recipe(name: str, config: Config) -> dict[str, Any] | None:
     inputs = {other: digest(read_json(path)["files"]) for other, path in manifests.items()}
     if not stage.inputs:
         sources = local_files(getattr(config, name).name, name, config.data_dir) or []
-        inputs = {path.name: _file_digest(path) for path in sources if path.is_file()}
+        inputs = {path.name: file_digest(path) for path in sources if path.is_file()}
+    for section, model in config.pretrained_models().items():
+        if section in stage.settings and Path(model).is_dir():
+            inputs[section] = fingerprint(model)
     return {
         "format_version": FORMAT_VERSION,
         "settings": config.model_dump(mode="json", include=set(stage.settings)),
@@ -45,19 +47,15 @@ def is_current(name: str, config: Config) -> bool:
         return False
     stored = read_json(folder / MANIFEST)
     return stored["recipe"] == recipe(name, config) and all(
-        (folder / file).is_file() and _file_digest(folder / file) == expected
+        (folder / file).is_file() and file_digest(folder / file) == expected
         for file, expected in stored["files"].items()
     )
 
 
 def write_manifest(folder: Path, built_from: dict[str, Any]) -> None:
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    files = {path.relative_to(folder).as_posix(): _file_digest(path) for path in paths}
+    files = {path.relative_to(folder).as_posix(): file_digest(path) for path in paths}
     write_json(folder / MANIFEST, {"recipe": built_from, "files": files})
-
-
-def digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def code_digest(module: str) -> str:
@@ -88,8 +86,3 @@ def _read_module(path: Path) -> tuple[str, list[str]]:
             names = [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
             imports += [name.removeprefix("corefweave.") for name in names]
     return ast.unparse(tree), imports
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

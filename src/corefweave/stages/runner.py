@@ -9,23 +9,13 @@ from pathlib import Path
 
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
-from corefweave.formats.corpora import check_present, local_files
 from corefweave.progress import log
 from corefweave.stages.graph import STAGES, results_folder
 from corefweave.stages.job import Job
-from corefweave.stages.manifest import MANIFEST, digest, is_current, recipe, write_manifest
+from corefweave.stages.manifest import MANIFEST, is_current, recipe, write_manifest
 from corefweave.stages.metrics import COST, write_metrics
-from corefweave.storage import write_json
-from corefweave.text.hub import model_folder
-
-
-def check_ready(config: Config) -> None:
-    """Fail at the start, not an hour in, if a corpus or a pretrained model is not to be had."""
-    for role, source in (("corpus", config.corpus), ("treebank", config.treebank)):
-        check_present(source.name, local_files(source.name, role, config.data_dir) or [])
-    encoders = [config.fast_encoder.name, config.discourse_encoder.name, config.nsp.encoder]
-    for name in filter(None, [*encoders, config.resolver.whole_encoder]):
-        model_folder(name)
+from corefweave.stages.preflight import check_ready
+from corefweave.storage import digest, write_json
 
 
 def run_stage(name: str, config: Config) -> None:

@@ -1,6 +1,5 @@
 """Train a cheap scorer for each effort, and give every train and dev pair a first score."""
 
-from corefweave.config import EFFORTS
 from corefweave.crossdoc.features import block_features
 from corefweave.crossdoc.pairs import join_pairs
 from corefweave.crossdoc.scorer import train_scorer
@@ -14,9 +13,9 @@ from corefweave.weights import save_weights
 def build(job: Job) -> None:
     bench = Workbench(job)
     collection, blocks = bench.collection, bench.blocks_of("train")
-    for effort in EFFORTS:
+    fast = bench.fast_vectors()
+    for effort, encodings in (("fast", [fast]), ("accurate", [fast, bench.vectors()])):
         name = f"scorer-{effort}"
-        encodings = [bench.vectors(encoder) for encoder in job.config.encoders(effort)]
         features = [
             block_features(collection, block, encodings)
             for block in progress(blocks, "Pair features")

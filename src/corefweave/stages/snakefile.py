@@ -19,7 +19,7 @@ from corefweave.config import load_config
 from corefweave.errors import CorefweaveError
 from corefweave.stages.graph import results_folder
 from corefweave.stages.manifest import is_current
-from corefweave.stages.runner import check_ready
+from corefweave.stages.preflight import check_ready
 
 
 @contextmanager

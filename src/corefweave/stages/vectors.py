@@ -1,12 +1,8 @@
-"""Encode every train and dev sentence, once, with both encoders."""
+"""Encode the train and dev sentences with the discourse encoder's frozen layers."""
 
+from corefweave.stages.encoding import encode
 from corefweave.stages.job import Job
-from corefweave.stages.workbench import Workbench
-from corefweave.text.vectors import Vectors
 
 
 def build(job: Job) -> None:
-    collection = Workbench(job).collection
-    for encoder in job.config.encoders("accurate"):
-        Vectors(collection, encoder, job.scratch)
-    job.scratch.replace(job.output)
+    encode(job, "corpus", ("train", "dev"), job.config.discourse_encoder)

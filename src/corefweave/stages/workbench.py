@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from corefweave.config import EncoderSettings
 from corefweave.formats.jsonl import read_documents
 from corefweave.stages.job import Job
 from corefweave.stages.tables import read_table
@@ -39,10 +38,14 @@ class Workbench:
     def pairs_of(self, split: str, pairs: pd.DataFrame) -> pd.DataFrame:
         return pairs[self._site_splits[pairs["first"]] == split]
 
-    def vectors(self, encoder: EncoderSettings | None = None) -> Vectors:
-        """By default, the discourse encoder's."""
+    def vectors(self) -> Vectors:
         return Vectors(
-            self.collection, encoder or self.job.config.discourse_encoder, self.job.input("vectors")
+            self.collection, self.job.config.discourse_encoder, self.job.input("vectors")
+        )
+
+    def fast_vectors(self) -> Vectors:
+        return Vectors(
+            self.collection, self.job.config.fast_encoder, self.job.input("fast_vectors")
         )
 
     @cached_property

@@ -102,7 +102,9 @@ class Collection:
                 m.model_copy(update={"chain": names[index, m.start, m.end, m.kind]})
                 for m in document.mentions or ()
             )
-            labelled[document.id] = document.model_copy(update={"mentions": mentions})
+            # `includes` names the chains that the document came with, and goes with them.
+            kept = document.model_dump(exclude={"mentions", "includes"}, exclude_unset=True)
+            labelled[document.id] = Document(**kept, mentions=mentions)
         return labelled
 
 

@@ -10,11 +10,8 @@ from torch.nn.functional import scaled_dot_product_attention
 
 from corefweave.devices import device, length_batches, mixed_precision, pad
 from corefweave.errors import CorefweaveError
-from corefweave.text.hub import model_folder
+from corefweave.text.hub import SPLITTABLE, model_folder
 from corefweave.text.words import render
-
-# The families whose layers can be run one by one, so that the lower ones can be cached.
-SPLITTABLE = ("bert", "roberta", "xlm-roberta")
 
 _LAYER = re.compile(r"\blayers?\.(\d+)\.")
 

@@ -1,8 +1,14 @@
 """Fetching pretrained models, with one clear message when that fails."""
 
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from corefweave.errors import CorefweaveError
+from corefweave.storage import file_digest, read_json
+
+# The families whose layers can be run one by one, so that the lower ones can be cached.
+SPLITTABLE = ("bert", "roberta", "xlm-roberta")
 
 _SMALL_FILES = [
     "config.json",
@@ -22,9 +28,11 @@ def model_folder(name: str) -> Path:
     from huggingface_hub import snapshot_download, try_to_load_from_cache  # slow to import
 
     try:
-        if isinstance(weights := try_to_load_from_cache(name, _WEIGHTS), str):
+        weights = try_to_load_from_cache(name, _WEIGHTS)
+        # Another program may have fetched the weights alone.
+        if isinstance(weights, str) and any(Path(weights).parent.glob("tokenizer*.json")):
             return Path(weights).parent
-        # The weights come last, so that finding them means that the rest is there too.
+        # The weights come last, so that an interrupted download is not taken for a whole one.
         snapshot_download(name, allow_patterns=_SMALL_FILES)
         folder = Path(snapshot_download(name, allow_patterns=[_WEIGHTS]))
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
@@ -33,6 +41,16 @@ def model_folder(name: str) -> Path:
             "connection to huggingface.co, or name a local folder that holds the model."
         ) from error
     return _with_weights(folder, name)
+
+
+@cache
+def fingerprint(name: str) -> str:
+    """Tells a model from another that was later given the same name."""
+    return file_digest(model_folder(name) / _WEIGHTS)
+
+
+def architecture(name: str) -> dict[str, Any]:
+    return read_json(model_folder(name) / "config.json")
 
 
 def _with_weights(folder: Path, name: str) -> Path:

@@ -1,23 +1,26 @@
 """Sentence boundaries that come out alike for natural, hard-wrapped and tokenised text."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from corefweave.documents import Span
 
-WRAP_WIDTHS = range(40, 133)
+WIDEST_WRAP = 132
 
 # Abbreviations that are usually followed by a name or a number, not by a new sentence.
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof st mt ft jr sr gen gov sen rep rev lt col sgt capt cpl maj det adm "
-    "no vs inc corp co ltd jan feb aug sept sep oct nov dec".split()
+    "vs inc corp co ltd jan feb aug sept sep oct nov dec".split()
 )
+_OPENERS = frozenset("The He She It They We But This There In".split())  # even after one of those
 _STOPS = frozenset(".!?…")
 _CLOSERS = frozenset("\"')]")
 
 
 def sentence_starts(text: str, spans: Sequence[Span], words: Sequence[str]) -> set[int]:
     """The indices of the words that begin a sentence."""
-    width = max(len(line.rstrip()) for line in text.split("\n"))
+    width = _wrap_width(text)
     starts = {0}
     line_start = 0
     in_quote = False
@@ -27,8 +30,8 @@ def sentence_starts(text: str, spans: Sequence[Span], words: Sequence[str]) -> s
         line_breaks = text.count("\n", previous_end, start)
         ends_line = False
         if line_breaks:
-            next_word = text[start : start + WRAP_WIDTHS.stop].split()[0]
-            wrapped = width in WRAP_WIDTHS and previous_end - line_start + len(next_word) >= width
+            next_word = text[start : start + WIDEST_WRAP].split()[0]
+            wrapped = previous_end - line_start + len(next_word) >= width
             ends_line = line_breaks > 1 or not (wrapped or next_word[0].islower())
             line_start = text.rfind("\n", 0, start) + 1
         closing = words[index] in _CLOSERS and (in_quote or words[index] != '"')
@@ -36,6 +39,15 @@ def sentence_starts(text: str, spans: Sequence[Span], words: Sequence[str]) -> s
             starts.add(index)
         in_quote &= not ends_line
     return starts
+
+
+def _wrap_width(text: str) -> float:
+    """The width that a text is wrapped at, going by the lines that end in mid-sentence."""
+    lines = [line.rstrip() for line in text.split("\n")]
+    widths = [len(line) for line, following in pairwise(lines) if following.lstrip()[:1].islower()]
+    return max(
+        (width for width in widths if WIDEST_WRAP / 4 < width <= WIDEST_WRAP), default=math.inf
+    )
 
 
 def _follows_a_stop(words: Sequence[str], index: int, in_quote: bool) -> bool:
@@ -48,4 +60,8 @@ def _follows_a_stop(words: Sequence[str], index: int, in_quote: bool) -> bool:
         return False
     before = words[stop - 1] if stop else ""
     is_initial = len(before) == 1 and before.isalpha() and words[stop - 2] != "'"
-    return words[stop] != "." or not (is_initial or before.lower() in _ABBREVIATIONS)
+    return (
+        words[stop] != "."
+        or word in _OPENERS
+        or not (is_initial or before.lower() in _ABBREVIATIONS)
+    )

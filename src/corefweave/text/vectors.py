@@ -1,7 +1,5 @@
 """Token vectors for every sentence of a collection, encoded once and kept on disk."""
 
-import hashlib
-import json
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -14,10 +12,12 @@ from safetensors.torch import save_file
 from corefweave.config import EncoderSettings
 from corefweave.layers import span_weights
 from corefweave.progress import log, progress
-from corefweave.storage import FORMAT_VERSION, replacing
+from corefweave.storage import digest, replacing
 from corefweave.text.collection import Collection
 from corefweave.text.encoder import Encoder
+from corefweave.text.hub import fingerprint
 
+CACHE_VERSION = 1  # raise it when the same words come to be rendered or tokenized differently
 WORDS_PER_SHARD = 8192  # the most work that an interruption can cost
 
 Passage = tuple[tuple[str, ...], ...]
@@ -43,7 +43,7 @@ class Vectors:
 
     def __init__(self, collection: Collection, settings: EncoderSettings, folder: Path) -> None:
         self.settings = settings
-        self._folder = folder / _digest([FORMAT_VERSION, settings.name, settings.layers])
+        self._folder = folder / digest([CACHE_VERSION, fingerprint(settings.name), settings.layers])
         self._shard_of: dict[str, Any] = {}
         for path in sorted(self._folder.glob("*.safetensors")):
             self._open(path)
@@ -51,7 +51,7 @@ class Vectors:
         self._places: list[tuple[str, slice]] = []  # each sentence's passage, and its words there
         missing = {}
         for passage in _passages(collection, settings.passage_words):
-            key, first = _digest(passage), 0
+            key, first = digest(passage), 0
             for words in passage:
                 self._places.append((key, slice(first, first + len(words))))
                 first += len(words)
@@ -117,7 +117,7 @@ class Vectors:
             tensors: dict[str, torch.Tensor] = {}
             for key, tokens, vectors in zip(keys, tokenized, states, strict=True):
                 tensors |= {f"{key}.tokens": vectors.half().cpu(), f"{key}.words": tokens.words}
-            path = self._folder / f"{_digest(keys)}.safetensors"
+            path = self._folder / f"{digest(keys)}.safetensors"
             with replacing(path) as scratch:
                 save_file(tensors, scratch)
             self._open(path)
@@ -134,7 +134,3 @@ def _passages(collection: Collection, most_words: int) -> Iterator[Passage]:
             passage += (words,)
         if passage:
             yield passage
-
-
-def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:24]
