@@ -5,7 +5,7 @@ from corefweave.stages.snakefile import Pipeline
 
 pipeline = Pipeline(config, workflow)
 
-ENVIRONMENT = "corefweave"  # for --sdm conda; envs/corefweave.yaml makes it
+ENVIRONMENT = "../../envs/corefweave.yaml"  # for --sdm conda
 RUN_STAGE = "{params.command} 2>&1 | tee {log:q} >&2"
 
 
