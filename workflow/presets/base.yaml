@@ -88,7 +88,7 @@ resolver:
   shared_trunk: true # false trains events and entities apart
   local_features: symmetric # symmetric, or paper: [v_i, v_j, v_i * v_j]
   width: 256
-  epochs: 2
+  epochs: 1
   batch_size: 12 # sentence pairs
   learning_rate: 6.0e-4
   dropout: 0.1
