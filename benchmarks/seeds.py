@@ -11,9 +11,10 @@ from common import conll, show
 
 from corefweave import read_documents
 from corefweave.config import load_config
-from corefweave.crossdoc.decisions import decide, tune
+from corefweave.crossdoc.decisions import best_threshold, decide
 from corefweave.crossdoc.features import block_features
-from corefweave.crossdoc.scorer import train_scorer
+from corefweave.crossdoc.scorer_training import train_scorer
+from corefweave.documents import KINDS
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
 from corefweave.storage import cache_folder
@@ -53,9 +54,12 @@ def main(scratch):
         )
         save_weights(scorer, scratch / "weights")  # rounds them, as the workflow does
         dev = both_rounds(scorer, bench.collection, bench.blocks_of("dev"), encodings)
-        decisions, _ = tune(
-            bench.collection, bench.sites_of("dev"), {0: dev}.get, [0], config.clustering.methods
-        )
+        decisions = {
+            kind: best_threshold(
+                bench.collection, bench.sites_of("dev"), dev, kind, "average_link", 0
+            ).decision
+            for kind in KINDS
+        }
         chains = decide(test, both_rounds(scorer, test, test_blocks, test_encodings), decisions)
         runs.append(conll(gold, list(test.with_chains(chains).values())))
         show(f"seed {seed}", runs[-1])

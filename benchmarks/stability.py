@@ -1,10 +1,11 @@
 """How far the chains move with what should not matter: CoNLL F1 against a first, cold run.
 
-It resolves two topics of ECB+ dev.
+It resolves one topic of ECB+ dev.
 """
 
 import os
 import tempfile
+import textwrap
 from contextlib import nullcontext
 from unittest import mock
 
@@ -15,7 +16,7 @@ from corefweave import Document, resolve
 from corefweave.text.collection import Collection
 from corefweave.text.words import find_words, render
 
-TOPICS = ("2", "21")
+TOPIC = "2"
 
 
 def as_prose(document):
@@ -34,6 +35,14 @@ def as_prose(document):
         for m in document.mentions
     ]
     return Document(id=document.id, text=text, mentions=mentions)
+
+
+def hard_wrapped(document):
+    """Line breaks take the place of spaces, so the offsets hold."""
+    options = {"width": 72, "break_long_words": False, "break_on_hyphens": False}
+    paragraphs = document.text.rstrip().split("\n\n")
+    text = "\n\n".join(textwrap.fill(paragraph, **options) for paragraph in paragraphs)
+    return document.model_copy(update={"text": text})
 
 
 def with_chains_of(document, other):
@@ -59,13 +68,16 @@ def measure(documents, effort, model):
     with mock.patch("corefweave.devices.batch_tokens", return_value=500):
         others["one thread, smaller batches"] = run(documents)
     torch.set_num_threads(threads)
-    others["as prose"] = run([as_prose(document) for document in documents])
+    prose = [as_prose(document) for document in documents]
+    with tempfile.TemporaryDirectory() as cache:
+        others["as prose"] = run(prose, cache)
+        others["hard-wrapped"] = run([hard_wrapped(document) for document in prose], cache)
     for name, other in others.items():
         show(f"{effort}, {name}", conll(first, list(map(with_chains_of, first, other))))
 
 
 if __name__ == "__main__":
     arguments = options(__doc__)
-    dev = [d for d in split_of("ecbplus", "dev", arguments.data_dir) if d.topic in TOPICS]
+    dev = [d for d in split_of("ecbplus", "dev", arguments.data_dir) if d.topic == TOPIC]
     for effort in arguments.effort:
         measure(dev, effort, arguments.model)

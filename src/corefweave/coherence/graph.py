@@ -47,9 +47,8 @@ class CoherenceModel(nn.Module):
 
     def project(self, sentences: Sentences) -> Tensor:
         """[sentences, relations, width]: the first layer's products, made once per sentence."""
-        return self.first(self.dropout(self.standardise(sentences.vectors))).unflatten(
-            1, (SELF + 1, -1)
-        )
+        vectors = self.dropout(self.standardise(sentences.vectors))
+        return self.first(vectors).unflatten(1, (SELF + 1, -1))
 
     def forward(self, projected: Tensor, has_mention: Tensor, orders: Tensor) -> Tensor:
         """The coherence, between 0 and 1, of each of [orders, length]."""
@@ -62,26 +61,20 @@ class CoherenceModel(nn.Module):
             return projected[columns[source], relation]
 
         document = first_message(None, SELF).relu()
-        nodes = [
-            (
-                first_message(target, SELF)
-                + sum(
-                    weight * first_message(source, base + touches)
-                    for source, base, touches, weight in own
-                )
-            ).relu()
-            for target, own in enumerate(edges)
-        ]
+        nodes = []
+        for target, incoming in enumerate(edges):
+            messages = (
+                e.weight * first_message(e.source, e.relation + e.touches) for e in incoming
+            )
+            nodes.append((first_message(target, SELF) + sum(messages)).relu())
 
         total = self.second[SELF](document).relu()
-        for node, own in zip(nodes, edges, strict=True):
+        for node, incoming in zip(nodes, edges, strict=True):
             state = self.second[SELF](node)
-            for source, base, touches, weight in own:
-                sender = document if source is None else nodes[source]
-                message = torch.where(
-                    touches[:, None], self.second[base + 1](sender), self.second[base](sender)
-                )
-                state = state + weight * message
+            for edge in incoming:
+                sender = document if edge.source is None else nodes[edge.source]
+                plain, touching = (self.second[edge.relation + touch](sender) for touch in (0, 1))
+                state = state + edge.weight * torch.where(edge.touches[:, None], touching, plain)
             total = total + state.relu()
         return self.output(total)[:, 0].float().sigmoid()
 
@@ -90,25 +83,27 @@ class CoherenceModel(nn.Module):
         scores = torch.zeros(len(orders), device=device())
         for length in sorted(set(map(len, orders))):
             places = [place for place, order in enumerate(orders) if len(order) == length]
-            used, rows = torch.tensor([orders[p] for p in places], device=device()).unique(
-                return_inverse=True
-            )
-            scores[places] = self(
-                self.project(sentences.take(used)), sentences.has_mention[used], rows
-            )
+            alike = torch.tensor([orders[place] for place in places], device=device())
+            used, rows = alike.unique(return_inverse=True)
+            own = sentences.take(used)
+            scores[places] = self(self.project(own), own.has_mention, rows)
         return scores
 
 
-def _edges_into(
-    target: int, flags: Tensor
-) -> Iterator[tuple[int | None, int, Tensor, Tensor | float]]:
-    """(source, relation, whether a mention sentence is touched, 1 / edges of that relation)."""
-    yield None, DOCUMENT, flags[target], 1.0
+class _Edge(NamedTuple):
+    source: int | None  # a place in the order, or None for the document node
+    relation: int
+    touches: Tensor  # [orders]: whether either end is a mention sentence
+    weight: Tensor | float  # one over the number of such edges into the target
+
+
+def _edges_into(target: int, flags: Tensor) -> Iterator[_Edge]:
+    yield _Edge(None, DOCUMENT, flags[target], 1.0)
     if target:
-        yield target - 1, SEQUENTIAL, flags[target - 1] | flags[target], 1.0
+        yield _Edge(target - 1, SEQUENTIAL, flags[target - 1] | flags[target], 1.0)
     skips = flags[: max(target - 1, 0)] | flags[target]
     for source, touches in enumerate(skips):
-        yield source, SKIP, touches, 1 / (skips == touches).sum(0)[:, None]
+        yield _Edge(source, SKIP, touches, 1 / (skips == touches).sum(0)[:, None])
 
 
 def train_coherence(

@@ -1,7 +1,7 @@
 """How scores become chains for each kind, and choosing that on held-out documents."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,38 +32,60 @@ def decide(
     return [chains[site.kind][number] for number, site in enumerate(collection.sites)]
 
 
+class Trial(NamedTuple):
+    decision: Decision
+    conll: float
+    merit: float  # the mean over nearby thresholds, because on a few topics the curve is jagged
+
+
 def tune(
     collection: Collection,
     sites: Sequence[int],
-    pairs_at: Callable[[float], pd.DataFrame],
+    pairs_at: Callable[[Mapping[Kind, float]], pd.DataFrame],
     weights: Sequence[float],
     methods: Sequence[Linkage],
-) -> tuple[dict[Kind, Decision], dict[Kind, list[dict]]]:
-    """The decisions with the best CoNLL F1 on `sites`, and the best threshold of each rival.
+) -> tuple[dict[Kind, Trial], dict[Kind, list[Trial]]]:
+    """The best trial on `sites` for each kind, and the best of each weight and method.
 
-    `pairs_at` gives the scored pairs for a resolver weight. A threshold is judged together with
-    its neighbours, because on a few topics the curve is jagged.
+    `pairs_at` gives the scored pairs for each kind's resolver weight.
     """
-    gold = collection.gold_chains()
-    keys = {kind: {s: gold[s] for s in sites if collection.sites[s].kind == kind} for kind in KINDS}
-    trials: dict[Kind, list[tuple[float, float, Decision]]] = {kind: [] for kind in KINDS}
-    for weight in weights:
-        pairs = pairs_at(weight)
-        for method, kind in product(methods, KINDS):
-            own, curve = pairs[pairs.kind == kind], []
-            for threshold in THRESHOLDS:
-                chains = link(own, len(gold), method, threshold)
-                curve.append(score_chains(keys[kind], {s: chains[s] for s in keys[kind]})["conll"])
-            smooth = np.convolve(
-                np.pad(curve, 2, mode="edge"), np.array([1, 2, 3, 2, 1]) / 9, "valid"
-            )
-            best = int(smooth.argmax())
-            decision = Decision(method=method, threshold=THRESHOLDS[best], resolver_weight=weight)
-            trials[kind].append((smooth[best], curve[best], decision))
-    return (
-        {kind: max(own, key=lambda trial: trial[0])[2] for kind, own in trials.items()},
-        {
-            kind: [{**d.model_dump(), "conll": conll} for _, conll, d in own]
-            for kind, own in trials.items()
-        },
+
+    def attempt(weight_of: Mapping[Kind, float]) -> dict[Kind, list[Trial]]:
+        pairs = pairs_at(weight_of)
+        return {
+            kind: [
+                best_threshold(collection, sites, pairs, kind, method, weight) for method in methods
+            ]
+            for kind, weight in weight_of.items()
+        }
+
+    def winners(trials: Mapping[Kind, list[Trial]]) -> dict[Kind, Trial]:
+        return {kind: max(own, key=lambda trial: trial.merit) for kind, own in trials.items()}
+
+    attempts = [attempt(dict.fromkeys(KINDS, weight)) for weight in weights]
+    rivals = {kind: [trial for own in attempts for trial in own[kind]] for kind in KINDS}
+    # In the second round each kind sees the other's scores, so the two weights are tried together.
+    together = attempt(
+        {kind: own.decision.resolver_weight for kind, own in winners(rivals).items()}
     )
+    return winners(together), rivals
+
+
+def best_threshold(
+    collection: Collection,
+    sites: Sequence[int],
+    pairs: pd.DataFrame,
+    kind: Kind,
+    method: Linkage,
+    weight: float,
+) -> Trial:
+    gold = collection.gold_chains()
+    key = {site: gold[site] for site in sites if collection.sites[site].kind == kind}
+    own, curve = pairs[pairs.kind == kind], []
+    for threshold in THRESHOLDS:
+        chains = link(own, len(gold), method, threshold)
+        curve.append(score_chains(key, {site: chains[site] for site in key})["conll"])
+    merits = np.convolve(np.pad(curve, 2, mode="edge"), np.array([1, 2, 3, 2, 1]) / 9, "valid")
+    best = int(merits.argmax())
+    decision = Decision(method=method, threshold=THRESHOLDS[best], resolver_weight=weight)
+    return Trial(decision, curve[best], merits[best])

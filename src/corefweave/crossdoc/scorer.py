@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,22 +13,18 @@ from corefweave.config import ScorerSettings
 from corefweave.crossdoc.features import Features, block_features
 from corefweave.crossdoc.mentions import Described, mention_features
 from corefweave.crossdoc.neighbours import neighbour_features
-from corefweave.crossdoc.pairs import are_linked, block_pairs, join_pairs, training_weights
+from corefweave.crossdoc.pairs import block_pairs, join_pairs
 from corefweave.devices import device
-from corefweave.errors import CorefweaveError
 from corefweave.layers import Standardise, feed_forward
 from corefweave.progress import progress
 from corefweave.subtopics import Block
 from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
-from corefweave.training import Run, fit, shuffled_batches
 from corefweave.weights import load_weights, read_tensors
 
 MENTION_WIDTH = 32
 VECTOR_WIDTH = 16  # narrow, so that it learns kinds of mention rather than the training topics
 PAIRS_PER_PASS = 16_384
-RUN_LENGTH = 128  # pairs are shuffled in runs, which share mentions and so cost less
-EASY_SHARE = 0.25  # of the unlinked pairs with no word in common, this share is trained on
 
 
 class PairNetwork(nn.Module):
@@ -119,115 +115,14 @@ class Scorer(nn.Module):
             if block.number in rows_of:
                 rows = rows_of[block.number]
                 logits[rows] = self.second.logits(
-                    _second_features(collection, block, pairs.iloc[rows])
+                    second_features(collection, block, pairs.iloc[rows])
                 )
         return pairs.assign(logit=logits)
 
 
-def _second_features(collection: Collection, block: Block, pairs: pd.DataFrame) -> Features:
+def second_features(collection: Collection, block: Block, pairs: pd.DataFrame) -> Features:
     sites = [collection.sites[site] for site in block.sites]
     index = torch.from_numpy(np.searchsorted(block.sites, pairs[["first", "second"]].to_numpy()))
     around = neighbour_features(sites, index, torch.tensor(pairs.logit.to_numpy()))
     alone = mention_features([Described(collection, site) for site in sites])
     return Features(index, around, alone, torch.zeros(len(sites), 0))
-
-
-class _Lesson(NamedTuple):
-    features: Features
-    linked: Tensor
-    weights: Tensor
-    fold: int
-
-
-def train_scorer(
-    collection: Collection,
-    blocks: Sequence[Block],
-    features: Sequence[Features],
-    settings: ScorerSettings,
-    run: Run,
-    *,
-    name: str,
-) -> tuple[Scorer, pd.DataFrame]:
-    """The scorer, and its out-of-fold first scores for the training blocks."""
-    subtopics = sorted(
-        {b.subtopic for b, own in zip(blocks, features, strict=True) if len(own.ends)}
-    )
-    if len(subtopics) < settings.folds:
-        raise CorefweaveError(
-            f"The train split has {len(subtopics)} subtopics with mention pairs, fewer than "
-            f"scorer.folds ({settings.folds}). Lower that, or add documents on other stories."
-        )
-    folds = [int(np.searchsorted(subtopics, block.subtopic)) % settings.folds for block in blocks]
-    torch.manual_seed(run.seed)
-
-    lessons = [_lesson(collection, *each) for each in zip(blocks, features, folds, strict=True)]
-    first = _train_round([_thinned(lesson) for lesson in lessons], settings, run, f"{name}-first")
-    tables = [
-        block_pairs(collection, block, own.ends.numpy(), first.logits(own, fold))
-        for block, own, fold in zip(blocks, features, folds, strict=True)
-    ]
-    lessons = [
-        _lesson(collection, block, _second_features(collection, block, pairs), fold)
-        for block, pairs, fold in zip(blocks, tables, folds, strict=True)
-    ]
-    return Scorer(first, _train_round(lessons, settings, run, f"{name}-second")), join_pairs(tables)
-
-
-def _lesson(collection: Collection, block: Block, features: Features, fold: int) -> _Lesson:
-    index = features.ends.numpy()
-    linked = are_linked(collection, np.array(block.sites)[index])
-    weights = training_weights(index, linked)
-    return _Lesson(features, torch.from_numpy(linked).float(), torch.from_numpy(weights), fold)
-
-
-def _thinned(lesson: _Lesson) -> _Lesson:
-    easy = (lesson.linked == 0) & ~lesson.features.share_a_lemma()
-    sampled = (torch.rand(len(easy)) < EASY_SHARE) / EASY_SHARE
-    return lesson._replace(weights=lesson.weights * torch.where(easy, sampled, 1))
-
-
-def _train_round(
-    lessons: Sequence[_Lesson], settings: ScorerSettings, run: Run, name: str
-) -> Round:
-    starts = np.cumsum([0, *(len(lesson.features.mentions) for lesson in lessons)])
-    parts = []
-    for (own, linked, weights, fold), start in zip(lessons, starts, strict=False):
-        kept = weights > 0
-        folds = torch.full((int(kept.sum()),), fold)
-        parts.append(
-            (
-                own.ends[kept] + start,
-                own.pairs[kept],
-                own.mentions,
-                own.vectors,
-                linked[kept],
-                weights[kept],
-                folds,
-            )
-        )
-    *tensors, linked, weights, folds = (
-        torch.cat(column).to(device()) for column in zip(*parts, strict=True)
-    )
-    features, weights = Features(*tensors), weights / weights.mean()
-
-    torch.manual_seed(run.seed)
-    networks = Round(
-        features.pairs.shape[1], features.mentions.shape[1], features.vectors.shape[1], settings
-    )
-    for fold, network in enumerate(networks):
-        assert isinstance(network, PairNetwork)
-        network.pair_scale.fit(features.pairs)
-        network.mention_scale.fit(features.mentions)
-        runs = (folds != fold).nonzero()[:, 0].split(min(RUN_LENGTH, settings.batch_size))
-
-        def batches(rng: np.random.Generator, runs: Sequence[Tensor] = runs) -> list[Tensor]:
-            groups = shuffled_batches(len(runs), max(settings.batch_size // RUN_LENGTH, 1), rng)
-            return [torch.cat([runs[index] for index in group]) for group in groups]
-
-        def loss(rows: Tensor, network: nn.Module = network) -> Tensor:
-            return nn.functional.binary_cross_entropy_with_logits(
-                network(features, rows), linked[rows], weights[rows]
-            )
-
-        fit(network, batches, loss, settings, run, name=f"{name}-{fold + 1}")
-    return networks

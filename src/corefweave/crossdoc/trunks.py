@@ -80,58 +80,60 @@ class SplitTrunk(nn.Module):
         self, collection: Collection, vectors: Vectors, readings: Sequence[Reading]
     ) -> Tensor:
         """[mentions, width], reading after reading."""
-        inputs = [self._inputs(collection, vectors, reading) for reading in readings]
-        (states, mask), (segments, _), (repeated, _), (spans, is_mention), (bridge, in_bridge) = (
-            map(pad, zip(*inputs, strict=True))
-        )
+        inputs = [_split_input(collection, vectors, reading) for reading in readings]
+        states, mask = pad([own.tokens for own in inputs])
+        segments, _ = pad([own.segments for own in inputs])
+        repeated, _ = pad([own.repeated for own in inputs])
+        spans, is_mention = pad([own.spans for own in inputs])
+        bridge, in_bridge = pad([own.bridge for own in inputs])
+
         states = states + self.segment[segments] + repeated[..., None] * self.repeated
         if self.training:
             states = states + NOISE * states[mask].std(0).median() * torch.randn_like(states)
         bridge = bridge + self.segment[BRIDGE]
         visible = torch.cat([mask, in_bridge], dim=1)[:, None, None]
         for reach, layer in zip(self.reach, self.layers, strict=True):
-            context, own = torch.cat([states, bridge], dim=1), segments
+            context, query_segments = torch.cat([states, bridge], dim=1), segments
             if layer == self.layers[-1]:
                 states = span_weights(spans, states.shape[1]) @ states
-                own = segments.gather(1, spans[..., 0])
-            origin = nn.functional.pad(
-                (own[..., None] != segments[:, None]).long(), (0, bridge.shape[1]), value=BRIDGE
-            )
+                query_segments = segments.gather(1, spans[..., 0])
+            across = (query_segments[..., None] != segments[:, None]).long()
+            origin = nn.functional.pad(across, (0, bridge.shape[1]), value=BRIDGE)
             bias = nn.functional.one_hot(origin, BRIDGE + 1).float() @ reach.T * BIAS_SCALE
             bias = bias.permute(0, 3, 1, 2).masked_fill(~visible, -1e4)
             states = self.encoder.run_layer(layer, states, context, bias)
         return states[is_mention]
 
-    def _inputs(
-        self, collection: Collection, vectors: Vectors, reading: Reading
-    ) -> tuple[Tensor, ...]:
-        """The two ends' tokens, their segments, which are repeated in the other end, the mentions'
-        spans, and the bridge's tokens."""
-        ends = list(dict.fromkeys([reading.text[0], reading.text[-1]]))
-        states = [vectors[sentence] for sentence in ends]
-        lemmas = [
-            [lemma(w) if is_content(w) else None for w in collection.sentences[s].words]
-            for s in ends
-        ]
-        shared = set(lemmas[0]).intersection(lemmas[1]) - {None} if len(ends) == 2 else set()
-        repeated = [
-            span_weights(own.words[[word in shared for word in words]], len(own.tokens)).sum(0) > 0
-            for own, words in zip(states, lemmas, strict=True)
-        ]
-        spans = []
-        for site in reading.sites:
-            end = ends.index(site.sentence)
-            spans.append(
-                [
-                    end * len(states[0].tokens) + bound
-                    for bound in states[end].token_span(site.words)
-                ]
-            )
-        bridge = [vectors[sentence].tokens[1:-1, -1] for sentence in reading.text[1:-1]]
-        return (
-            torch.cat([own.tokens[:, -1] for own in states]).float(),
-            torch.cat([torch.full((len(own.tokens),), end) for end, own in enumerate(states)]),
-            torch.cat(repeated),
-            torch.tensor(spans),
-            torch.cat([torch.zeros(0, self.encoder.width), *bridge]),
-        )
+
+class _SplitInput(NamedTuple):
+    tokens: Tensor  # [tokens, width]: the text's first and last sentence
+    segments: Tensor  # [tokens]: which of the two
+    repeated: Tensor  # [tokens]: whether the other has this word too
+    spans: Tensor  # [mentions, 2]
+    bridge: Tensor  # [tokens, width]: the sentences between them
+
+
+def _split_input(collection: Collection, vectors: Vectors, reading: Reading) -> _SplitInput:
+    ends = list(dict.fromkeys([reading.text[0], reading.text[-1]]))
+    states = [vectors[sentence] for sentence in ends]
+    lemmas = [
+        [lemma(word) if is_content(word) else None for word in collection.sentences[end].words]
+        for end in ends
+    ]
+    shared = set(lemmas[0]).intersection(lemmas[1]) - {None} if len(ends) == 2 else set()
+    repeated = [
+        span_weights(own.words[[word in shared for word in words]], len(own.tokens)).sum(0) > 0
+        for own, words in zip(states, lemmas, strict=True)
+    ]
+    spans = []
+    for site in reading.sites:
+        end = ends.index(site.sentence)
+        spans.append(torch.tensor(states[end].token_span(site.words)) + end * len(states[0].tokens))
+    bridge = [vectors[sentence].tokens[1:-1, -1] for sentence in reading.text[1:-1]]
+    return _SplitInput(
+        torch.cat([own.tokens[:, -1] for own in states]).float(),
+        torch.cat([torch.full((len(own.tokens),), end) for end, own in enumerate(states)]),
+        torch.cat(repeated),
+        torch.stack(spans),
+        torch.cat([torch.zeros(0, vectors.width), *bridge]),
+    )

@@ -1,11 +1,11 @@
 """Tune the clustering on dev, and export the folder that `corefweave resolve --model` takes."""
 
 import shutil
-
-import pandas as pd
+from functools import partial
+from typing import Any
 
 from corefweave.config import EFFORTS, Effort, ModelSettings
-from corefweave.crossdoc.decisions import Decision, tune
+from corefweave.crossdoc.decisions import Trial, tune
 from corefweave.crossdoc.scorer import Scorer
 from corefweave.crossdoc.system import Description, final_scores
 from corefweave.documents import KINDS, Kind
@@ -20,19 +20,29 @@ def build(job: Job) -> None:
         for path in job.input(stage).glob("*.safetensors"):
             shutil.copyfile(path, job.output / path.name)
     bench = Workbench(job)
-    tuned = {effort: _tune(bench, effort) for effort in EFFORTS}
+    decisions, report = {}, {}
+    for effort in EFFORTS:
+        chosen, rivals = _tune(bench, effort)
+        decisions[effort] = {kind: trial.decision for kind, trial in chosen.items()}
+        report[effort] = {
+            kind: {**_figures(chosen[kind]), "tried": list(map(_figures, rivals[kind]))}
+            for kind in KINDS
+        }
     description = Description(
         format_version=FORMAT_VERSION,
         settings=ModelSettings(**job.config.model_dump(include=set(ModelSettings.model_fields))),
-        decisions={effort: decisions for effort, (decisions, _) in tuned.items()},
+        decisions=decisions,
         synonyms=read_json(job.input("candidates") / "synonyms.json"),
     )
     write_json(job.output / "model.json", description.model_dump(mode="json"))
-    chosen = description.model_dump()["decisions"]
-    job.report({"chosen": chosen, "dev": {effort: trials for effort, (_, trials) in tuned.items()}})
+    job.report({"dev": report})
 
 
-def _tune(bench: Workbench, effort: Effort) -> tuple[dict[Kind, Decision], dict[Kind, list[dict]]]:
+def _figures(trial: Trial) -> dict[str, Any]:
+    return {**trial.decision.model_dump(), "conll": trial.conll}
+
+
+def _tune(bench: Workbench, effort: Effort) -> tuple[dict[Kind, Trial], dict[Kind, list[Trial]]]:
     job, config = bench.job, bench.job.config
     scorer = None
     if config.uses_scorer(effort):
@@ -45,11 +55,7 @@ def _tune(bench: Workbench, effort: Effort) -> tuple[dict[Kind, Decision], dict[
         weights = config.clustering.resolver_weights
     pairs = bench.pairs_of("dev", read_table(path))
 
-    def pairs_at(weight: float) -> pd.DataFrame:
-        return final_scores(
-            bench.collection, bench.blocks, scorer, pairs, read, dict.fromkeys(KINDS, weight)
-        )
-
+    pairs_at = partial(final_scores, bench.collection, bench.blocks, scorer, pairs, read)
     return tune(
         bench.collection, bench.sites_of("dev"), pairs_at, weights, config.clustering.methods
     )

@@ -2,7 +2,7 @@
 
 from corefweave.crossdoc.features import block_features
 from corefweave.crossdoc.pairs import join_pairs
-from corefweave.crossdoc.scorer import train_scorer
+from corefweave.crossdoc.scorer_training import train_scorer
 from corefweave.progress import progress
 from corefweave.stages.job import Job
 from corefweave.stages.tables import PAIRS, write_table

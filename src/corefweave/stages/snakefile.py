@@ -53,9 +53,8 @@ class Pipeline:
         stale = self._workflow.is_main_process and not is_current(stage, self.config)
         if stale or not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(
-                str(time.time_ns())
-            )  # new content, or Snakemake would compare checksums
+            # New content, or Snakemake would compare checksums and see no change.
+            path.write_text(str(time.time_ns()))
         return str(path) if stale else ancient(str(path))
 
     def start(self) -> None:

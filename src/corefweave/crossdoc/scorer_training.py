@@ -1,0 +1,128 @@
+"""Training the cheap scorer's two rounds, on folds of the subtopics."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from corefweave.config import ScorerSettings
+from corefweave.crossdoc.features import Features
+from corefweave.crossdoc.pairs import are_linked, block_pairs, join_pairs, training_weights
+from corefweave.crossdoc.scorer import PairNetwork, Round, Scorer, second_features
+from corefweave.devices import device
+from corefweave.errors import CorefweaveError
+from corefweave.subtopics import Block
+from corefweave.text.collection import Collection
+from corefweave.training import Run, fit, shuffled_batches
+
+RUN_LENGTH = 128  # pairs are shuffled in runs, which share mentions and so cost less
+EASY_SHARE = 0.25  # of the unlinked pairs with no word in common, this share is trained on
+
+
+class _Lesson(NamedTuple):
+    features: Features
+    linked: Tensor
+    weights: Tensor
+    folds: Tensor  # like the two above, one per pair
+
+
+def train_scorer(
+    collection: Collection,
+    blocks: Sequence[Block],
+    features: Sequence[Features],
+    settings: ScorerSettings,
+    run: Run,
+    *,
+    name: str,
+) -> tuple[Scorer, pd.DataFrame]:
+    """The scorer, and its out-of-fold first scores for the training blocks."""
+    subtopics = sorted(
+        {b.subtopic for b, own in zip(blocks, features, strict=True) if len(own.ends)}
+    )
+    if len(subtopics) < settings.folds:
+        raise CorefweaveError(
+            f"The train split has {len(subtopics)} subtopics with mention pairs, fewer than "
+            f"scorer.folds ({settings.folds}). Lower that, or add documents on other stories."
+        )
+    folds = [int(np.searchsorted(subtopics, block.subtopic)) % settings.folds for block in blocks]
+    torch.manual_seed(run.seed)
+
+    lessons = [_lesson(collection, *each) for each in zip(blocks, features, folds, strict=True)]
+    first = _train_round([_thinned(lesson) for lesson in lessons], settings, run, f"{name}-first")
+    tables = [
+        block_pairs(collection, block, own.ends.numpy(), first.logits(own, fold))
+        for block, own, fold in zip(blocks, features, folds, strict=True)
+    ]
+    lessons = [
+        _lesson(collection, block, second_features(collection, block, pairs), fold)
+        for block, pairs, fold in zip(blocks, tables, folds, strict=True)
+    ]
+    return Scorer(first, _train_round(lessons, settings, run, f"{name}-second")), join_pairs(tables)
+
+
+def _lesson(collection: Collection, block: Block, features: Features, fold: int) -> _Lesson:
+    index = features.ends.numpy()
+    linked = are_linked(collection, np.array(block.sites)[index])
+    weights = training_weights(index, linked)
+    folds = torch.full((len(index),), fold)
+    return _Lesson(features, torch.from_numpy(linked).float(), torch.from_numpy(weights), folds)
+
+
+def _thinned(lesson: _Lesson) -> _Lesson:
+    easy = (lesson.linked == 0) & ~lesson.features.share_a_lemma()
+    sampled = (torch.rand(len(easy)) < EASY_SHARE) / EASY_SHARE
+    return lesson._replace(weights=lesson.weights * torch.where(easy, sampled, 1))
+
+
+def _joined(lessons: Sequence[_Lesson]) -> _Lesson:
+    """The blocks' lessons as one, on the device, without the pairs of no weight."""
+    parts, start = [], 0
+    for (ends, pairs, mentions, vectors), linked, weights, folds in lessons:
+        kept = weights > 0
+        labels = linked[kept], weights[kept], folds[kept]
+        parts.append((ends[kept] + start, pairs[kept], mentions, vectors, *labels))
+        start += len(mentions)
+    *tensors, linked, weights, folds = (
+        torch.cat(own).to(device()) for own in zip(*parts, strict=True)
+    )
+    return _Lesson(Features(*tensors), linked, weights / weights.mean(), folds)
+
+
+def _train_round(
+    lessons: Sequence[_Lesson], settings: ScorerSettings, run: Run, name: str
+) -> Round:
+    lesson = _joined(lessons)
+    _, pairs, mentions, vectors = lesson.features
+    torch.manual_seed(run.seed)
+    networks = Round(pairs.shape[1], mentions.shape[1], vectors.shape[1], settings)
+    for fold, network in enumerate(networks):
+        assert isinstance(network, PairNetwork)
+        _train_network(network, lesson, fold, settings, run, f"{name}-{fold + 1}")
+    return networks
+
+
+def _train_network(
+    network: PairNetwork,
+    lesson: _Lesson,
+    held_out: int,
+    settings: ScorerSettings,
+    run: Run,
+    name: str,
+) -> None:
+    features, linked, weights, folds = lesson
+    network.pair_scale.fit(features.pairs)
+    network.mention_scale.fit(features.mentions)
+    runs = (folds != held_out).nonzero()[:, 0].split(min(RUN_LENGTH, settings.batch_size))
+
+    def batches(rng: np.random.Generator) -> list[Tensor]:
+        groups = shuffled_batches(len(runs), max(settings.batch_size // RUN_LENGTH, 1), rng)
+        return [torch.cat([runs[index] for index in group]) for group in groups]
+
+    def loss(rows: Tensor) -> Tensor:
+        logits = network(features, rows)
+        return nn.functional.binary_cross_entropy_with_logits(logits, linked[rows], weights[rows])
+
+    fit(network, batches, loss, settings, run, name=name)
