@@ -3,12 +3,17 @@ if os.path.exists("config.yaml"):
     configfile: "config.yaml"
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/coherence.smk"
 include: "workflow/rules/discourse.smk"
 include: "workflow/rules/resolution.smk"
+include: "workflow/rules/documents.smk"
 include: "workflow/rules/results.smk"
+include: "workflow/rules/resolve.smk"
 
 
 onstart:

@@ -1,9 +1,11 @@
-preset: demo # demo, ecbplus or paper
+preset: demo # demo, ecbplus, rucoco, own, paper or rucoco-paper
 data_dir: null # local copies of the corpora, in place of downloads; or set COREFWEAVE_DATA
 seed: 0
+shards: 1
 
-# What you put here overrides the preset, for example `bridges: {event: 2}`.
+# What you put here overrides the preset, for example `bridges: {event: 2}`; null and {} do not.
 # workflow/presets/base.yaml lists and explains every key.
+scopes: null
 corpus: {}
 treebank: {}
 fast_encoder: {}
@@ -15,7 +17,18 @@ coherence: {}
 matrices: {}
 bridges: {}
 parser: {}
+detector: {}
+joiner: {}
 scorer: {}
 candidates: {}
 resolver: {}
 clustering: {}
+language: null
+document_corpus: {}
+document_treebank: {}
+document_encoder: {}
+document_parser: {}
+document_trees: {}
+ranker: {}
+ablation: {}
+resolve: {}

@@ -1,5 +1,6 @@
 # The same pipeline as the Snakefile's: both call `corefweave stage`, which returns at once when
-# its folder's manifest is current. `persist` keeps DVC from deleting the folder first.
+# its folder's manifest is current. `persist` keeps DVC from deleting the folder first. A stage is
+# `always_changed` where it must look at files that DVC does not watch.
 vars:
   - config.yaml:preset
 
@@ -9,22 +10,24 @@ stages:
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, data_dir, corpus]]
+    params: [config.yaml: [preset, scopes, data_dir, corpus]]
     outs: ["results/${preset}/corpus": {persist: true}]
+    always_changed: true
   treebank:
     cmd: corefweave stage treebank
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, data_dir, treebank]]
+    params: [config.yaml: [preset, scopes, data_dir, treebank]]
     outs: ["results/${preset}/treebank": {persist: true}]
+    always_changed: true
   subtopics:
     cmd: corefweave stage subtopics
     deps:
       - src/corefweave
       - workflow/presets
       - results/${preset}/corpus
-    params: [config.yaml: [preset, subtopics, seed]]
+    params: [config.yaml: [preset, scopes, subtopics, seed]]
     outs: ["results/${preset}/subtopics": {persist: true}]
   fast_vectors:
     cmd: corefweave stage fast_vectors
@@ -32,7 +35,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/corpus
-    params: [config.yaml: [preset, fast_encoder]]
+    params: [config.yaml: [preset, scopes, fast_encoder, shards]]
     outs: ["results/${preset}/fast_vectors": {persist: true}]
   vectors:
     cmd: corefweave stage vectors
@@ -40,7 +43,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/corpus
-    params: [config.yaml: [preset, discourse_encoder]]
+    params: [config.yaml: [preset, scopes, discourse_encoder, shards]]
     outs: ["results/${preset}/vectors": {persist: true}]
   treebank_vectors:
     cmd: corefweave stage treebank_vectors
@@ -48,7 +51,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/treebank
-    params: [config.yaml: [preset, discourse_encoder]]
+    params: [config.yaml: [preset, scopes, discourse_encoder, shards]]
     outs: ["results/${preset}/treebank_vectors": {persist: true}]
   nsp:
     cmd: corefweave stage nsp
@@ -57,7 +60,7 @@ stages:
       - workflow/presets
       - results/${preset}/corpus
       - results/${preset}/subtopics
-    params: [config.yaml: [preset, nsp, seed]]
+    params: [config.yaml: [preset, scopes, nsp, seed]]
     outs: ["results/${preset}/nsp": {persist: true}]
   orders:
     cmd: corefweave stage orders
@@ -67,7 +70,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/nsp
-    params: [config.yaml: [preset, orders, nsp, seed]]
+    params: [config.yaml: [preset, scopes, orders, nsp, seed]]
     outs: ["results/${preset}/orders": {persist: true}]
   coherence:
     cmd: corefweave stage coherence
@@ -77,7 +80,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/vectors
       - results/${preset}/orders
-    params: [config.yaml: [preset, coherence, discourse_encoder, seed]]
+    params: [config.yaml: [preset, scopes, coherence, discourse_encoder, seed]]
     outs: ["results/${preset}/coherence": {persist: true}]
   matrices:
     cmd: corefweave stage matrices
@@ -88,8 +91,17 @@ stages:
       - results/${preset}/subtopics
       - results/${preset}/vectors
       - results/${preset}/coherence
-    params: [config.yaml: [preset, matrices, coherence, discourse_encoder]]
+    params: [config.yaml: [preset, scopes, matrices, coherence, discourse_encoder, shards]]
     outs: ["results/${preset}/matrices": {persist: true}]
+  detector:
+    cmd: corefweave stage detector
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/corpus
+      - results/${preset}/fast_vectors
+    params: [config.yaml: [preset, scopes, detector, fast_encoder, seed]]
+    outs: ["results/${preset}/detector": {persist: true}]
   scorer:
     cmd: corefweave stage scorer
     deps:
@@ -99,8 +111,18 @@ stages:
       - results/${preset}/subtopics
       - results/${preset}/fast_vectors
       - results/${preset}/vectors
-    params: [config.yaml: [preset, scorer, fast_encoder, discourse_encoder, seed]]
+    params: [config.yaml: [preset, scopes, scorer, fast_encoder, discourse_encoder, seed]]
     outs: ["results/${preset}/scorer": {persist: true}]
+  joiner:
+    cmd: corefweave stage joiner
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/corpus
+      - results/${preset}/subtopics
+      - results/${preset}/fast_vectors
+    params: [config.yaml: [preset, scopes, joiner, fast_encoder, seed]]
+    outs: ["results/${preset}/joiner": {persist: true}]
   candidates:
     cmd: corefweave stage candidates
     deps:
@@ -109,7 +131,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/scorer
-    params: [config.yaml: [preset, candidates]]
+    params: [config.yaml: [preset, scopes, candidates]]
     outs: ["results/${preset}/candidates": {persist: true}]
   bridges:
     cmd: corefweave stage bridges
@@ -121,7 +143,7 @@ stages:
       - results/${preset}/vectors
       - results/${preset}/matrices
       - results/${preset}/candidates
-    params: [config.yaml: [preset, bridges, discourse_encoder]]
+    params: [config.yaml: [preset, scopes, bridges, discourse_encoder]]
     outs: ["results/${preset}/bridges": {persist: true}]
   parser:
     cmd: corefweave stage parser
@@ -130,7 +152,7 @@ stages:
       - workflow/presets
       - results/${preset}/treebank
       - results/${preset}/treebank_vectors
-    params: [config.yaml: [preset, parser, discourse_encoder, seed]]
+    params: [config.yaml: [preset, scopes, parser, discourse_encoder, seed]]
     outs: ["results/${preset}/parser": {persist: true}]
   trees:
     cmd: corefweave stage trees
@@ -141,7 +163,7 @@ stages:
       - results/${preset}/vectors
       - results/${preset}/bridges
       - results/${preset}/parser
-    params: [config.yaml: [preset, parser, discourse_encoder]]
+    params: [config.yaml: [preset, scopes, parser, discourse_encoder, shards]]
     outs: ["results/${preset}/trees": {persist: true}]
   resolver:
     cmd: corefweave stage resolver
@@ -152,7 +174,7 @@ stages:
       - results/${preset}/vectors
       - results/${preset}/bridges
       - results/${preset}/trees
-    params: [config.yaml: [preset, resolver, discourse_encoder, seed]]
+    params: [config.yaml: [preset, scopes, resolver, discourse_encoder, seed]]
     outs: ["results/${preset}/resolver": {persist: true}]
   pair_scores:
     cmd: corefweave stage pair_scores
@@ -164,7 +186,7 @@ stages:
       - results/${preset}/bridges
       - results/${preset}/trees
       - results/${preset}/resolver
-    params: [config.yaml: [preset, resolver, discourse_encoder]]
+    params: [config.yaml: [preset, scopes, resolver, discourse_encoder, shards]]
     outs: ["results/${preset}/pair_scores": {persist: true}]
   model:
     cmd: corefweave stage model
@@ -174,12 +196,14 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/coherence
+      - results/${preset}/detector
       - results/${preset}/scorer
+      - results/${preset}/joiner
       - results/${preset}/candidates
       - results/${preset}/parser
       - results/${preset}/resolver
       - results/${preset}/pair_scores
-    params: [config.yaml: [preset, clustering, fast_encoder, discourse_encoder, subtopics, coherence, matrices, bridges, parser, scorer, candidates, resolver]]
+    params: [config.yaml: [preset, scopes, clustering, fast_encoder, discourse_encoder, subtopics, coherence, matrices, bridges, parser, detector, scorer, candidates, resolver]]
     outs: ["results/${preset}/model": {persist: true}]
   evaluation:
     cmd: corefweave stage evaluation
@@ -189,12 +213,92 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/model
-    params: [config.yaml: [preset, corpus]]
+    params: [config.yaml: [preset, scopes, corpus]]
     outs: ["results/${preset}/evaluation": {persist: true}]
+  document_corpus:
+    cmd: corefweave stage document_corpus
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, data_dir, document_corpus]]
+    outs: ["results/${preset}/document_corpus": {persist: true}]
+    always_changed: true
+  document_treebank:
+    cmd: corefweave stage document_treebank
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, data_dir, document_treebank, language]]
+    outs: ["results/${preset}/document_treebank": {persist: true}]
+    always_changed: true
+  document_vectors:
+    cmd: corefweave stage document_vectors
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_corpus
+    params: [config.yaml: [preset, scopes, document_encoder, language, shards]]
+    outs: ["results/${preset}/document_vectors": {persist: true}]
+  document_treebank_vectors:
+    cmd: corefweave stage document_treebank_vectors
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_treebank
+    params: [config.yaml: [preset, scopes, document_encoder, language, shards]]
+    outs: ["results/${preset}/document_treebank_vectors": {persist: true}]
+  document_parser:
+    cmd: corefweave stage document_parser
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_treebank
+      - results/${preset}/document_treebank_vectors
+    params: [config.yaml: [preset, scopes, document_parser, document_encoder, language, seed]]
+    outs: ["results/${preset}/document_parser": {persist: true}]
+  document_trees:
+    cmd: corefweave stage document_trees
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_corpus
+      - results/${preset}/document_vectors
+      - results/${preset}/document_parser
+    params: [config.yaml: [preset, scopes, document_trees, document_parser, document_encoder, language, shards]]
+    outs: ["results/${preset}/document_trees": {persist: true}]
+  document_model:
+    cmd: corefweave stage document_model
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_corpus
+      - results/${preset}/document_vectors
+      - results/${preset}/document_parser
+      - results/${preset}/document_trees
+    params: [config.yaml: [preset, scopes, ranker, document_corpus, document_trees, document_parser, document_encoder, language, seed]]
+    outs: ["results/${preset}/document_model": {persist: true}]
+  document_ablation:
+    cmd: corefweave stage document_ablation
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_corpus
+      - results/${preset}/document_vectors
+      - results/${preset}/document_trees
+    params: [config.yaml: [preset, scopes, ablation, ranker, document_encoder, language]]
+    outs: ["results/${preset}/document_ablation": {persist: true}]
+  document_evaluation:
+    cmd: corefweave stage document_evaluation
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_corpus
+      - results/${preset}/document_model
+    params: [config.yaml: [preset, scopes, document_corpus]]
+    outs: ["results/${preset}/document_evaluation": {persist: true}]
   metrics:
     cmd: corefweave stage metrics
     deps:
-      - src/corefweave
       - results/${preset}/corpus
       - results/${preset}/treebank
       - results/${preset}/subtopics
@@ -205,7 +309,9 @@ stages:
       - results/${preset}/orders
       - results/${preset}/coherence
       - results/${preset}/matrices
+      - results/${preset}/detector
       - results/${preset}/scorer
+      - results/${preset}/joiner
       - results/${preset}/candidates
       - results/${preset}/bridges
       - results/${preset}/parser
@@ -214,4 +320,16 @@ stages:
       - results/${preset}/pair_scores
       - results/${preset}/model
       - results/${preset}/evaluation
+      - results/${preset}/document_corpus
+      - results/${preset}/document_treebank
+      - results/${preset}/document_vectors
+      - results/${preset}/document_treebank_vectors
+      - results/${preset}/document_parser
+      - results/${preset}/document_trees
+      - results/${preset}/document_model
+      - results/${preset}/document_ablation
+      - results/${preset}/document_evaluation
+    outs: ["results/${preset}/report"]
     metrics: ["results/${preset}/metrics.json": {cache: false}]
+    plots: ["results/${preset}/plots": {x: step, y: loss}]
+    always_changed: true

@@ -16,7 +16,7 @@ from corefweave.crossdoc.scorer import Scorer
 from corefweave.crossdoc.system import System, final_scores
 from corefweave.documents import KINDS
 from corefweave.stages.job import Job
-from corefweave.stages.tables import read_table
+from corefweave.tables import read_table
 from corefweave.stages.workbench import Workbench
 
 

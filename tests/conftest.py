@@ -11,7 +11,7 @@ import yaml
 from corefweave import read_documents
 from corefweave.config import load_config
 from corefweave.formats.corpora import DEMO_FOLDER
-from corefweave.stages.graph import STAGES
+from corefweave.stages.graph import training_stages
 from corefweave.stages.runner import run_stage
 
 
@@ -35,7 +35,7 @@ def stories():
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory, stories):
     """Saves a three-layer model of the given family, with random weights, and gives its folder."""
-    letters = string.ascii_lowercase + string.digits
+    letters = string.ascii_lowercase + string.digits + "абвгдежзиклмнопрстуфхцчшщыьэюя"
     words = sorted({w for story in stories for w in story.text.lower().split() if w.isalpha()})
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *string.punctuation]
     pieces = list(dict.fromkeys([*pieces, *(f"##{letter}" for letter in letters), *words]))
@@ -70,7 +70,7 @@ def tiny_overrides(tiny_encoder):
     """Settings under which the whole pipeline takes seconds and needs no hub."""
     return {
         "corpus": {"name": "demo"},
-        "treebank": {"name": "demo", "genres": None},
+        "treebank": {"names": ["demo"], "genres": None},
         "fast_encoder": {"name": tiny_encoder(), "layers": [1, 3]},
         "discourse_encoder": {"name": tiny_encoder(), "layers": [1]},
         "nsp": {"encoder": tiny_encoder(), "examples": 8, "epochs": 1},
@@ -79,6 +79,10 @@ def tiny_overrides(tiny_encoder):
         "parser": {"width": 8, "segmenter_epochs": 1, "epochs": 1},
         "scorer": {"width": 16, "folds": 2, "epochs": 8, "batch_size": 128},
         "resolver": {"width": 8, "epochs": 1},
+        "detector": {"width": 16, "epochs": 15, "learning_rate": 0.02},
+        "document_encoder": {"name": tiny_encoder(), "layers": [1, 2]},
+        "ranker": {"width": 16, "epochs": 8, "learning_rate": 0.01},
+        "document_parser": {"width": 8, "segmenter_epochs": 1, "epochs": 1},
         "clustering": {"methods": ["average_link"], "resolver_weights": [0.25]},
     }
 
@@ -92,8 +96,9 @@ def build_project(tmp_path_factory):
         checked_in = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
         (folder / "config.yaml").write_text(yaml.safe_dump(checked_in | overrides))
         with chdir(folder):
-            for stage in [*STAGES, "metrics"]:
-                run_stage(stage, load_config(overrides))
+            config = load_config(overrides)
+            for stage in [*training_stages(config), "metrics"]:
+                run_stage(stage, config)
         return folder
 
     return build

@@ -2,3 +2,5 @@
 rerun-triggers: mtime
 rerun-incomplete: true
 quiet: [rules, host, reason]
+# Each stage takes a lock of its own, which, unlike Snakemake's, does not outlive a killed run.
+nolock: true

@@ -7,29 +7,42 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from corefweave.api import resolve
+    from corefweave.api import Model, load
     from corefweave.documents import Document, Mention
     from corefweave.errors import CorefweaveError
     from corefweave.formats.jsonl import read_documents, write_documents
+    from corefweave.results.chains import Chain, ChainMention
+    from corefweave.results.resolution import Resolution
     from corefweave.scoring.protocol import score
+    from corefweave.spacy_component import link_docs
 
 __all__ = [
+    "Chain",
+    "ChainMention",
     "CorefweaveError",
     "Document",
     "Mention",
+    "Model",
+    "Resolution",
+    "link_docs",
+    "load",
     "read_documents",
-    "resolve",
     "score",
     "write_documents",
 ]
 
 # Imported on first use, so that the command line and the Snakefile start without torch.
 _HOMES = {
+    "Chain": "results.chains",
+    "ChainMention": "results.chains",
     "CorefweaveError": "errors",
     "Document": "documents",
     "Mention": "documents",
+    "Model": "api",
+    "Resolution": "results.resolution",
+    "link_docs": "spacy_component",
+    "load": "api",
     "read_documents": "formats.jsonl",
-    "resolve": "api",
     "score": "scoring.protocol",
     "write_documents": "formats.jsonl",
 }

@@ -1,20 +1,23 @@
 """The command line. Heavy libraries are imported only by the command that needs them."""
 
+import errno
 import json
 import logging
 import os
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from corefweave.config import Effort, load_config, pipeline_folder, read_yaml
-from corefweave.documents import KINDS, Kind
+from corefweave.config import Effort, Scope, load_config, pipeline_folder, read_yaml
+from corefweave.documents import KINDS, Document, Kind
 from corefweave.errors import CorefweaveError
-from corefweave.formats.jsonl import read_documents, write_documents
+from corefweave.formats.inputs import JSON, Reader
 from corefweave.progress import log
+from corefweave.shipped import SCOPES, shipped_model
 
 app = typer.Typer(
     help="Find which mentions, across documents, refer to the same event or entity.",
@@ -25,45 +28,125 @@ app = typer.Typer(
 )
 
 
+SOME_INPUT_SKIPPED = 3  # an exit status
+OUTPUT_FILES = ("documents.jsonl", "mentions.parquet", "chains.csv")  # that could also be read
+METRIC_NAMES = {
+    "mentions": "Mentions",
+    "muc": "MUC",
+    "b3": "B³",
+    "ceafe": "CEAF-e",
+    "lea": "LEA",
+    "rucoco_lea": "RuCoCo LEA",
+    "rucoco_lea_no_split": "RuCoCo LEA, no splits",
+}
+
+Inputs = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="INPUT...", help="Files or folders: .txt, .md, .jsonl, .json, .csv, .tsv, .parquet."
+    ),
+]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")]
+ModelFolder = Annotated[Path | None, typer.Option(help="Your own model: results/<preset>/model.")]
+Lang = Annotated[str | None, typer.Option(metavar="en|ru", help="By default, en.")]
+TextColumn = Annotated[str, typer.Option(help="The column or key that holds the text.")]
+IdColumn = Annotated[str | None, typer.Option(help="By default 'id', or else the file and row.")]
+Encoding = Annotated[str, typer.Option(help="Of the text files, such as utf-16 or cp1252.")]
+
+
 @app.command()
 def resolve(
-    inputs: Annotated[
-        list[Path], typer.Argument(metavar="INPUT...", help="JSON Lines documents with mentions.")
-    ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="Folder for documents.jsonl.")],
-    model: Annotated[
-        Path | None, typer.Option(help="Your own model: results/<preset>/model.")
-    ] = None,
+    inputs: Inputs,
+    output: Output,
     effort: Annotated[
         Effort, typer.Option(help="'accurate' adds bridges, trees and a joint pass.")
     ] = "fast",
+    threshold: Annotated[
+        float | None, typer.Option(min=0.01, max=0.99, help="Higher gives fewer, surer links.")
+    ] = None,
+    singletons: Annotated[
+        Literal["keep", "drop"], typer.Option(help="Whether chains.csv lists lone mentions.")
+    ] = "drop",
+    lang: Lang = None,
+    scope: Annotated[
+        Scope | None,
+        typer.Option(help="Link across the collection (en), or in each document (ru)."),
+    ] = None,
+    model: ModelFolder = None,
+    text_column: TextColumn = "text",
+    id_column: IdColumn = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
-    """Link the documents' mentions into chains."""
-    target = output / "documents.jsonl"
-    if any(target.exists() and target.samefile(path) for path in inputs):
-        raise CorefweaveError(f"{target} is an input, and would be overwritten. Choose another -o.")
-    documents = [document for path in inputs for document in read_documents(path)]
-    if not documents:
-        raise CorefweaveError(f"There are no documents in {', '.join(map(str, inputs))}.")
-    output.mkdir(parents=True, exist_ok=True)  # fail now, not after the work
+    """Find the events and entities in documents, and link them into chains."""
+    if model is None:
+        shipped_model(lang, scope)  # a refusal need not wait for the imports
+    reader = Reader(text_column, id_column, encoding)
+    documents = _read_inputs(reader, inputs, output)
 
-    from corefweave import api
+    from corefweave.api import load
 
-    resolved = api.resolve(documents, effort=effort, model=model)
-    write_documents(target, resolved)
-    chains = [mention.chain for document in resolved for mention in document.mentions or ()]
+    loaded = load(model, effort=effort, lang=lang, scope=scope)
+    resolution = loaded.resolve(documents, threshold=threshold, previous=output)
+    resolution.save(output, singletons=singletons)
+    sizes = [len(chain.mentions) for chain in resolution.chains]
     log.info(
-        "Wrote %s: %d documents, %d mentions, %d chains.",
-        target,
-        len(resolved),
-        len(chains),
-        len(set(chains)),
+        "%d documents, %d mentions, %d chains of two or more. Open %s.",
+        len(documents),
+        sum(sizes),
+        sum(size > 1 for size in sizes),
+        output / "index.html",
     )
+    _finish(reader)
+
+
+@app.command()
+def parse(
+    inputs: Inputs,
+    output: Output,
+    lang: Lang = None,
+    model: ModelFolder = None,
+    text_column: TextColumn = "text",
+    id_column: IdColumn = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Write each document's discourse (RST) tree as an rs3 file."""
+    folder = model or shipped_model(lang, SCOPES.get(lang or "en"))
+    reader = Reader(text_column, id_column, encoding)
+    documents = _read_inputs(reader, inputs, output)
+
+    from corefweave.api import load
+    from corefweave.results.trees import write_trees
+
+    count = write_trees(output, documents, load(folder, lang=lang)._saved)
+    log.info("Wrote %d trees to %s, for %d documents.", count, output, len(documents))
+    _finish(reader)
+
+
+def _read_inputs(reader: Reader, inputs: list[Path], output: Path) -> list[Document]:
+    folder = output.resolve()
+    for path in (path.resolve() for path in inputs):
+        if path in (folder, folder / "rucoco", *(folder / name for name in OUTPUT_FILES)):
+            raise CorefweaveError(
+                f"{path} is an input, and would be overwritten. Choose another -o."
+            )
+    documents = reader.read(inputs, output)
+    output.mkdir(parents=True, exist_ok=True)  # fail now, not after the work
+    log.info("Read %d documents.", len(documents))
+    return documents
+
+
+def _finish(reader: Reader) -> None:
+    if reader.skipped:
+        shown = "; ".join(reader.skipped[:3]) + ("; …" if reader.skipped[3:] else "")
+        log.warning("Skipped as broken or empty: %d (%s).", len(reader.skipped), shown)
+        raise typer.Exit(SOME_INPUT_SKIPPED)
 
 
 @app.command()
 def score(
-    gold: Annotated[Path, typer.Argument(help="JSON Lines (*.jsonl, *.json) or CoNLL.")],
+    gold: Annotated[
+        Path, typer.Argument(help="JSON Lines, RuCoCo JSON (a file or a folder) or CoNLL.")
+    ],
     predicted: Annotated[Path, typer.Argument(help="In the same format.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
     singletons: Annotated[
@@ -74,13 +157,17 @@ def score(
     """Score predicted chains against gold ones: MUC, B³, CEAF-e, CoNLL and LEA."""
     from corefweave.scoring import protocol
 
-    are_json = [path.suffix.lower() in (".jsonl", ".json", ".ndjson") for path in (gold, predicted)]
+    are_json = [path.suffix.lower() in JSON or path.is_dir() for path in (gold, predicted)]
     if all(are_json):
-        report = protocol.score(
-            read_documents(gold), read_documents(predicted), singletons=singletons
-        )
+        reader = Reader()
+        key, response = reader.read([gold]), reader.read([predicted])
+        if reader.skipped:
+            raise CorefweaveError("A score needs both sides whole. Mend what was skipped.")
+        if len(key) == len(response) == 1 and gold.suffix == ".json":  # named after their files
+            response = [response[0].model_copy(update={"id": key[0].id})]
+        report = protocol.score(key, response, singletons=singletons)
     elif any(are_json):
-        raise CorefweaveError(f"{gold} and {predicted} must both be JSON Lines, or both CoNLL.")
+        raise CorefweaveError(f"{gold} and {predicted} must both be JSON, or both CoNLL.")
     else:
         report = protocol.score_conll(gold, predicted, kind=kind, singletons=singletons)
     typer.echo(json.dumps(report, indent=2) if as_json else _table(report))
@@ -89,12 +176,13 @@ def score(
 def _table(report: dict[str, Any]) -> str:
     lines = []
     for kind in (kind for kind in KINDS if kind in report):
-        lines.append(f"{kind:<8}{'recall':>8}{'precision':>11}{'F1':>7}")
-        for key, name in (("muc", "MUC"), ("b3", "B³"), ("ceafe", "CEAF-e"), ("lea", "LEA")):
-            lines.append(
-                "{:<8}{recall:8.2f}{precision:11.2f}{f1:7.2f}".format(name, **report[kind][key])
-            )
-        lines += [f"{'CoNLL':<27}{report[kind]['conll']:7.2f}", ""]
+        lines.append(f"{kind:<22}{'recall':>8}{'precision':>11}{'F1':>7}")
+        lines += [
+            "{:<22}{recall:8.2f}{precision:11.2f}{f1:7.2f}".format(name, **report[kind][key])
+            for key, name in METRIC_NAMES.items()
+            if key in report[kind]
+        ]
+        lines += [f"{'CoNLL':<41}{report[kind]['conll']:7.2f}", ""]
     protocol = "; ".join(f"{key}: {value}" for key, value in report["protocol"].items())
     return "\n".join([*lines, f"Protocol. {protocol}."])
 
@@ -102,12 +190,12 @@ def _table(report: dict[str, Any]) -> str:
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def run(context: typer.Context) -> None:
     """Run the workflow in this folder. Arguments go to Snakemake."""
-    snakefile = pipeline_folder() / "Snakefile"
-    raise typer.Exit(
-        subprocess.call(
-            [sys.executable, "-m", "snakemake", "--snakefile", snakefile, *context.args]
-        )
-    )
+    folder, arguments = pipeline_folder(), list(context.args)
+    for place, (option, value) in enumerate(pairwise(context.args), start=1):
+        if option == "--profile" and not Path(value).exists() and (folder / value).is_dir():
+            arguments[place] = str(folder / value)  # one of the package's, such as profiles/slurm
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(folder / "Snakefile")]
+    raise typer.Exit(subprocess.call([*command, *arguments]))
 
 
 @app.command(hidden=True)
@@ -128,7 +216,13 @@ def main() -> None:
     try:
         app()
     except (CorefweaveError, OSError) as error:
-        sys.exit(f"corefweave: {error}")
+        advice = ""
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            advice = (
+                ". Free some space, or set COREFWEAVE_CACHE to a larger disk, and run it again: "
+                "what was finished is kept."
+            )
+        sys.exit(f"corefweave: {error}{advice}")
 
 
 def _limit_threads() -> None:

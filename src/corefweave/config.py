@@ -22,6 +22,8 @@ from corefweave.errors import CorefweaveError, describe
 Effort = Literal["fast", "accurate"]
 EFFORTS: tuple[Effort, ...] = ("fast", "accurate")
 
+Scope = Literal["collection", "document"]
+Distance = Literal["linear", "rhetorical", "lca"]
 Linkage = Literal["average_link", "best_first"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -42,11 +44,18 @@ class NetworkSettings(TrainingSettings):
 
 
 class CorpusSettings(Settings):
-    name: Literal["demo", "ecbplus"]
+    name: Literal["demo", "ecbplus", "rucoco", "own"]
+    path: Path | None
+
+    @model_validator(mode="after")
+    def _check_path(self) -> Self:
+        if (self.name == "own") != (self.path is not None):
+            raise ValueError("'path' names your labelled JSON Lines, and goes with 'name: own'")
+        return self
 
 
 class TreebankSettings(Settings):
-    name: Literal["demo", "gum"]
+    names: Annotated[list[Literal["demo", "gum", "rrt", "rrg"]], Field(min_length=1)]
     genres: list[str] | None
 
 
@@ -54,6 +63,7 @@ class EncoderSettings(Settings):
     name: str
     layers: Annotated[list[PositiveInt], Field(min_length=1)]
     passage_words: NonNegativeInt
+    by_paragraph: bool = False
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
@@ -122,8 +132,48 @@ class ClusteringSettings(Settings):
     resolver_weights: Annotated[list[Share], Field(min_length=1)]
 
 
+class TreeSettings(Settings):
+    unit: Literal["paragraph", "document"]
+
+
+class RankerSettings(NetworkSettings):
+    trained_layers: NonNegativeInt
+    adapter_rank: NonNegativeInt
+    ner: str | None
+    longest_span: PositiveInt
+    spans_per_word: Annotated[float, Field(gt=0, le=1)]
+    antecedents: PositiveInt
+    distances: list[Distance]
+
+
+class AblationSettings(Settings):
+    seeds: NonNegativeInt
+    documents: PositiveInt
+    epochs: PositiveInt
+
+
+class ResolveSettings(Settings):
+    inputs: list[Path]
+    model: Path | None
+    effort: Effort
+    threshold: Share | None
+    text_column: str
+    id_column: str | None
+    encoding: str
+
+
+class DocumentModelSettings(Settings):
+    """The sections that a trained within-document model keeps."""
+
+    language: str
+    document_encoder: EncoderSettings
+    document_parser: ParserSettings
+    document_trees: TreeSettings
+    ranker: RankerSettings
+
+
 class ModelSettings(Settings):
-    """The sections that a trained model keeps, because applying it needs them."""
+    """The sections that a trained cross-document model keeps, because applying it needs them."""
 
     fast_encoder: EncoderSettings
     discourse_encoder: EncoderSettings
@@ -132,6 +182,7 @@ class ModelSettings(Settings):
     matrices: MatrixSettings
     bridges: BridgeSettings
     parser: ParserSettings
+    detector: NetworkSettings
     scorer: ScorerSettings
     candidates: CandidateSettings
     resolver: ResolverSettings
@@ -145,21 +196,29 @@ class ModelSettings(Settings):
         return effort == "fast" or self.candidates.filter == "scorer"
 
 
-class Config(ModelSettings):
+class Config(ModelSettings, DocumentModelSettings):
     preset: str
     data_dir: Path | None
     seed: NonNegativeInt
+    shards: PositiveInt
+    scopes: Annotated[list[Scope], Field(min_length=1)]
     corpus: CorpusSettings
     treebank: TreebankSettings
     nsp: NspSettings
     orders: OrderSettings
+    joiner: TrainingSettings
     clustering: ClusteringSettings
+    document_corpus: CorpusSettings
+    document_treebank: TreebankSettings
+    ablation: AblationSettings
+    resolve: ResolveSettings
 
     def pretrained_models(self) -> dict[str, str]:
         """By the section that names them."""
         names = {
             "fast_encoder": self.fast_encoder.name,
             "discourse_encoder": self.discourse_encoder.name,
+            "document_encoder": self.document_encoder.name,
             "nsp": self.nsp.encoder,
             "resolver": self.resolver.whole_encoder,
         }
@@ -179,7 +238,8 @@ def load_config(overrides: Mapping[str, Any]) -> Config:
     preset = str(overrides.get("preset", base["preset"]))
     if preset not in presets:
         raise CorefweaveError(f"There is no preset {preset!r}. Use {', '.join(sorted(presets))}.")
-    merged = _merge(_merge(base, read_yaml(presets[preset])), overrides)
+    given = {key: value for key, value in overrides.items() if value is not None or key not in base}
+    merged = _merge(_merge(base, read_yaml(presets[preset])), given)
     merged["data_dir"] = merged["data_dir"] or os.environ.get("COREFWEAVE_DATA") or None
     try:
         return Config.model_validate(merged)

@@ -1,6 +1,7 @@
 """Where tensors live, and how much work goes into one batch there."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import torch
 
@@ -13,6 +14,13 @@ def mixed_precision() -> torch.autocast:
     """bfloat16 on a GPU that has it. It has float32's range, so losses need no scaling."""
     supported = torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
     return torch.autocast(device().type, dtype=torch.bfloat16, enabled=supported)
+
+
+def encoder_precision() -> torch.autocast:
+    """For an encoder's large products, bfloat16 pays on a CPU that has it too."""
+    if not torch.cuda.is_available() and torch.cpu._is_avx512_bf16_supported():
+        return torch.autocast("cpu", dtype=torch.bfloat16)
+    return mixed_precision()
 
 
 def batch_tokens() -> int:
@@ -31,6 +39,16 @@ def length_batches(lengths: Sequence[int], tokens: int | None = None) -> list[li
             batches[-1].append(index)
         else:
             batches.append([index])
+    return batches
+
+
+def equal_batches(lengths: Sequence[int]) -> list[list[int]]:
+    """Indices in batches of one length each."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__)
+    batches = []
+    for length, group in groupby(order, key=lengths.__getitem__):
+        indices, size = list(group), max(batch_tokens() // length, 1)
+        batches += [indices[start : start + size] for start in range(0, len(indices), size)]
     return batches
 
 

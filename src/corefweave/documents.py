@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from corefweave.errors import CorefweaveError
+from corefweave.errors import CorefweaveError, describe
 
 Kind = Literal["event", "entity"]
 KINDS: tuple[Kind, ...] = ("event", "entity")
+
+SPLITS = ("train", "dev", "test")
 
 Span = tuple[int, int]  # start, exclusive end
 
@@ -38,6 +40,7 @@ class Document(_Record):
     mentions: tuple[Mention, ...] | None = None
     sentences: tuple[Span, ...] | None = None
     annotated: tuple[Span, ...] | None = None  # the spans inside which `mentions` is complete
+    includes: dict[str, tuple[str, ...]] | None = None  # split antecedents: "they" to its parts
     split: str | None = None
 
     @model_validator(mode="after")
@@ -54,8 +57,27 @@ class Document(_Record):
                 raise ValueError(f"the mention at {start}-{end} is blank")
         return self
 
+    def is_annotated(self, offset: int) -> bool:
+        return self.annotated is None or any(start <= offset < end for start, end in self.annotated)
+
 
 def check_unique_ids(documents: Iterable[Document]) -> None:
     for name, count in Counter(document.id for document in documents).most_common(1):
         if count > 1:
             raise CorefweaveError(f"{count} documents have the id {name!r}; give each its own.")
+
+
+def as_documents(items: Iterable[str | Document]) -> list[Document]:
+    """A plain text gets its place in the list as its id."""
+    if isinstance(items, str | Document):
+        raise CorefweaveError("Give a list of texts or documents, even if there is only one.")
+    documents = []
+    for number, item in enumerate(items):
+        try:
+            documents.append(
+                item if isinstance(item, Document) else Document(id=str(number), text=item)
+            )
+        except ValidationError as error:
+            raise CorefweaveError(f"Document {number}: {describe(error)}.") from error
+    check_unique_ids(documents)
+    return documents

@@ -38,6 +38,15 @@ def recur(network: nn.RNNBase, rows: Tensor, mask: Tensor) -> Tensor:
     return nn.utils.rnn.pad_packed_sequence(network(packed)[0], batch_first=True)[0]
 
 
+def span_means(rows: Tensor, spans: Tensor) -> Tensor:
+    """The mean of `rows` over each (start, stop) of [spans, 2]; zero where that is empty."""
+    sizes = spans[:, 1] - spans[:, 0]
+    offsets = sizes.cumsum(0) - sizes
+    shifts = (spans[:, 0] - offsets).repeat_interleave(sizes)
+    index = shifts + torch.arange(len(shifts), device=spans.device)
+    return nn.functional.embedding_bag(index, rows.flatten(1), offsets).unflatten(1, rows.shape[1:])
+
+
 def span_weights(spans: Tensor, size: int) -> Tensor:
     """[..., size]: the weights that average a sequence over each (start, stop) of [..., 2]."""
     positions = torch.arange(size, device=spans.device)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,12 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def file_name(name: str) -> str:
+    """One harmless part of a path, and a different one for each name."""
+    safe = re.sub(r"^\.|[^\w.-]", lambda match: f"%{match[0].encode().hex().upper()}", name) or "%"
+    return safe if len(safe.encode()) <= 180 else f"{safe[:40]}-{digest(name)}"
+
+
 def check_version(found: object, path: Path) -> None:
     if str(found) != str(FORMAT_VERSION):
         raise CorefweaveError(
@@ -40,7 +47,9 @@ def check_version(found: object, path: Path) -> None:
 
 def write_json(path: Path, content: Any) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+        scratch.write_text(
+            json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
+        )
 
 
 def read_json(path: Path) -> Any:
@@ -51,7 +60,11 @@ def read_json(path: Path) -> Any:
 
 
 def digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:24]
+    return bytes_digest(json.dumps(content, sort_keys=True).encode())[:24]
+
+
+def bytes_digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def file_digest(path: Path) -> str:

@@ -1,28 +1,35 @@
 """Groups of documents on one story, and the bounded blocks in which mentions are compared."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from math import comb
+from collections.abc import Hashable, Iterable, Sequence
+from math import ceil, comb
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
-from scipy.spatial.distance import squareform
+from scipy.cluster.hierarchy import leaves_list
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from corefweave.documents import Document, Kind
+from corefweave.agglomeration import (
+    agglomerate,
+    average_link_tree,
+    components,
+    neighbourhoods,
+    products,
+)
+from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
 from corefweave.text.collection import Collection
 from corefweave.text.tfidf import document_views
 
-MAX_DOCUMENTS = 10_000  # the linkage holds a distance for every two documents
+NEIGHBOURHOOD = 1000  # documents that are compared with each other at once
+GROUP_DOCUMENTS = 250
 SENTENCES_PER_MENTION = 3  # a block's room for sentences, relative to its room for mentions
 
 
 class Block(NamedTuple):
-    """A subtopic or, if that is too large, one of its overlapping parts."""
+    """A subtopic or, if that is too large, a part of it."""
 
     number: int
     subtopic: int
@@ -30,33 +37,24 @@ class Block(NamedTuple):
     sites: list[int]
 
 
-def check_size(documents: Sequence[Document]) -> None:
-    if len(documents) > MAX_DOCUMENTS:
-        raise CorefweaveError(
-            f"There are {len(documents):,} documents, and the limit is {MAX_DOCUMENTS:,}. "
-            "Resolve them in parts, for example by month."
-        )
-
-
 def cluster_documents(collection: Collection, distance: float) -> list[int]:
     """Average-link subtopics, cut at a cosine distance, so that nobody has to know how many."""
-    if len(collection.documents) < 2:
-        return [0] * len(collection.documents)
-    tree = _document_tree(collection, collection.document_sentences)
-    return number_in_order(fcluster(tree, distance, "distance").tolist())
+    count = len(collection.documents)
+    if count < 2:
+        return [0] * count
+    links = agglomerate(
+        [_document_vectors(collection, collection.document_sentences), np.ones((count, 1))],
+        lambda sums: products(sums[0]) / products(sums[1]),  # the mean cosine between two clusters
+        1 - distance,
+        NEIGHBOURHOOD,
+    )
+    return components(count, links).tolist()
 
 
-def _document_tree(collection: Collection, documents: Sequence[range]) -> np.ndarray:
+def _document_vectors(collection: Collection, documents: Sequence[range]) -> sparse.csr_array:
     # Plain IDF would discount the very names that a collection on one story shares, and split it.
     views = document_views(collection, documents, commonest=0.2)
-    vectors = sparse.hstack(list(views.values()), format="csr", dtype=np.float32)
-    distances = np.concatenate(
-        [
-            1 - (vectors[start : start + 500] @ vectors.T).toarray() / len(views)
-            for start in range(0, len(documents), 500)
-        ]
-    )
-    return linkage(squareform(distances.clip(0, 1, out=distances), checks=False), "average")
+    return sparse.hstack(list(views.values()), format="csr") / np.float32(len(views) ** 0.5)
 
 
 def kmeans_documents(collection: Collection, k: int, seed: int) -> list[int]:
@@ -94,36 +92,59 @@ def share_of_links_kept(
     return 100 * kept / links if links else None
 
 
-def make_blocks(
-    collection: Collection, subtopics: Sequence[int], most_mentions: int
-) -> list[Block]:
-    members: dict[int, list[range]] = {}
-    for subtopic, document in zip(subtopics, collection.document_sentences, strict=True):
-        members.setdefault(subtopic, []).append(document)
+def make_groups(collection: Collection, subtopics: Sequence[int]) -> list[int]:
+    """The subtopics, with a large one split among like documents. No block crosses a group, and
+    groups do not depend on mentions, so they are what shards are made of."""
+    groups: list[Hashable] = list(subtopics)
+    for subtopic, members in _members(subtopics).items():
+        if len(members) > GROUP_DOCUMENTS:
+            runs = [collection.document_sentences[document] for document in members]
+            near = neighbourhoods(_document_vectors(collection, runs), GROUP_DOCUMENTS)
+            for number, rows in enumerate(near):
+                for row in rows:
+                    groups[members[row]] = subtopic, number
+    return number_in_order(groups)
+
+
+def make_blocks(collection: Collection, groups: Sequence[int], most_mentions: int) -> list[Block]:
     blocks: list[Block] = []
-    for subtopic, documents in sorted(members.items()):
-        parts = list(_overlapping_parts(collection, documents, most_mentions))
-        if len(parts) > 1 and len(documents) > 2:  # cut so that like documents stay together
-            in_order = [
-                documents[leaf] for leaf in leaves_list(_document_tree(collection, documents))
-            ]
-            parts = list(_overlapping_parts(collection, in_order, most_mentions))
-        for part in parts:
-            sites = [site for sentence in part for site in collection.sentence_sites[sentence]]
-            if len(sites) > 1:
-                blocks.append(Block(len(blocks), subtopic, part, sites))
+    for group, members in sorted(_members(groups).items()):
+        runs = [collection.document_sentences[document] for document in members]
+        parts = _cut(collection, runs, most_mentions)
+        if len(parts) > 1 and len(runs) > 2:  # cut so that like documents stay together
+            tree = average_link_tree(products(_document_vectors(collection, runs)))
+            parts = _cut(collection, [runs[leaf] for leaf in leaves_list(tree)], most_mentions)
+        for part in map(sorted, parts):
+            if sites := [site for sentence in part for site in collection.sentence_sites[sentence]]:
+                blocks.append(Block(len(blocks), group, part, sites))
     return blocks
 
 
-def _overlapping_parts(
-    collection: Collection, documents: Sequence[range], room: int
-) -> Iterator[list[int]]:
-    """Each part shares a third of its load with the next, which is what lets chains run on."""
-    sentences = [sentence for document in documents for sentence in document]
-    loads = [max(len(collection.sentence_sites[s]), 1 / SENTENCES_PER_MENTION) for s in sentences]
-    before = np.concatenate([[0], np.cumsum(loads)])
-    start = stop = 0
-    while stop < len(sentences):
-        stop = max(int(np.searchsorted(before, before[start] + room, side="right")) - 1, start + 1)
-        yield sorted(sentences[start:stop])
-        start = min(int(np.searchsorted(before, before[start] + room * 2 / 3)), stop)
+def _members(labels: Sequence[int]) -> dict[int, list[int]]:
+    members: dict[int, list[int]] = {}
+    for document, label in enumerate(labels):
+        members.setdefault(label, []).append(document)
+    return members
+
+
+def _cut(collection: Collection, runs: Sequence[range], room: int) -> list[list[int]]:
+    """Parts of about one size. A document is cut only if no part could hold it."""
+
+    def load(sentences: Iterable[int]) -> float:
+        sites = collection.sentence_sites
+        return sum(max(len(sites[sentence]), 1 / SENTENCES_PER_MENTION) for sentence in sentences)
+
+    pieces = [
+        piece for run in runs for piece in ([run] if load(run) <= room else ([s] for s in run))
+    ]
+    total = sum(map(load, pieces))
+    even = total / max(ceil(total / room), 1)
+    parts: list[list[int]] = [[]]
+    filled = 0.0
+    for piece in pieces:
+        if parts[-1] and total > room and (filled >= even or filled + load(piece) > room):
+            parts.append([])
+            filled = 0.0
+        parts[-1] += piece
+        filled += load(piece)
+    return parts

@@ -12,11 +12,13 @@ import torch
 
 from corefweave.config import TrainingSettings
 from corefweave.devices import device, mixed_precision
+from corefweave.errors import CorefweaveError
 from corefweave.progress import log, progress
 from corefweave.weights import read_tensors, trained_state, write_tensors
 
 SECONDS_BETWEEN_CHECKPOINTS = 60
 WARM_UP_SHARE = 0.06
+GENTLE_SHARE = 0.02
 
 Batch = TypeVar("Batch")
 
@@ -48,57 +50,74 @@ def fit(
     run: Run,
     *,
     name: str,
+    gentle: torch.nn.Module | None = None,
 ) -> None:
     """Train with AdamW, warm-up and linear decay. `batches` deals out one epoch.
 
+    `gentle` is a pretrained part of the model, which learns at a small share of the rate.
     Every step seeds its own randomness, so a resumed run ends exactly as an undisturbed one.
     """
     model.to(device()).train()
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(weights, lr=settings.learning_rate, fused=True)
+    pretrained = set(gentle.parameters()) if gentle else set()
+    groups = [
+        {"params": [weight for weight in weights if (weight in pretrained) == slow], "share": share}
+        for slow, share in ((False, 1), (True, GENTLE_SHARE))
+    ]
+    optimizer = torch.optim.AdamW(groups, fused=True)
     steps = [
         batch
         for epoch in range(settings.epochs)
         for batch in batches(np.random.default_rng([run.seed, epoch]))
     ]
     checkpoint = run.checkpoints / f"{name}.safetensors" if run.checkpoints else None
-    done = _restore(checkpoint, model, optimizer) if checkpoint and checkpoint.exists() else 0
-    if done:
-        log.info("Resuming %s after step %d of %d.", name, done, len(steps))
+    losses = _restore(checkpoint, model, optimizer) if checkpoint and checkpoint.exists() else []
+    if losses:
+        log.info("Resuming %s after step %d of %d.", name, len(losses), len(steps))
 
     warm_up = math.ceil(WARM_UP_SHARE * len(steps))
     saved = time.monotonic()
-    for step in progress(range(done, len(steps)), f"Training {name}"):
+    for step in progress(range(len(losses), len(steps)), f"Training {name}"):
         torch.manual_seed(run.seed * 1_000_003 + step)
         scale = min((step + 1) / warm_up, (len(steps) - step) / max(len(steps) - warm_up, 1))
-        optimizer.param_groups[0]["lr"] = settings.learning_rate * scale
+        for group in optimizer.param_groups:
+            group["lr"] = settings.learning_rate * scale * group["share"]
         optimizer.zero_grad()
         with mixed_precision():
             value = loss(steps[step])
         value.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
+        losses.append(value.item())
         due = time.monotonic() - saved > SECONDS_BETWEEN_CHECKPOINTS or step + 1 == len(steps)
         if checkpoint and due:
-            _save(checkpoint, model, optimizer, step + 1)
+            _save(checkpoint, model, optimizer, losses)
             saved = time.monotonic()
     model.eval()
 
 
-def _save(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, done: int) -> None:
+def _save(
+    path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, losses: list[float]
+) -> None:
     tensors = {f"model/{name}": tensor for name, tensor in trained_state(model).items()}
     for index, moments in optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor for name, tensor in moments.items()}
-    write_tensors(path, {**tensors, "steps/done": torch.tensor(done)})
+    write_tensors(path, {**tensors, "steps/losses": torch.tensor(losses)})
 
 
-def _restore(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> int:
+def _restore(path: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer) -> list[float]:
+    """Gives the loss of each step that is done."""
+    try:
+        tensors = read_tensors(path)
+    except CorefweaveError:
+        log.warning("The checkpoint %s is damaged, so this training starts again.", path)
+        return []
     groups: dict[str, dict[str, torch.Tensor]] = {}
-    for key, tensor in read_tensors(path).items():
+    for key, tensor in tensors.items():
         group, _, name = key.partition("/")
         groups.setdefault(group, {})[name] = tensor
     model.load_state_dict(groups.pop("model"), strict=False)
-    done = int(groups.pop("steps")["done"])
+    losses = groups.pop("steps")["losses"].tolist()
     moments = {int(index): state for index, state in groups.items()}
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
-    return done
+    return losses

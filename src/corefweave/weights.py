@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from corefweave.devices import device
 from corefweave.errors import CorefweaveError
@@ -22,7 +22,7 @@ def trained_state(model: torch.nn.Module) -> dict[str, torch.Tensor]:
 def write_tensors(path: Path, tensors: dict[str, torch.Tensor]) -> None:
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
     with replacing(path) as scratch:
-        save_file(copies, scratch, metadata={"format_version": str(FORMAT_VERSION)})
+        scratch.write_bytes(save(copies, metadata={"format_version": str(FORMAT_VERSION)}))
 
 
 def read_tensors(path: Path) -> dict[str, torch.Tensor]:

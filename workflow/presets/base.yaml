@@ -1,15 +1,20 @@
-# Every setting, at its value for ECB+ on a CPU. A preset overrides some; config.yaml and
+# Every setting, at its value for ECB+ or RuCoCo on a CPU. A preset overrides some; config.yaml and
 # `snakemake --config` override both.
 
 preset: demo
 data_dir: null # local copies of the corpora, in place of downloads; or set COREFWEAVE_DATA
 seed: 0
+shards: 1 # jobs that share the encoding, the matrices, the parsing and the pair scoring
+scopes: [collection] # what is trained: collection (across documents), document (within), or both
+
+# Across documents
 
 corpus:
-  name: ecbplus # ecbplus or demo
+  name: ecbplus # ecbplus, demo or own
+  path: null # for own: labelled JSON Lines
 
 treebank:
-  name: gum # gum or demo
+  names: [gum] # gum, rrt, rrg or demo
   # The genres that are trained on, or null for all. GUM's licence allows any use of these.
   genres: [academic, bio, court, interview, news, voyage]
 
@@ -28,7 +33,7 @@ subtopics:
   method: average_link # average_link, kmeans (Barhom et al. 2019) or gold
   distance: 0.87 # where average_link cuts; higher merges more
   k: null # for kmeans; null takes each split's gold count
-  block_mentions: 1200 # a subtopic with more is cut into overlapping blocks
+  block_mentions: 1200 # a subtopic with more is cut into blocks
 
 nsp:
   encoder: google-bert/bert-base-uncased
@@ -69,6 +74,18 @@ parser:
   learning_rate: 2.0e-3
   dropout: 0.3
 
+detector:
+  width: 192
+  epochs: 20
+  batch_size: 16 # sentences
+  learning_rate: 2.0e-3
+  dropout: 0.3
+
+joiner: # joins the chains of a subtopic's blocks
+  epochs: 10
+  batch_size: 1024 # pairs of chains
+  learning_rate: 5.0e-2
+
 scorer:
   width: 128
   folds: 3
@@ -96,3 +113,62 @@ resolver:
 clustering: # dev chooses among these, and the threshold, for each kind
   methods: [average_link, best_first]
   resolver_weights: [0.0, 0.25, 0.4, 0.55, 0.7, 1.0] # against the cheap scorer
+
+# Within documents
+
+language: ru # one without rules of its own gets plain words and no tags
+
+document_corpus:
+  name: rucoco # rucoco, demo or own
+  path: null
+
+document_treebank:
+  names: [rrt, rrg]
+  genres: null
+
+document_encoder:
+  name: FacebookAI/xlm-roberta-base
+  layers: [5, 8]
+  passage_words: 250
+  by_paragraph: true # no passage crosses a paragraph's end
+
+document_parser:
+  width: 128
+  segmenter_epochs: 2
+  epochs: 6
+  batch_size: 8 # trees
+  learning_rate: 2.0e-3
+  dropout: 0.2
+
+document_trees:
+  unit: paragraph # paragraph: their trees are joined, as in the paper; or document
+
+ranker:
+  trained_layers: 0 # the paper's k: the encoder's last layers; at 0, cached vectors are read
+  adapter_rank: 0 # 0 trains those layers' own weights
+  ner: null # an installed spaCy pipeline, whose entity tags the ranker then sees
+  longest_span: 13
+  spans_per_word: 0.25 # the share of spans that survive pruning
+  antecedents: 24 # for each span, those that are scored finely
+  distances: [rhetorical] # any of linear (D_Lin), rhetorical (D_Rh) and lca (D_LCA)
+  width: 256
+  epochs: 8
+  batch_size: 1 # documents
+  learning_rate: 1.0e-3
+  dropout: 0.2
+
+ablation: # the paper's Table 2: a ranker with no distance, and one with each
+  seeds: 3 # 0 skips it
+  documents: 600 # of the train split
+  epochs: 2
+
+# The `resolve` target. The keys are the options of `corefweave resolve`.
+
+resolve:
+  inputs: []
+  model: null
+  effort: fast
+  threshold: null
+  text_column: text
+  id_column: null
+  encoding: utf-8

@@ -1,6 +1,6 @@
 # Every stage on a bundled sample, with one small encoder. It shows only that the pipeline works.
 corpus: {name: demo}
-treebank: {name: demo, genres: null}
+treebank: {names: [demo], genres: null}
 discourse_encoder: {name: sentence-transformers/all-MiniLM-L6-v2, layers: [4]}
 nsp: {encoder: sentence-transformers/all-MiniLM-L6-v2, examples: 60}
 orders: {within_document: 300, cross_document: 60}
@@ -9,3 +9,12 @@ parser: {width: 48, segmenter_epochs: 30, epochs: 10}
 scorer: {width: 32, folds: 2, epochs: 10, batch_size: 128}
 resolver: {adapter_rank: 4, width: 32, epochs: 1}
 clustering: {resolver_weights: [0.25, 0.5]}
+detector: {width: 32, epochs: 10}
+
+scopes: [collection, document]
+document_corpus: {name: demo}
+document_treebank: {names: [demo]}
+document_encoder: {name: sentence-transformers/all-MiniLM-L6-v2, layers: [1]}
+document_parser: {width: 16, segmenter_epochs: 20, epochs: 5}
+ranker: {width: 32, epochs: 15, learning_rate: 5.0e-3}
+ablation: {seeds: 1, epochs: 1}

@@ -10,10 +10,11 @@ rule nsp:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(60),
         gpu=1,
     params:
-        command=pipeline.command("nsp"),
+        command=command("nsp"),
     shell:
         RUN_STAGE
 
@@ -30,10 +31,11 @@ rule orders:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
         gpu=1,
     params:
-        command=pipeline.command("orders"),
+        command=command("orders"),
     shell:
         RUN_STAGE
 
@@ -50,10 +52,11 @@ rule coherence:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
         gpu=1,
     params:
-        command=pipeline.command("coherence"),
+        command=command("coherence"),
     shell:
         RUN_STAGE
 
@@ -70,10 +73,11 @@ rule matrices:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
         gpu=1,
     params:
-        command=pipeline.command("matrices"),
+        command=command("matrices"),
     shell:
         RUN_STAGE
 
@@ -90,8 +94,9 @@ rule bridges:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(10),
     params:
-        command=pipeline.command("bridges"),
+        command=command("bridges"),
     shell:
         RUN_STAGE

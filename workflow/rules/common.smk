@@ -1,6 +1,7 @@
-# Every rule runs `corefweave stage <rule>`, which fills results/<preset>/<rule>/.
+# Every rule runs `corefweave stage <rule>`, which fills results/<preset>/<rule>/. A rule that fans
+# out has a job, and a folder in there, for each shard.
 
-from corefweave.stages.graph import STAGES
+from corefweave.stages.graph import STAGES, training_stages
 from corefweave.stages.snakefile import Pipeline
 
 pipeline = Pipeline(config, workflow)
@@ -9,18 +10,31 @@ ENVIRONMENT = "../../envs/corefweave.yaml"  # for --sdm conda
 RUN_STAGE = "{params.command} 2>&1 | tee {log:q} >&2"
 
 
-def folder(stage):
-    return f"{pipeline.results}/{stage}"
+wildcard_constraints:
+    shard=r"\d+-of-\d+",
 
 
 def reads(stage):
-    return lambda wildcards: [*map(folder, STAGES[stage].inputs), pipeline.trigger(stage)]
+    def paths(wildcards):
+        part = pipeline.pattern(stage).format(**wildcards)
+        return [*pipeline.folders(STAGES[stage].inputs), pipeline.trigger(part)]
+
+    return paths
 
 
 def fills(stage):
     # update() keeps the folder in place, so that a stage can find that it is already current.
-    return update(directory(folder(stage)))
+    return update(directory(f"{pipeline.results}/{pipeline.pattern(stage)}"))
 
 
 def log_of(stage):
-    return f"{pipeline.logs}/{stage}.log"
+    return f"{pipeline.logs}/{pipeline.pattern(stage)}.log"
+
+
+def command(stage):
+    return lambda wildcards: pipeline.command(pipeline.pattern(stage).format(**wildcards))
+
+
+def doubling(amount):
+    """Each retry asks for twice as much."""
+    return lambda wildcards, attempt: amount * 2 ** (attempt - 1)

@@ -1,5 +1,18 @@
+rule fetch:
+    """Download the preset's corpora and pretrained models, and nothing more."""
+    log:
+        log_of("fetch"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        command=command("fetch"),
+    shell:
+        RUN_STAGE
+
+
 rule corpus:
-    """Download or find the coreference corpus, check it, and write it as documents."""
+    """Download or find the cross-document corpus, check it, and write it as documents."""
     input:
         reads("corpus"),
     output:
@@ -10,9 +23,10 @@ rule corpus:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=doubling(1000),
+        runtime=doubling(10),
     params:
-        command=pipeline.command("corpus"),
+        command=command("corpus"),
     shell:
         RUN_STAGE
 
@@ -29,9 +43,10 @@ rule treebank:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
+        mem_mb=doubling(1000),
+        runtime=doubling(10),
     params:
-        command=pipeline.command("treebank"),
+        command=command("treebank"),
     shell:
         RUN_STAGE
 
@@ -48,9 +63,10 @@ rule subtopics:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=doubling(2000),
+        runtime=doubling(10),
     params:
-        command=pipeline.command("subtopics"),
+        command=command("subtopics"),
     shell:
         RUN_STAGE
 
@@ -67,10 +83,11 @@ rule fast_vectors:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
         gpu=1,
     params:
-        command=pipeline.command("fast_vectors"),
+        command=command("fast_vectors"),
     shell:
         RUN_STAGE
 
@@ -87,10 +104,11 @@ rule vectors:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(60),
         gpu=1,
     params:
-        command=pipeline.command("vectors"),
+        command=command("vectors"),
     shell:
         RUN_STAGE
 
@@ -107,9 +125,10 @@ rule treebank_vectors:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
         gpu=1,
     params:
-        command=pipeline.command("treebank_vectors"),
+        command=command("treebank_vectors"),
     shell:
         RUN_STAGE

@@ -10,10 +10,11 @@ rule parser:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(60),
         gpu=1,
     params:
-        command=pipeline.command("parser"),
+        command=command("parser"),
     shell:
         RUN_STAGE
 
@@ -30,9 +31,10 @@ rule trees:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
         gpu=1,
     params:
-        command=pipeline.command("trees"),
+        command=command("trees"),
     shell:
         RUN_STAGE

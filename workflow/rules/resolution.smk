@@ -1,3 +1,24 @@
+rule detector:
+    """Train the mention detector on the fully annotated sentences, and score it on dev's."""
+    input:
+        reads("detector"),
+    output:
+        fills("detector"),
+    log:
+        log_of("detector"),
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
+        gpu=1,
+    params:
+        command=command("detector"),
+    shell:
+        RUN_STAGE
+
+
 rule scorer:
     """Train a cheap scorer for each effort, and give every train and dev pair a first score."""
     input:
@@ -10,10 +31,32 @@ rule scorer:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=8000,
+        mem_mb=doubling(8000),
+        runtime=doubling(30),
         gpu=1,
     params:
-        command=pipeline.command("scorer"),
+        command=command("scorer"),
+    shell:
+        RUN_STAGE
+
+
+rule joiner:
+    """Train the model that joins chains where a subtopic is too large for one block."""
+    input:
+        reads("joiner"),
+    output:
+        fills("joiner"),
+    log:
+        log_of("joiner"),
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
+        gpu=1,
+    params:
+        command=command("joiner"),
     shell:
         RUN_STAGE
 
@@ -30,9 +73,10 @@ rule candidates:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
+        mem_mb=doubling(2000),
+        runtime=doubling(10),
     params:
-        command=pipeline.command("candidates"),
+        command=command("candidates"),
     shell:
         RUN_STAGE
 
@@ -49,10 +93,11 @@ rule resolver:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=8000,
+        mem_mb=doubling(8000),
+        runtime=doubling(240),
         gpu=1,
     params:
-        command=pipeline.command("resolver"),
+        command=command("resolver"),
     shell:
         RUN_STAGE
 
@@ -69,9 +114,10 @@ rule pair_scores:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=4000,
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
         gpu=1,
     params:
-        command=pipeline.command("pair_scores"),
+        command=command("pair_scores"),
     shell:
         RUN_STAGE

@@ -10,9 +10,11 @@ rule model:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=2000,
+        mem_mb=doubling(4000),
+        runtime=doubling(30),
+        gpu=1,
     params:
-        command=pipeline.command("model"),
+        command=command("model"),
     shell:
         RUN_STAGE
 
@@ -29,10 +31,11 @@ rule evaluation:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=6000,
+        mem_mb=doubling(6000),
+        runtime=doubling(60),
         gpu=1,
     params:
-        command=pipeline.command("evaluation"),
+        command=command("evaluation"),
     shell:
         RUN_STAGE
 
@@ -40,17 +43,22 @@ rule evaluation:
 rule metrics:
     """Gather every stage's figures and costs."""
     input:
-        [folder(stage) for stage in STAGES],
+        pipeline.folders(training_stages(pipeline.config)),
     output:
         f"{pipeline.results}/metrics.json",
+        directory(f"{pipeline.results}/plots"),
+        report(
+            directory(f"{pipeline.results}/report"),
+            patterns=["{name}.html", "{name}.png"],
+            category="Results",
+            labels={"figure": "{name}"},
+        ),
     log:
         log_of("metrics"),
+    localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=500,
     params:
-        command=pipeline.command("metrics"),
+        command=command("metrics"),
     shell:
         RUN_STAGE

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from corefweave.coherence.orders import Instance, Order
 from corefweave.config import NspSettings
-from corefweave.devices import device, length_batches, mixed_precision
+from corefweave.devices import device, encoder_precision, length_batches
 from corefweave.progress import progress
 from corefweave.text.collection import Collection
 from corefweave.text.encoder import Encoder
@@ -35,8 +35,9 @@ class NextSentence(nn.Module):
             max_length=self.encoder.max_tokens,
             return_tensors="pt",
         )
-        is_next, not_next = self.encoder.model(**inputs.to(device())).logits.T
-        return (is_next - not_next).float()
+        with encoder_precision():
+            is_next, not_next = self.encoder.model(**inputs.to(device())).logits.float().T
+        return is_next - not_next
 
     @torch.no_grad()
     def scores(self, collection: Collection, instances: Sequence[Instance]) -> np.ndarray:
@@ -44,10 +45,7 @@ class NextSentence(nn.Module):
         junctions = [junction for instance in instances for junction in instance.junctions()]
         scores = np.zeros(len(junctions))
         for batch in progress(length_batches(_lengths(collection, junctions)), "Ranking orders"):
-            with mixed_precision():
-                scores[batch] = (
-                    self(collection, [junctions[index] for index in batch]).cpu().numpy()
-                )
+            scores[batch] = self(collection, [junctions[index] for index in batch]).cpu().numpy()
         return scores.reshape(-1, 2).T
 
     def rank(self, collection: Collection, instances: Sequence[Instance]) -> list[Instance]:

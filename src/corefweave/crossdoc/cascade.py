@@ -22,8 +22,9 @@ def select_candidates(
 ) -> pd.DataFrame:
     """Each mention names its most doubtful pairs. Their sentence pairs are read, and with them
     every other pair that they hold, since those come free. Adds the columns `early` and `late`."""
-    sentence_of = np.array([site.sentence for site in collection.sites])
-    pairs = pairs.assign(early=sentence_of[pairs["first"]], late=sentence_of[pairs["second"]])
+    sites, ends = np.unique(pairs[["first", "second"]].to_numpy(), return_inverse=True)
+    early, late = np.array([collection.sites[site].sentence for site in sites], int)[ends].T
+    pairs = pairs.assign(early=early, late=late)
     if settings.filter == "lemma":
         return pairs
     doubt = pd.Series(expit(-np.abs(pairs.logit.to_numpy())))
@@ -53,11 +54,17 @@ def add_texts(
     Across documents both are the bridged text. Within one, the tree is the document's, and the
     encoder sees the two sentences and what comes just before the later one.
     """
+    rows_of = candidates.groupby("block").indices
     return join_pairs(
         _with_texts(
-            collection, sentences, blocks[n], matrix_of(blocks[n]), candidates.iloc[rows], settings
+            collection,
+            sentences,
+            own,
+            matrix_of(own),
+            candidates.iloc[rows_of[own.number]],
+            settings,
         )
-        for n, rows in progress(candidates.groupby("block").indices.items(), "Bridging")
+        for own in progress([block for block in blocks if block.number in rows_of], "Bridging")
     )
 
 

@@ -29,7 +29,7 @@ def decide(
         kind: link(pairs[pairs.kind == kind], len(collection.sites), own.method, own.threshold)
         for kind, own in decisions.items()
     }
-    return [chains[site.kind][number] for number, site in enumerate(collection.sites)]
+    return [int(chains[site.kind][number]) for number, site in enumerate(collection.sites)]
 
 
 class Trial(NamedTuple):

@@ -11,18 +11,21 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from corefweave.crossdoc.grids import BothWays, Grid, cosines_of, dense, gather, overlap
 from corefweave.crossdoc.mentions import NEAR_WORDS, Described, mention_features
-from corefweave.crossdoc.tables import both_ways, cosines_of, dense, overlap
 from corefweave.crossdoc.word_vectors import WordVectors
 from corefweave.subtopics import Block
 from corefweave.text.collection import Collection
-from corefweave.text.lemmas import content_lemmas, name_lemmas
+from corefweave.text.lemmas import name_lemmas
 from corefweave.text.tfidf import document_views, tfidf
 from corefweave.text.vectors import Vectors
 
+NEAREST = 100
+PRECEDING = 20
+
 
 class Features(NamedTuple):
-    ends: Tensor  # [pairs, 2]: every two mentions of one kind, as places in `block.sites`
+    ends: Tensor  # [pairs, 2]: mentions of one kind, as places in `block.sites`
     pairs: Tensor  # [pairs, features]
     mentions: Tensor  # [mentions, features]
     vectors: Tensor  # [mentions, width]
@@ -33,30 +36,38 @@ class Features(NamedTuple):
 
 def block_features(collection: Collection, block: Block, encodings: Sequence[Vectors]) -> Features:
     everyone = [Described(collection, collection.sites[site]) for site in block.sites]
-    documents = list(_document_tables(collection, block, everyone, encodings[0]))
-    vectors = torch.zeros(len(everyone), sum(encoding.width for encoding in encodings))
+    words = [WordVectors(everyone, encoding) for encoding in encodings]
+    spans = [own.mean(everyone, [m.positions for m in everyone]) for own in words]
     indices, rows = [], []
     for kind in {mention.site.kind: None for mention in everyone}:
         places = torch.tensor([i for i, m in enumerate(everyone) if m.site.kind == kind])
         mentions = [everyone[place] for place in places.tolist()]
-        words = [WordVectors(mentions, encoding) for encoding in encodings]
-        vectors[places] = torch.cat([normalize(own.of_mentions[:, -1]) for own in words], dim=1)
+        first, second = _nearest_pairs(mentions, [own[places] for own in spans])
         tables = chain(
             _string_tables(mentions),
             _context_tables(mentions),
             _position_tables(mentions),
             *(_vector_tables(mentions, *both) for both in zip(words, encodings, strict=True)),
         )
-        first, second = torch.triu_indices(len(mentions), len(mentions), offset=1)
-        cells = first * len(mentions) + second
-        columns = [table.flatten()[cells].float() for table in tables]
-        columns += [table[places[first], places[second]] for table in documents]
         indices.append(torch.stack([places[first], places[second]], dim=1))
-        rows.append(torch.stack(columns, dim=1))
-    return Features(torch.cat(indices), torch.cat(rows), mention_features(everyone), vectors)
+        rows.append(gather(tables, first, second, len(mentions)))
+    ends = torch.cat(indices)
+    documents = _document_features(collection, block, everyone, ends, encodings[0])
+    pairs = torch.cat([torch.cat(rows), documents], dim=1)
+    return Features(ends, pairs, mention_features(everyone), torch.cat([*map(normalize, spans)], 1))
 
 
-def _string_tables(mentions: list[Described]) -> Iterator[Tensor]:
+def _nearest_pairs(mentions: list[Described], vectors: Sequence[Tensor]) -> Tensor:
+    """[2, pairs]: each mention with those most like it, and those just before it in its text."""
+    likeness = sum(map(cosines_of, vectors), overlap([m.lemmas for m in mentions]))
+    nearest = likeness.topk(min(NEAREST, len(mentions)), sorted=False).indices
+    chosen = torch.zeros_like(likeness, dtype=torch.bool).scatter(1, nearest, True)
+    documents = torch.tensor([m.site.document for m in mentions])
+    chosen |= (documents[:, None] == documents).tril(PRECEDING).triu()
+    return (chosen | chosen.T).triu(1).nonzero().T
+
+
+def _string_tables(mentions: list[Described]) -> Iterator[Grid]:
     yield overlap([m.lemmas for m in mentions])
     yield overlap([[m.head] for m in mentions])
     yield overlap([[m.head_word.lower()] for m in mentions])
@@ -69,7 +80,7 @@ def _string_tables(mentions: list[Described]) -> Iterator[Tensor]:
     yield overlap([[text[i : i + 3] for i in range(len(text) - 2)] for text in spellings])
     present = (tfidf([m.lemmas for m in mentions]) > 0).astype("float32")
     shared = dense(present @ present.T)
-    yield from both_ways(shared / shared.diagonal())
+    yield BothWays(shared / shared.diagonal())
 
 
 def _initials(words: Sequence[str]) -> list[str]:
@@ -78,26 +89,24 @@ def _initials(words: Sequence[str]) -> list[str]:
     return [letters] if len(letters) > 1 else []
 
 
-def _context_tables(mentions: list[Described]) -> Iterator[Tensor]:
+def _context_tables(mentions: list[Described]) -> Iterator[Grid]:
     for size in (1, 3):
-        yield overlap([content_lemmas(m.at(m.before[:size])) for m in mentions])
-        yield overlap([content_lemmas(m.at(m.after[:size])) for m in mentions])
+        yield overlap([m.lemmas_at(m.before[:size]) for m in mentions])
+        yield overlap([m.lemmas_at(m.after[:size]) for m in mentions])
     for reach in (2, NEAR_WORDS, None):
-        windows = [m.at(m.before[:reach] + m.after[:reach]) for m in mentions]
-        yield overlap([content_lemmas(window) for window in windows])
-        yield overlap([name_lemmas(window) for window in windows])
+        yield overlap([m.lemmas_at(m.before[:reach] + m.after[:reach]) for m in mentions])
+        yield overlap([m.names_at(m.before[:reach] + m.after[:reach]) for m in mentions])
     yield overlap([[w for w in m.sentence.words if w[0].isdigit()] for m in mentions])
     # The mention within the other's context: "Jeffs" beside "leader", in apposition.
     bags = tfidf(
-        [m.lemmas for m in mentions]
-        + [content_lemmas(m.at(m.before[:2] + m.after[:2])) for m in mentions]
+        [m.lemmas for m in mentions] + [m.lemmas_at(m.before[:2] + m.after[:2]) for m in mentions]
     )
-    yield from both_ways(dense(bags[: len(mentions)] @ bags[len(mentions) :].T))
+    yield BothWays(dense(bags[: len(mentions)] @ bags[len(mentions) :].T))
 
 
-def _position_tables(mentions: list[Described]) -> Iterator[Tensor]:
+def _position_tables(mentions: list[Described]) -> Iterator[Grid]:
     def gaps(values: list[int]) -> Tensor:
-        positions = torch.tensor(values)
+        positions = torch.tensor([value - values[0] for value in values], dtype=torch.float32)
         return (positions[:, None] - positions).abs()
 
     same_document = gaps([m.site.document for m in mentions]) == 0
@@ -116,9 +125,9 @@ def _position_tables(mentions: list[Described]) -> Iterator[Tensor]:
     yield same_document * torch.tensor([m.head_word[0].isupper() for m in mentions])
 
 
-def _document_tables(
-    collection: Collection, block: Block, mentions: list[Described], encoding: Vectors
-) -> Iterator[Tensor]:
+def _document_features(
+    collection: Collection, block: Block, mentions: list[Described], ends: Tensor, encoding: Vectors
+) -> Tensor:
     sentences: dict[int, list[int]] = {}
     for sentence in block.sentences:
         sentences.setdefault(collection.sentences[sentence].document, []).append(sentence)
@@ -132,37 +141,35 @@ def _document_tables(
     # A block may hold two like incidents. Documents on the same one resemble the same others.
     others = sum(views, torch.zeros(())).fill_diagonal_(0) / len(views)
     company = others + torch.diag(others.amax(1))
-    for table in (
+    tables = (
         *views,
         cosines_of(means),
         cosines_of(company),
         cosines_of(company @ company),
-        *both_ways(company / company.amax(1).clamp(min=1e-3)),
-    ):
-        yield table[rows][:, rows]
+        BothWays(company / company.amax(1).clamp(min=1e-3)),
+    )
+    return gather(tables, rows[ends[:, 0]], rows[ends[:, 1]], len(sentences))
 
 
 def _vector_tables(
     mentions: list[Described], words: WordVectors, encoding: Vectors
-) -> Iterator[Tensor]:
-    heads = words.mean([[m.head_position] for m in mentions])
-    for layer in range(heads.shape[1]):
-        spans = words.of_mentions[:, layer]
+) -> Iterator[Grid]:
+    own, heads = [m.positions for m in mentions], [[m.head_position] for m in mentions]
+    for layer in range(len(words.layers)):
+        spans = words.mean(mentions, own, layer)
         cosines = cosines_of(spans)
         yield cosines
-        yield cosines_of(heads[:, layer])
-        rivals = cosines.clone().fill_diagonal_(-1)
-        yield from both_ways(cosines - rivals.amax(1))
+        yield cosines_of(words.mean(mentions, heads, layer))
+        yield BothWays(cosines - cosines.clone().fill_diagonal_(-1).amax(1))
     yield cosines_of(cosines.clamp(min=0) ** 2)  # do they resemble the same mentions?
-
-    yield cosines_of(words.mean([m.before[:3] for m in mentions])[:, -1])
-    yield cosines_of(words.mean([m.after[:3] for m in mentions])[:, -1])
-    yield cosines_of(words.mean([m.near for m in mentions])[:, -1])
-    yield cosines_of(words.mean([m.before + m.after for m in mentions])[:, -1])
+    yield cosines_of(spans - spans.mean(0))
+    for window in (
+        [m.before[:3] for m in mentions],
+        [m.after[:3] for m in mentions],
+        [m.near for m in mentions],
+        [m.before + m.after for m in mentions],
+    ):
+        yield cosines_of(words.mean(mentions, window))
     yield cosines_of(encoding.sentence_means[[m.site.sentence for m in mentions]])
-    yield from both_ways(words.alignment([m.near for m in mentions]))
-    yield from both_ways(words.alignment([m.before[:2] + m.after[:2] for m in mentions]))
-    yield from both_ways(words.alignment([m.before[:15] + m.after[:15] for m in mentions]))
-    yield from both_ways(
-        words.alignment([range(m.site.words.start, m.site.words.stop)[:12] for m in mentions])
-    )
+    windows = [[m.before[:n] + m.after[:n] for m in mentions] for n in (2, NEAR_WORDS, 15)]
+    yield from map(BothWays, words.alignments(mentions, [*windows, [p[:12] for p in own]]))

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from corefweave.crossdoc.grids import dense
 from corefweave.crossdoc.mentions import Described
 from corefweave.crossdoc.pairs import block_pairs, join_pairs
-from corefweave.crossdoc.tables import dense
 from corefweave.subtopics import Block
 from corefweave.text.collection import Collection
 from corefweave.text.lemmas import content_lemmas

@@ -1,60 +1,47 @@
-"""From pair scores to chains."""
-
-from collections import Counter
+"""From the pair scores inside blocks to chains."""
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import DisjointSet, fcluster, linkage
-from scipy.spatial.distance import squareform
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster
+from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import expit
 
+from corefweave.agglomeration import average_link_tree, components
 from corefweave.config import Linkage
 
 
-def link(pairs: pd.DataFrame, count: int, method: Linkage, threshold: float) -> list[int]:
+def link(pairs: pd.DataFrame, count: int, method: Linkage, threshold: float) -> np.ndarray:
     """A chain number for each of `count` mentions."""
-    chains = DisjointSet(range(count))
+    return components(count, _ends(inner_pairs(pairs, method, threshold)))
+
+
+def inner_pairs(pairs: pd.DataFrame, method: Linkage, threshold: float) -> pd.DataFrame:
+    """The pairs that hold the chains together, each with its `score` between 0 and 1."""
     pairs = pairs.assign(score=expit(pairs.logit.to_numpy()))
-    for first, second in (_best_first if method == "best_first" else _average_link)(
-        pairs, threshold
-    ):
-        chains.merge(first, second)
-    return [chains[mention] for mention in range(count)]
+    if method == "best_first":  # each mention joins its best earlier one, in order by content
+        ranked = pairs.sort_values(["score", "first"], ascending=[False, True])
+        return ranked[ranked.score > threshold].drop_duplicates("second")
+    inside = np.zeros(len(pairs), bool)
+    for rows in pairs.groupby("block").indices.values():
+        mentions, ends = np.unique(_ends(pairs.iloc[rows]), return_inverse=True)
+        scores = np.zeros((len(mentions), len(mentions)))
+        scores[ends[:, 0], ends[:, 1]] = pairs.score.to_numpy()[rows]
+        labels = fcluster(average_link_tree(scores), 1 - threshold, "distance")
+        inside[rows] = labels[ends[:, 0]] == labels[ends[:, 1]]
+    return pairs[inside]
 
 
-def _best_first(pairs: pd.DataFrame, threshold: float) -> list[tuple[int, int]]:
-    """Each mention joins its best earlier one, in the collection's order by content."""
-    ranked = pairs[pairs.score > threshold].sort_values(["score", "first"], ascending=[False, True])
-    best = ranked.drop_duplicates("second")
-    return list(zip(best["first"].tolist(), best["second"].tolist(), strict=True))
+def backbone(pairs: pd.DataFrame, merit: np.ndarray) -> pd.DataFrame:
+    """The fewest pairs that give the same chains, with the greatest `merit`."""
+    if pairs.empty:
+        return pairs
+    mentions, ends = np.unique(_ends(pairs), return_inverse=True)
+    order = np.argsort(-merit, kind="stable")
+    ranks = np.arange(1, len(pairs) + 1)  # which name the rows, as well as weigh them
+    graph = sparse.csr_matrix((ranks, ends[order].T), shape=(len(mentions), len(mentions)))
+    return pairs.iloc[np.sort(order[minimum_spanning_tree(graph).data.astype(int) - 1])]
 
 
-def _average_link(pairs: pd.DataFrame, threshold: float) -> list[tuple[int, int]]:
-    """Cluster each block alone. Where blocks overlap, a cluster joins each earlier one that it
-    holds the larger part of, counting only the mentions that the two blocks share."""
-    links: list[tuple[int, int]] = []
-    leader_of: dict[int, int] = {}  # the first mention of the latest cluster that held a mention
-    for _, block in pairs.groupby("block"):
-        clusters = _cluster_block(block, threshold)
-        shares = [Counter(leader_of[m] for m in cluster if m in leader_of) for cluster in clusters]
-        totals = Counter(leader for share in shares for leader in share.elements())
-        for cluster, share in zip(clusters, shares, strict=True):
-            earlier = [leader for leader, count in share.items() if count > totals[leader] / 2]
-            # A mention that strays from most of its earlier cluster stays with that one.
-            members = [m for m in cluster if m not in leader_of or leader_of[m] in earlier]
-            links += [(members[0], other) for other in (*members, *earlier)]
-            leader_of |= dict.fromkeys(members, members[0])
-    return links
-
-
-def _cluster_block(pairs: pd.DataFrame, threshold: float) -> list[list[int]]:
-    mentions, rows = np.unique(pairs[["first", "second"]].to_numpy(), return_inverse=True)
-    distances = np.ones((len(mentions), len(mentions)))
-    distances[rows[:, 0], rows[:, 1]] = 1 - pairs.score.to_numpy()
-    tree = linkage(squareform(distances, checks=False), "average")
-    clusters: dict[int, list[int]] = {}
-    for mention, label in zip(
-        mentions.tolist(), fcluster(tree, 1 - threshold, "distance"), strict=True
-    ):
-        clusters.setdefault(label, []).append(mention)
-    return list(clusters.values())
+def _ends(pairs: pd.DataFrame) -> np.ndarray:
+    return pairs[["first", "second"]].to_numpy()

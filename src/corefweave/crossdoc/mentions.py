@@ -1,8 +1,10 @@
 """What a mention is like by itself."""
 
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -45,14 +47,25 @@ class Described:
             self.words[0].lower() in group and len(self.words) == 1 for group in PRONOUN_CLASSES
         ]
         self.previous_word = ("", *self.sentence.words)[site.words.start].lower()
-        content = [index for index, word in enumerate(self.sentence.words) if is_content(word)]
+        self.positions = range(site.words.start, site.words.stop)
+        content, self._lemmas, self._names = _content(self.sentence.words)
         # Both run outwards from the mention.
-        self.before = [index for index in reversed(content) if index < site.words.start]
-        self.after = [index for index in content if index >= site.words.stop]
+        self.before = content[: bisect_left(content, site.words.start)][::-1]
+        self.after = content[bisect_left(content, site.words.stop) :]
         self.near = self.before[:NEAR_WORDS] + self.after[:NEAR_WORDS]
 
-    def at(self, positions: Iterable[int]) -> list[str]:
-        return [self.sentence.words[position] for position in positions]
+    def lemmas_at(self, positions: Iterable[int]) -> list[str]:
+        return [self._lemmas[position] for position in positions]
+
+    def names_at(self, positions: Iterable[int]) -> list[str]:
+        return [self._lemmas[position] for position in positions if position in self._names]
+
+
+@lru_cache(maxsize=4096)
+def _content(words: tuple[str, ...]) -> tuple[list[int], list[str], set[int]]:
+    """Where a sentence's content words are, every word's lemma, and where its names are."""
+    content = [index for index, word in enumerate(words) if is_content(word)]
+    return content, list(map(lemma, words)), {i for i in content if not words[i][0].islower()}
 
 
 def mention_features(mentions: list[Described]) -> Tensor:

@@ -1,12 +1,13 @@
 """What the second round sees: the first scores around each pair."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from corefweave.crossdoc.tables import both_ways, cosines_of
+from corefweave.crossdoc.grids import BothWays, Grid, cosines_of, gather
 from corefweave.documents import KINDS
 from corefweave.text.collection import Site
 
@@ -16,27 +17,45 @@ def neighbour_features(sites: list[Site], index: Tensor, logits: Tensor) -> Tens
     first, second = index.T
     scores = torch.zeros(len(sites), len(sites))
     scores[first, second] = scores[second, first] = logits.sigmoid()
-    tables = (
-        *_chain_tables(scores),
-        *_rival_tables(sites, scores),
-        *_argument_tables(sites, scores),
-    )
-    return torch.stack([logits.clamp(-8, 8), *(table[first, second] for table in tables)], dim=1)
+    kinds, sentences, documents, starts = torch.tensor(
+        [(KINDS.index(site.kind), site.sentence, site.document, site.words.start) for site in sites]
+    ).T
+    rivals = [_best_in(unit, scores) for unit in (sentences, documents)]
+    members = [(kinds == kind).nonzero()[:, 0] for kind in range(len(KINDS))]
+    by_kind = [scores[own][:, own] for own in members]
+
+    rows, features = [], []
+    for kind, own in enumerate(members):
+        arguments = (
+            _argument_tables(own, others, their_scores, starts, *rivals[0])
+            for others, their_scores in zip(members, by_kind, strict=True)
+        )
+        tables = chain(
+            _chain_tables(by_kind[kind]),
+            *(_rival_tables(own, by_kind[kind], *rival) for rival in rivals),
+            *arguments,
+        )
+        if len(own):
+            rows.append((kinds[first] == kind).nonzero()[:, 0])
+            ends = (torch.searchsorted(own, end[rows[-1]]) for end in (first, second))
+            features.append(gather(tables, next(ends), next(ends), len(own)))
+    around = torch.cat(features)[torch.cat(rows).argsort()]
+    return torch.cat([logits.clamp(-8, 8)[:, None], around], dim=1)
 
 
-def _chain_tables(scores: Tensor) -> Iterator[Tensor]:
+def _chain_tables(scores: Tensor) -> Iterator[Grid]:
     """Do the two mentions' likely chains agree?"""
     yield scores
     with_self = scores + torch.eye(len(scores))
     yield cosines_of(with_self)
-    for sharpness in (1, 4):
-        chain = normalize(with_self**sharpness, p=1)
-        reach = chain @ with_self
-        yield from both_ways(reach)
-        yield reach @ chain.T
+    for sharp in (with_self, with_self.square().square()):
+        likely = normalize(sharp, p=1)
+        reach = likely @ with_self
+        yield BothWays(reach)
+        yield reach @ likely.T
     yield (scores @ scores).log1p()
     for summary in (scores.amax(1), scores.sum(1).log1p()):
-        yield from both_ways(summary.expand_as(scores))
+        yield BothWays(summary.expand_as(scores))
 
 
 def _best_in(groups: Tensor, scores: Tensor) -> tuple[Tensor, Tensor]:
@@ -46,30 +65,38 @@ def _best_in(groups: Tensor, scores: Tensor) -> tuple[Tensor, Tensor]:
     return best.scatter_reduce(1, groups.expand_as(scores), scores, "amax"), groups
 
 
-def _rival_tables(sites: list[Site], scores: Tensor) -> Iterator[Tensor]:
+def _rival_tables(own: Tensor, scores: Tensor, best: Tensor, groups: Tensor) -> Iterator[Grid]:
     """Has a mention a better partner in the other's sentence or document? Do those link at all?"""
-    for unit in ([site.sentence for site in sites], [site.document for site in sites]):
-        best, groups = _best_in(torch.tensor(unit), scores)
-        yield from both_ways(best[:, groups] - scores)
-        others = (groups[:, None] == groups).float().fill_diagonal_(0)
-        yield from both_ways((normalize(others, p=1) @ best)[:, groups])
-        yield groups[:, None] == groups
+    mine = groups[own]
+    yield BothWays(best[own][:, mine] - scores)
+    totals = torch.zeros(best.shape[1], best.shape[1]).index_add(0, groups, best)
+    others = (groups.bincount()[mine, None] - 1).clamp(min=1)
+    yield BothWays(((totals[mine] - best[own]) / others)[:, mine])
+    yield mine[:, None] == mine
 
 
-def _argument_tables(sites: list[Site], scores: Tensor) -> Iterator[Tensor]:
-    """Do the events and entities beside the two mentions link?"""
-    sentence = torch.tensor([site.sentence for site in sites])
-    start = torch.tensor([site.words.start for site in sites])
-    offset = start - start[:, None]
-    beside = (sentence[:, None] == sentence) & (offset != 0)
-    best, groups = _best_in(sentence, scores)
-    for kind in KINDS:
-        nearness = (beside & torch.tensor([site.kind == kind for site in sites])) / (
-            1 + offset.abs()
+def _argument_tables(
+    own: Tensor, others: Tensor, scores: Tensor, starts: Tensor, best: Tensor, sentences: Tensor
+) -> Iterator[Grid]:
+    """Do the `others`, all events or all entities, link where they stand beside the two?"""
+    rows, columns = (sentences[own, None] == sentences[others]).nonzero().T
+    offsets = starts[others[columns]] - starts[own[rows]]
+
+    def weighing(weights: Tensor) -> Tensor:
+        totals = torch.zeros(len(own)).index_add(0, rows, weights).clamp(min=1e-12)
+        return torch.sparse_coo_tensor(
+            torch.stack([rows, columns]),
+            weights / totals[rows],
+            (len(own), len(others)),
+            check_invariants=False,
         )
-        yield from both_ways((normalize(nearness, p=1) @ best)[:, groups])
-        yield from both_ways((nearness > 0).any(1).float().expand_as(scores))
-        left, right = (normalize((nearness * side) ** 3, p=1) for side in (offset < 0, offset > 0))
-        yield left @ scores @ left.T
-        yield right @ scores @ right.T
-        yield both_ways(left @ scores @ right.T)[1]
+
+    nearness = (offsets != 0) / (1 + offsets.abs())
+    yield BothWays((weighing(nearness) @ best[others])[:, sentences[own]])
+    present = torch.zeros(len(own)).index_add(0, rows, nearness) > 0
+    yield BothWays(present.expand(len(own), -1))
+    left, right = (weighing((nearness * side) ** 3) for side in (offsets < 0, offsets > 0))
+    to_left, to_right = ((side @ scores).T.contiguous() for side in (left, right))
+    yield left @ to_left
+    yield right @ to_right
+    yield BothWays(left @ to_right)

@@ -165,16 +165,26 @@ def _lengths(discourse: Discourse, examples: Sequence[Example]) -> list[int]:
     ]
 
 
-def read_candidates(
-    folder: Path, settings: ResolverSettings, discourse: Discourse, candidates: pd.DataFrame
-) -> pd.DataFrame:
-    """The candidates with the logits of the resolvers saved in `folder`."""
-    logits = np.zeros(len(candidates), np.float32)
-    for name, kinds in kind_groups(settings).items():
-        resolver = Resolver(settings, discourse.vectors.settings, discourse.vectors.width)
-        load_weights(resolver, folder / f"{name}.safetensors").trunk.encoder.merge_adapters()
-        resolver.score(discourse, make_examples(candidates, kinds), logits)
-    return candidates.assign(logit=logits)
+class Resolvers:
+    """Those saved in a folder: one for both kinds, or one for each."""
+
+    def __init__(self, folder: Path, settings: ResolverSettings, vectors: Vectors) -> None:
+        self._by_kinds = {}
+        for name, kinds in kind_groups(settings).items():
+            resolver = Resolver(settings, vectors.settings, vectors.width)
+            load_weights(resolver, folder / f"{name}.safetensors").trunk.encoder.merge_adapters()
+            self._by_kinds[kinds] = resolver
+
+    def read(self, discourse: Discourse, candidates: pd.DataFrame) -> pd.DataFrame:
+        """The candidates with their new logits. A batch stays in its block, as bfloat16's rounding
+        would otherwise make a score depend on the rest of the collection."""
+        logits = np.zeros(len(candidates), np.float32)
+        for rows in progress(candidates.groupby("block").indices.values(), "Reading blocks"):
+            own = logits[rows]
+            for kinds, resolver in self._by_kinds.items():
+                resolver.score(discourse, make_examples(candidates.iloc[rows], kinds), own)
+            logits[rows] = own
+        return candidates.assign(logit=logits)
 
 
 def train_resolver(

@@ -1,118 +1,137 @@
-"""A trained model's folder, and the path from a collection to its chains."""
+"""A trained cross-document model, and its steps from documents to links."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Self
 
+import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
-from corefweave.coherence.graph import CoherenceModel, Sentences
-from corefweave.coherence.matrices import coherence_matrix
-from corefweave.config import Effort, ModelSettings, Settings
-from corefweave.crossdoc.cascade import add_texts, blend, select_candidates
-from corefweave.crossdoc.decisions import Decision, decide
-from corefweave.crossdoc.heuristics import lemma_pairs
-from corefweave.crossdoc.resolver import Discourse, read_candidates
-from corefweave.crossdoc.scorer import Scorer
-from corefweave.discourse.analysis import analyse
-from corefweave.documents import Kind
-from corefweave.errors import CorefweaveError, describe
-from corefweave.storage import check_version, read_json
-from corefweave.subtopics import Block, make_blocks
+from corefweave.config import Effort
+from corefweave.crossdoc.block_linker import BlockLinker
+from corefweave.crossdoc.description import Description
+from corefweave.crossdoc.detector import Detector
+from corefweave.crossdoc.joiner import Joiner
+from corefweave.documents import Document
+from corefweave.errors import CorefweaveError
+from corefweave.links import chains_of, join_links, link_table, renumbered
+from corefweave.progress import progress
+from corefweave.storage import digest
+from corefweave.subtopics import Block, make_blocks, make_groups
+from corefweave.tables import LINKS, read_table, write_table
 from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
 from corefweave.weights import load_weights
 
-
-class Description(Settings):
-    """The content of model.json."""
-
-    format_version: int
-    settings: ModelSettings
-    decisions: dict[Effort, dict[Kind, Decision]]
-    synonyms: list[tuple[str, str]]  # for the lemma filter
+JOINING_THRESHOLD = 0.5
 
 
 class System:
-    def __init__(self, folder: Path, description: Description) -> None:
-        self.folder = folder
-        self.description = description
-        self.settings = description.settings
+    """Vectors are read from `folders`, and new ones written to the first."""
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        path = folder / "model.json"
-        if not path.is_file():
-            raise CorefweaveError(
-                f"{folder} is not a model: it has no model.json. "
-                "The workflow writes one to results/<preset>/model."
-            )
-        content = read_json(path)
-        check_version(content.get("format_version") if isinstance(content, dict) else None, path)
-        try:
-            return cls(folder, Description.model_validate(content))
-        except ValidationError as error:
-            raise CorefweaveError(f"{path} is damaged: {describe(error)}.") from error
+    def __init__(
+        self,
+        folder: Path,
+        description: Description,
+        folders: Sequence[Path],
+        effort: Effort,
+        threshold: float | None = None,
+    ) -> None:
+        self.folder, self.description, self.settings = folder, description, description.settings
+        self._folders, self._effort, self._threshold = folders, effort, threshold
+        self._encoded: tuple[Collection, list[Vectors]] | None = None
 
-    def chains(
-        self, collection: Collection, subtopics: Sequence[int], effort: Effort, cache: Path
-    ) -> list[Hashable]:
-        """A chain for each of the collection's sites."""
-        blocks = make_blocks(collection, subtopics, self.settings.subtopics.block_mentions)
-        if not blocks:
-            return list(range(len(collection.sites)))
-        decisions = self.description.decisions[effort]
-        encodings = [
-            Vectors(collection, encoder, cache) for encoder in self.settings.encoders(effort)
+    def encode(self, collection: Collection, count: int | None = None) -> list[Vectors]:
+        """With the effort's encoders, or the first `count` of them."""
+        if self._encoded is None or self._encoded[0] is not collection:
+            self._encoded = collection, []
+        encodings = self._encoded[1]
+        for encoder in self.settings.encoders(self._effort)[len(encodings) : count]:
+            encodings.append(Vectors(collection, encoder, *self._folders))
+        return encodings
+
+    def with_mentions(self, documents: Sequence[Document]) -> list[Document]:
+        """A document's own mentions are used as given; without that key they are detected."""
+        collection = Collection(document for document in documents if document.mentions is None)
+        found: list[list] = [[] for _ in collection.documents]
+        if collection.sentences:
+            vectors = Vectors(collection, self.settings.fast_encoder, *self._folders)
+            detector = Detector(vectors[0].tokens[0].numel(), self.settings.detector)
+            load_weights(detector, self.folder / "detector.safetensors")
+            found = detector.detect(collection, vectors, range(len(collection.sentences)))
+        by_id = {d.id: tuple(own) for d, own in zip(collection.documents, found, strict=True)}
+        return [
+            d.model_copy(update={"mentions": by_id[d.id]}) if d.id in by_id else d
+            for d in documents
         ]
-        if self.settings.uses_scorer(effort):
-            scorer = Scorer.load(self.folder / f"scorer-{effort}.safetensors", self.settings.scorer)
-            pairs = scorer.first_round(collection, blocks, encodings)
-        else:
-            scorer, pairs = None, lemma_pairs(collection, blocks, self.description.synonyms)
-        read = (
-            self._read(collection, blocks, pairs, encodings[-1]) if effort == "accurate" else None
-        )
-        weights = {kind: decision.resolver_weight for kind, decision in decisions.items()}
-        return decide(
-            collection, final_scores(collection, blocks, scorer, pairs, read, weights), decisions
-        )
 
-    def _read(
-        self, collection: Collection, blocks: Sequence[Block], pairs: pd.DataFrame, vectors: Vectors
-    ) -> pd.DataFrame | None:
-        """Bridge, parse and jointly read the doubtful pairs, if there are any."""
-        settings = self.settings
-        candidates = select_candidates(collection, pairs, settings.candidates)
-        if candidates.empty:
-            return None
-        sentences = Sentences.of(collection, vectors)
-        coherence = load_weights(
-            CoherenceModel(vectors.width, settings.coherence), self.folder / "coherence.safetensors"
+    def links(self, collection: Collection, subtopics: Sequence[int], memo: Path) -> pd.DataFrame:
+        links, block_of = self.links_within(collection, make_groups(collection, subtopics), memo)
+        return self.with_links_across(collection, subtopics, links, block_of)
+
+    def links_within(
+        self, collection: Collection, groups: Sequence[int], memo: Path
+    ) -> tuple[pd.DataFrame, np.ndarray]:
+        """The links inside blocks, and each site's block. Finished blocks are kept in `memo`."""
+        blocks = make_blocks(collection, groups, self.settings.subtopics.block_mentions)
+        override = {} if self._threshold is None else {"threshold": self._threshold}
+        decisions = {
+            kind: decision.model_copy(update=override)
+            for kind, decision in self.description.decisions[self._effort].items()
+        }
+        paths = [memo / f"{_block_key(collection, block)}.parquet" for block in blocks]
+        linker = cache(
+            lambda: BlockLinker(
+                self.folder, self.description, self._effort, collection, self.encode(collection)
+            )
         )
-        matrix_of = partial(
-            coherence_matrix, coherence, collection, sentences, pool=settings.matrices.pool
+        block_of, tables, waiting = np.zeros(len(collection.sites), int), {}, []
+        for block, path in zip(blocks, paths, strict=True):
+            block_of[block.sites] = block.number
+            with suppress(CorefweaveError):  # absent or damaged
+                tables[block.number] = renumbered(read_table(path), np.array(block.sites))
+            if block.number not in tables and len(block.sites) > 1:
+                waiting.append(block)
+                linker()  # encodes first, so that the estimate below is of linking alone
+        for block in progress(waiting, "Linking blocks of mentions"):
+            links = tables[block.number] = linker().links(block, decisions)
+            local = {end: np.searchsorted(block.sites, links[end]) for end in ("first", "second")}
+            write_table(paths[block.number], links.assign(**local), LINKS)
+        return join_links(tables[number] for number in sorted(tables)), block_of
+
+    def with_links_across(
+        self,
+        collection: Collection,
+        subtopics: Sequence[int],
+        links: pd.DataFrame,
+        block_of: np.ndarray,
+    ) -> pd.DataFrame:
+        places = {
+            (subtopics[s.document], b) for s, b in zip(collection.sites, block_of, strict=True)
+        }
+        if len(places) == len({subtopic for subtopic, _ in places}):
+            return links
+        joins = load_weights(Joiner(), self.folder / "joiner.safetensors").join(
+            collection,
+            self.encode(collection, 1)[0],
+            subtopics,
+            block_of,
+            chains_of(links, len(collection.sites)),
+            JOINING_THRESHOLD if self._threshold is None else self._threshold,
         )
-        candidates = add_texts(
-            collection, sentences, blocks, matrix_of, candidates, settings.bridges
-        )
-        units, trees = analyse(self.folder, settings.parser, vectors, candidates.parsed)
-        return read_candidates(
-            self.folder, settings.resolver, Discourse(collection, vectors, units, trees), candidates
-        )
+        return join_links([links, link_table(joins, "joiner")])
 
 
-def final_scores(
-    collection: Collection,
-    blocks: Sequence[Block],
-    scorer: Scorer | None,
-    pairs: pd.DataFrame,
-    read: pd.DataFrame | None,
-    resolver_weights: Mapping[Kind, float],
-) -> pd.DataFrame:
-    """Blend in what the resolver has read, if anything; then the scorer's second round, if any."""
-    if read is not None:
-        pairs = blend(pairs, read, resolver_weights)
-    return scorer.second_round(collection, blocks, pairs) if scorer else pairs
+def _block_key(collection: Collection, block: Block) -> str:
+    """All that a block's links depend on, and nothing of its place in the collection."""
+    sentences = [collection.sentences[number] for number in block.sentences]
+    documents = sorted({sentence.document for sentence in sentences})
+    sites = [collection.sites[site] for site in block.sites]
+    return digest(
+        [
+            [(collection.documents[d].text, collection.documents[d].sentences) for d in documents],
+            [(documents.index(s.document), s.offsets[0], len(s.words)) for s in sentences],
+            [(documents.index(s.document), s.span, s.kind) for s in sites],
+        ]
+    )

@@ -1,65 +1,69 @@
 """Vectors for any choice of words in each mention's sentence."""
 
 from collections.abc import Sequence
+from itertools import accumulate, chain
 
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding_bag, normalize
 
 from corefweave.crossdoc.mentions import Described
 from corefweave.text.vectors import Vectors
 
-WORDS_PER_PASS = 1024  # a table of all words against all could take gigabytes
+WORDS_PER_PASS = 256  # a table of all words against all could take gigabytes
+
+Choice = Sequence[Sequence[int]]  # for each mention, positions in its sentence
 
 
 class WordVectors:
-    """The words of the mentions' sentences, as one table of [words, layers, width]."""
+    """The words of the mentions' sentences, as a table of [words, width] for each layer."""
 
     def __init__(self, mentions: list[Described], encoding: Vectors) -> None:
-        tables, self._starts, size = [], {}, 0
-        for sentence in dict.fromkeys(m.site.sentence for m in mentions):
-            tables.append(encoding[sentence].word_vectors())
-            self._starts[sentence] = size
-            size += len(tables[-1])
-        table = torch.cat(tables)
+        sizes = {m.site.sentence: len(m.sentence.words) for m in mentions}
+        self._starts = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
+        table = encoding.words(sizes)
         # A few dimensions of an encoder dwarf the rest, and would decide every cosine.
-        self.table = (table - table.mean(0)) / (table.std(0, correction=0) + 0.2 * table.std())
-        self._mentions = mentions
-        self.of_mentions = self.mean(
-            [range(m.site.words.start, m.site.words.stop) for m in mentions]
-        )
+        table -= table.mean(0)
+        variances = table.square().mean(0)
+        table /= variances.sqrt() + 0.2 * variances.mean().sqrt() + 1e-6
+        self.layers = table.transpose(0, 1).contiguous()
 
-    def rows(self, positions: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
-        """Each mention's sentence positions as padded rows of the table, and their mask."""
-        rows = torch.nn.utils.rnn.pad_sequence(
-            [
-                torch.tensor([self._starts[m.site.sentence] + p for p in own] or [-1])
-                for m, own in zip(self._mentions, positions, strict=True)
-            ],
-            batch_first=True,
-            padding_value=-1,
-        )
-        return rows.clamp(min=0), rows >= 0
+    def mean(self, mentions: list[Described], choice: Choice, layer: int = -1) -> Tensor:
+        rows, sizes = self._rows(mentions, choice)
+        return embedding_bag(rows, self.layers[layer], sizes.cumsum(0) - sizes)
 
-    def mean(self, positions: Sequence[Sequence[int]]) -> Tensor:
-        rows, mask = self.rows(positions)
-        weights = mask / mask.sum(1, keepdim=True).clamp(min=1)
-        means = torch.nn.functional.embedding_bag(
-            rows, self.table.flatten(1), mode="sum", per_sample_weights=weights
-        )
-        return means.unflatten(1, self.table.shape[1:])
+    def alignments(self, mentions: list[Described], choices: Sequence[Choice]) -> list[Tensor]:
+        """For each choice: how well, on average, the row's words match among the column's."""
+        rows, sizes = zip(*(self._rows(mentions, choice) for choice in choices), strict=True)
+        used, renumbered = torch.cat(rows).unique(return_inverse=True)
+        rows = renumbered.split([len(own) for own in rows])
+        unit = normalize(self.layers[len(self.layers) // 2, used], eps=1e-4)
+        padded_unit = torch.cat([unit, torch.zeros(1, unit.shape[1])])
+        grids = [_padded(*both, len(used)) for both in zip(rows, sizes, strict=True)]
 
-    def alignment(self, positions: Sequence[Sequence[int]]) -> Tensor:
-        """How well, on average, the row's words find a match among the column's."""
-        rows, mask = self.rows(positions)
-        used, rows = rows.unique(return_inverse=True)
-        unit = normalize(self.table[used, self.table.shape[1] // 2], eps=1e-4)
-        parts = []
-        for some in unit.split(WORDS_PER_PASS):
-            cosines, best = unit @ some.T, torch.zeros(len(rows), len(some))
-            for column in range(rows.shape[1]):
-                best = torch.maximum(best, cosines[rows[:, column]] * mask[:, column, None])
-            parts.append(best)
-        best = torch.cat(parts, dim=1)  # [mentions, words]
-        weights = mask / mask.sum(1, keepdim=True).clamp(min=1)
-        return torch.zeros_like(best).scatter_add(1, rows, weights) @ best.T
+        best = torch.empty(len(choices), len(used), len(mentions))
+        for start in range(0, len(used), WORDS_PER_PASS):
+            cosines = padded_unit @ unit[start : start + WORDS_PER_PASS].T
+            for table, grid in zip(best, grids, strict=True):
+                highest = torch.zeros(len(mentions), cosines.shape[1])
+                for column in grid:
+                    torch.maximum(highest, cosines.index_select(0, column), out=highest)
+                table[start : start + WORDS_PER_PASS] = highest.T
+        return [
+            embedding_bag(own, table, size.cumsum(0) - size)
+            for own, size, table in zip(rows, sizes, best, strict=True)
+        ]
+
+    def _rows(self, mentions: list[Described], choice: Choice) -> tuple[Tensor, Tensor]:
+        """The chosen rows of the table, mention after mention, and how many each has."""
+        sizes = np.array([len(positions) for positions in choice])
+        starts = np.repeat([self._starts[m.site.sentence] for m in mentions], sizes)
+        rows = starts + np.fromiter(chain.from_iterable(choice), np.int64)
+        return torch.from_numpy(rows), torch.from_numpy(sizes)
+
+
+def _padded(rows: Tensor, sizes: Tensor, filler: int) -> Tensor:
+    """[most rows of any mention, mentions]."""
+    real = torch.arange(int(sizes.max())) < sizes[:, None]
+    return torch.full(real.shape, filler).masked_scatter(real, rows).T.contiguous()

@@ -11,14 +11,20 @@ from corefweave.discourse.units import Units
 from corefweave.text.vectors import Vectors
 from corefweave.weights import load_weights
 
+Text = tuple[int, ...]  # sentences
 
-def analyse(
-    folder: Path, settings: ParserSettings, vectors: Vectors, texts: Iterable[tuple[int, ...]]
-) -> tuple[Units, dict[tuple[int, ...], Tree]]:
-    """Each sentence is segmented once, and each distinct text parsed once."""
-    segmenter = load_weights(Segmenter(vectors.width, settings), folder / "segmenter.safetensors")
-    parser = load_weights(Parser(vectors.width, settings), folder / "parser.safetensors")
-    distinct = sorted(set(texts))
-    sentences = sorted({sentence for text in distinct for sentence in text})
-    units = Units(vectors, segmenter.segment(vectors, sentences))
-    return units, dict(zip(distinct, parser.parse(units, distinct), strict=True))
+
+class Analyser:
+    def __init__(self, folder: Path, settings: ParserSettings, vectors: Vectors) -> None:
+        self._vectors = vectors
+        self._segmenter, self._parser = (
+            load_weights(Segmenter(vectors.width, settings), folder / "segmenter.safetensors"),
+            load_weights(Parser(vectors.width, settings), folder / "parser.safetensors"),
+        )
+
+    def analyse(self, texts: Iterable[Text]) -> tuple[Units, dict[Text, Tree]]:
+        """Each sentence is segmented once, and each distinct text parsed once."""
+        distinct = sorted(set(texts))
+        sentences = sorted({sentence for text in distinct for sentence in text})
+        units = Units(self._vectors, self._segmenter.segment(self._vectors, sentences))
+        return units, dict(zip(distinct, self._parser.parse(units, distinct), strict=True))

@@ -66,3 +66,16 @@ def shortest_path(tree: Tree, first: int, second: int) -> tuple[list[Node], int]
     shared = sum(node.start <= second < node.stop for node in up)
     rising = [ends[0], *reversed(up[shared - 1 :])]
     return [*rising, *down[shared:], ends[1]], len(rising) - 1
+
+
+def joined(trees: Sequence[Tree]) -> Tree:
+    """The trees of consecutive texts under a right-branching, multinuclear JOINT."""
+    total, start = sum(len(tree) + 1 for tree in trees), 0
+    nodes = []
+    for tree in trees:
+        stop = start + len(tree) + 1
+        if stop < total:
+            nodes.append(Node(start, stop, total, "NN", "joint"))
+        nodes += [Node(n.start + start, n.middle + start, n.stop + start, *n[3:]) for n in tree]
+        start = stop
+    return nodes

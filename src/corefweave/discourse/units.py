@@ -9,6 +9,7 @@ from torch import Tensor
 
 from corefweave.discourse.segmenter import Segments
 from corefweave.layers import span_weights
+from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
 
 
@@ -42,3 +43,11 @@ class Units:
         """The number, within the text, of the EDU that holds a word."""
         before = sum(len(self.segments[earlier]) for earlier in text[: text.index(sentence)])
         return before + bisect_right(self.segments[sentence], word) - 1
+
+
+def unit_texts(collection: Collection, segments: Segments, text: Sequence[int]) -> list[str]:
+    return [
+        collection.sentence_text(sentence, slice(*words))
+        for sentence in text
+        for words in pairwise([*segments[sentence], None])
+    ]

@@ -17,7 +17,7 @@ DEMO_FOLDER = Path(__file__).parents[1] / "demo"
 
 
 def local_files(name: str, role: str, data_dir: Path | None) -> list[Path] | None:
-    """The files of a corpus or treebank (`role`) that needs no download."""
+    """The files of a corpus or treebank (for the stage `role`) that needs no download."""
     if name == "demo":
         return [DEMO_FOLDER / f"{role}.jsonl"]
     if data_dir is None:
@@ -28,9 +28,10 @@ def local_files(name: str, role: str, data_dir: Path | None) -> list[Path] | Non
 def check_present(name: str, paths: Sequence[Path]) -> None:
     for path in paths:
         if not path.is_file():
+            advice = "unset data_dir and COREFWEAVE_DATA to have it downloaded"
             raise CorefweaveError(
-                f"The corpus {name} is missing: there is no {path}. Put it there, or unset "
-                "data_dir and COREFWEAVE_DATA to have it downloaded."
+                f"The corpus {name} is missing: there is no {path}. Put it there, or "
+                f"{advice if name in SOURCES else 'set its path in the config'}."
             )
 
 
@@ -81,7 +82,7 @@ def read_checked(source: Source, paths: Sequence[Path]) -> list[Document]:
     for split, expected in source.counts.items():
         found = count([document for document in documents if document.split == split])
         for what, number in expected.items():
-            if found[what] != number:
+            if found[what] < number or (found[what] > number and source.complete):
                 raise CorefweaveError(
                     f"{source.name} {split} should have {number:,} {what}, "
                     f"not {found[what]:,}. {advice}"

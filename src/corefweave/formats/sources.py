@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from corefweave.documents import Document
-from corefweave.formats import ecbplus, gum, gvc, wec
+from corefweave.documents import SPLITS, Document
+from corefweave.formats import ecbplus, gum, gvc, rucoco, russian_treebanks, wec
 
 
 class File(NamedTuple):
@@ -18,6 +18,7 @@ class Source(NamedTuple):
     read: Callable[..., list[Document]]
     files: Sequence[File]  # in the order that the reader takes them
     counts: dict[str, dict[str, int]]  # by split
+    complete: bool = True  # if not, the counts are of a partial copy, and upstream's may be higher
 
 
 _RAW = "https://raw.githubusercontent.com"
@@ -29,9 +30,11 @@ _GVC_SPLIT = (
 )
 _WEC = "https://huggingface.co/datasets/Intel/WEC-Eng/resolve/main"
 _GUM = "https://github.com/amir-zeldes/gum/archive/72ce5ac14978a324c2fd18d49484e65292cbe316.zip"
+_RUCOCO = f"{_RAW}/dialogue-evaluation/RuCoCo-2023/6dacefcda4418e6cdb7c7ec69caf556bded4ef07"
+_RUSSIAN_RST = f"{_RAW}/tchewik/bilingualrsp/d11e9a37847239f9f2a4cf6b2c8dec148fe0bd4d/data"
 
 
-def _files(base: str, checksums: dict[str, str]) -> list[File]:
+def _files(base: str, checksums: dict[str, str | None]) -> list[File]:
     return [
         File(name, f"{base}/{name.replace('+', '%2B')}", sha256)
         for name, sha256 in checksums.items()
@@ -101,6 +104,38 @@ SOURCES = {
                 },
             ),
             _counts(["event mentions", "event chains"], dev=[1250, 233], test=[1893, 322]),
+        ),
+        Source(
+            "rucoco",
+            rucoco.read,
+            _files(_RUCOCO, {"train.zip": None}),
+            _counts(
+                ["documents", "entity mentions", "entity chains"],
+                train=[2603, 126_223, 32_756],
+                dev=[170, 8805, 2149],
+                test=[150, 8151, 2057],
+            ),
+            complete=False,
+        ),
+        Source(
+            "rrt",
+            russian_treebanks.read_rrt,
+            _files(
+                _RUSSIAN_RST,
+                {
+                    "rurstb_rs3.zip": "022be277b127f56ccc6462841b0f08a35e03cd3eade5394cb5bb8afdb122e142"
+                },
+            ),
+            _counts(["documents", "EDUs"], train=[1898, 22626], dev=[206, 2486], test=[314, 3135]),
+        ),
+        Source(
+            "rrg",
+            russian_treebanks.read_rrg,
+            _files(
+                _RUSSIAN_RST,
+                dict.fromkeys(["RRG.zip", *(f"gum_file_lists/files.{split}" for split in SPLITS)]),
+            ),
+            _counts(["documents", "EDUs"], train=[151, 18297], dev=[22, 2392], test=[22, 2343]),
         ),
     )
 }

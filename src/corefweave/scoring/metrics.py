@@ -1,7 +1,7 @@
 """MUC, B³, CEAF-e and LEA, after the CoNLL reference scorer and Moosavi and Strube 2016."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,11 @@ def score_chains(key: Chains, response: Chains) -> dict[str, Any]:
         precision = recall_of(overlap.T, response_sizes, key_sizes)
         scores[name] = with_f1(recall, precision)
     return {"conll": sum(scores[name]["f1"] for name in ("muc", "b3", "ceafe")) / 3, **scores}
+
+
+def score_mentions(key: Set[Hashable], response: Set[Hashable]) -> dict[str, float]:
+    found = len(key & response)
+    return with_f1(ratio(found, len(key)), ratio(found, len(response)))
 
 
 def with_f1(recall: float, precision: float) -> dict[str, float]:

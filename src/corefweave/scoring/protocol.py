@@ -7,7 +7,8 @@ from typing import Any, Literal
 from corefweave.documents import KINDS, Document, Kind, check_unique_ids
 from corefweave.errors import CorefweaveError
 from corefweave.formats.conll import read_mentions, split_documents
-from corefweave.scoring.metrics import Chains, score_chains, without_singletons
+from corefweave.scoring.metrics import Chains, score_chains, score_mentions, without_singletons
+from corefweave.scoring.rucoco import score_rucoco
 
 Singletons = Literal["keep", "drop"]
 
@@ -25,12 +26,15 @@ def score(
         for kind in KINDS
     }
     partial = any(document.annotated is not None for document in gold)
-    return _report(
+    report = _report(
         sides,
         singletons,
         scope="the collection as one document",
         region="annotated spans" if partial else "whole text",
     )
+    if "entity" in report and any(document.includes is not None for document in gold):
+        report["entity"] |= score_rucoco(gold, predicted)
+    return report
 
 
 def score_conll(
@@ -72,7 +76,6 @@ def _chains(
 ) -> Chains:
     chains: dict[tuple[str, int, int], str] = {}
     for document in documents:
-        regions = gold[document.id].annotated
         for mention in document.mentions or ():
             if mention.kind != kind:
                 continue
@@ -81,7 +84,7 @@ def _chains(
                     f"The {side} mention at {mention.start}-{mention.end} of {document.id!r} has "
                     "no chain. To be scored, even a singleton needs one."
                 )
-            if regions is None or any(start <= mention.start < end for start, end in regions):
+            if gold[document.id].is_annotated(mention.start):
                 chains.setdefault((document.id, mention.start, mention.end), mention.chain)
     return chains
 
@@ -99,6 +102,8 @@ def _report(
         for kind, pair in sides.items()
     }
     same_mentions = all(key.keys() == response.keys() for key, response in sides.values())
+    for kind, (key, response) in () if same_mentions else sides.items():
+        report[kind]["mentions"] = score_mentions(key.keys(), response.keys())
     report["protocol"] = {
         "mentions": "gold" if same_mentions else "predicted",
         "singletons": singletons,

@@ -7,9 +7,9 @@ from corefweave.coherence.matrices import Matrix
 from corefweave.crossdoc.cascade import add_texts
 from corefweave.errors import CorefweaveError
 from corefweave.stages.job import Job
-from corefweave.stages.tables import TEXTS, read_table, write_table
 from corefweave.stages.workbench import Workbench
 from corefweave.subtopics import Block
+from corefweave.tables import TEXTS, read_table, write_table
 
 
 def build(job: Job) -> None:
@@ -19,8 +19,10 @@ def build(job: Job) -> None:
     if bench.pairs_of("train", candidates).empty:
         raise CorefweaveError("No training pair is a candidate. Lower candidates.floor.")
 
+    paths = {path.name: path for folder in job.inputs("matrices") for path in folder.iterdir()}
+
     def matrix_of(block: Block) -> Matrix:
-        table = read_table(job.input("matrices") / f"{block.number}.parquet")
+        table = read_table(paths[f"{block.number}.parquet"])
         return Matrix(table.sentence.tolist(), np.array(table.coherence.tolist(), np.float32))
 
     texts = add_texts(

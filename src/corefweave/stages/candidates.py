@@ -8,9 +8,9 @@ from corefweave.crossdoc.heuristics import learn_synonyms, lemma_pairs
 from corefweave.crossdoc.pairs import are_linked
 from corefweave.scoring.metrics import ratio
 from corefweave.stages.job import Job
-from corefweave.stages.tables import CANDIDATES, PAIRS, read_table, write_table
 from corefweave.stages.workbench import Workbench
 from corefweave.storage import write_json
+from corefweave.tables import CANDIDATES, PAIRS, read_table, write_table
 
 
 def build(job: Job) -> None:

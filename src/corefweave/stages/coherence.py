@@ -5,8 +5,8 @@ import pandas as pd
 from corefweave.coherence.graph import Sentences, evaluate_coherence, train_coherence
 from corefweave.coherence.orders import Instance
 from corefweave.stages.job import Job
-from corefweave.stages.tables import read_table
 from corefweave.stages.workbench import Workbench
+from corefweave.tables import read_table
 from corefweave.weights import save_weights
 
 

@@ -1,4 +1,4 @@
-"""What the three encoding stages share."""
+"""What the encoding stages share."""
 
 from collections.abc import Container
 
@@ -6,10 +6,25 @@ from corefweave.config import EncoderSettings
 from corefweave.formats.jsonl import read_documents
 from corefweave.stages.job import Job
 from corefweave.text.collection import Collection
+from corefweave.text.language import DEFAULT, Language
 from corefweave.text.vectors import Vectors
 
 
-def encode(job: Job, source: str, splits: Container[str | None], encoder: EncoderSettings) -> None:
+def encode(
+    job: Job,
+    source: str,
+    splits: Container[str | None],
+    encoder: EncoderSettings,
+    language: Language = DEFAULT,
+) -> None:
     documents = read_documents(job.input(source) / "documents.jsonl")
-    Vectors(Collection(d for d in documents if d.split in splits), encoder, job.scratch)
-    job.scratch.replace(job.output)
+    own = job.share([document for document in documents if document.split in splits])
+    Vectors(Collection(own, language), encoder, job.scratch)
+    keep_vectors(job)
+
+
+def keep_vectors(job: Job) -> None:
+    """They were made in the scratch folder, so that an interrupted job resumes."""
+    for path in job.scratch.glob("*/*.safetensors"):
+        (job.output / path.parent.name).mkdir(exist_ok=True)
+        (job.output / path.parent.name / path.name).hardlink_to(path)

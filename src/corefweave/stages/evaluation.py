@@ -3,14 +3,19 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from corefweave.config import EFFORTS, SubtopicSettings
+from corefweave.config import EFFORTS, Effort, SubtopicSettings
+from corefweave.crossdoc.description import Description
 from corefweave.crossdoc.heuristics import same_lemma_chains
 from corefweave.crossdoc.system import System
+from corefweave.documents import Document
 from corefweave.formats.jsonl import read_documents, write_documents
+from corefweave.links import chains_of
+from corefweave.naming import name_chains, with_chains
 from corefweave.scoring.protocol import score
 from corefweave.stages.job import Job
-from corefweave.stages.tables import read_table
-from corefweave.subtopics import number_in_order
+from corefweave.storage import read_json
+from corefweave.subtopics import cluster_documents, number_in_order
+from corefweave.tables import read_table
 from corefweave.text.collection import Collection
 
 
@@ -20,33 +25,48 @@ def build(job: Job) -> None:
     collection = Collection(gold)
     subtopic_of = dict(read_table(job.input("subtopics") / "subtopics.parquet").to_numpy())
     subtopics = number_in_order([subtopic_of[document.id] for document in collection.documents])
-    system = System.load(job.input("model"))
+    description = Description.model_validate(read_json(job.input("model") / "model.json"))
+    settings = description.settings
 
-    def scored(name: str, chains: Sequence[Hashable], candidates: str) -> dict[str, Any]:
-        predicted = list(collection.with_chains(chains).values())
+    def system(effort: Effort) -> System:
+        return System(job.input("model"), description, [job.scratch], effort)
+
+    def chains(effort: Effort, own: Collection, groups: Sequence[int]) -> Sequence[Hashable]:
+        links = system(effort).links(own, groups, job.scratch / effort)
+        return chains_of(links, len(own.sites)).tolist()
+
+    def scored(
+        name: str, own: Collection, found: Sequence[Hashable], candidates: str, grouping: str
+    ) -> dict[str, Any]:
+        predicted = list(with_chains(own, name_chains(own, found)).values())
         write_documents(job.output / f"{name}.jsonl", predicted)
         report, without = score(gold, predicted), score(gold, predicted, singletons="drop")
-        report["protocol"] |= {
+        protocol = {
             "corpus": job.config.corpus.name,
             "split": "test",
-            "subtopics": _describe(system.settings.subtopics),
+            "subtopics": grouping,
             "candidates": candidates,
             "oracle": False,
             "system": name,
         }
-        del without["protocol"]
+        report["protocol"] |= protocol
+        without["protocol"] |= protocol
         return {**report, "without_singletons": without}
 
-    reports = {
-        effort: scored(
-            effort,
-            system.chains(collection, subtopics, effort, job.scratch),
-            "cheap scorer" if system.settings.uses_scorer(effort) else "lemma heuristic",
-        )
-        for effort in EFFORTS
-    }
-    baseline = scored("lemma_baseline", same_lemma_chains(collection, subtopics), "same head lemma")
-    job.report({**reports["accurate"], "fast": reports["fast"], "lemma_baseline": baseline})
+    grouping, reports = _describe(settings.subtopics), {}
+    for effort in EFFORTS:
+        candidates = "cheap scorer" if settings.uses_scorer(effort) else "lemma heuristic"
+        found = chains(effort, collection, subtopics)
+        reports[effort] = scored(effort, collection, found, candidates, grouping)
+    found = same_lemma_chains(collection, subtopics)
+    reports["lemma_baseline"] = scored(
+        "lemma_baseline", collection, found, "same head lemma", grouping
+    )
+
+    raw = Collection(system("fast").with_mentions([Document(id=d.id, text=d.text) for d in gold]))
+    found = chains("fast", raw, cluster_documents(raw, settings.subtopics.distance))
+    reports["end_to_end"] = scored("end_to_end", raw, found, "cheap scorer", "predicted")
+    job.report({**reports.pop("accurate"), **reports})
 
 
 def _describe(settings: SubtopicSettings) -> str:

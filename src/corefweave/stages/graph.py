@@ -1,4 +1,4 @@
-"""What each stage reads. Snakemake's rules and dvc.yaml are held to this by a test."""
+"""What each stage reads. Snakemake's rules come from this, and a test holds dvc.yaml to it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,42 +8,97 @@ from corefweave.config import Config
 
 class Stage(NamedTuple):
     inputs: tuple[str, ...]  # other stages
-    settings: tuple[str, ...]  # config keys
+    settings: tuple[str, ...]  # config keys; with `shards` among them, the stage fans out
 
 
 def _stage(inputs: str, settings: str) -> Stage:
     return Stage(tuple(inputs.split()), tuple(settings.split()))
 
 
-STAGES = {
+ACROSS_DOCUMENTS = {
     "corpus": _stage("", "corpus"),
     "treebank": _stage("", "treebank"),
     "subtopics": _stage("corpus", "subtopics seed"),
-    "fast_vectors": _stage("corpus", "fast_encoder"),
-    "vectors": _stage("corpus", "discourse_encoder"),
-    "treebank_vectors": _stage("treebank", "discourse_encoder"),
+    "fast_vectors": _stage("corpus", "fast_encoder shards"),
+    "vectors": _stage("corpus", "discourse_encoder shards"),
+    "treebank_vectors": _stage("treebank", "discourse_encoder shards"),
     "nsp": _stage("corpus subtopics", "nsp seed"),
     "orders": _stage("corpus subtopics nsp", "orders nsp seed"),
     "coherence": _stage("corpus vectors orders", "coherence discourse_encoder seed"),
     "matrices": _stage(
-        "corpus subtopics vectors coherence", "matrices coherence discourse_encoder"
+        "corpus subtopics vectors coherence", "matrices coherence discourse_encoder shards"
     ),
+    "detector": _stage("corpus fast_vectors", "detector fast_encoder seed"),
     "scorer": _stage(
         "corpus subtopics fast_vectors vectors", "scorer fast_encoder discourse_encoder seed"
     ),
+    "joiner": _stage("corpus subtopics fast_vectors", "joiner fast_encoder seed"),
     "candidates": _stage("corpus subtopics scorer", "candidates"),
     "bridges": _stage("corpus subtopics vectors matrices candidates", "bridges discourse_encoder"),
     "parser": _stage("treebank treebank_vectors", "parser discourse_encoder seed"),
-    "trees": _stage("corpus vectors bridges parser", "parser discourse_encoder"),
+    "trees": _stage("corpus vectors bridges parser", "parser discourse_encoder shards"),
     "resolver": _stage("corpus vectors bridges trees", "resolver discourse_encoder seed"),
-    "pair_scores": _stage("corpus vectors bridges trees resolver", "resolver discourse_encoder"),
+    "pair_scores": _stage(
+        "corpus vectors bridges trees resolver", "resolver discourse_encoder shards"
+    ),
     "model": _stage(
-        "corpus subtopics coherence scorer candidates parser resolver pair_scores",
+        "corpus subtopics coherence detector scorer joiner candidates parser resolver pair_scores",
         "clustering fast_encoder discourse_encoder subtopics coherence matrices bridges parser "
-        "scorer candidates resolver",
+        "detector scorer candidates resolver",
     ),
     "evaluation": _stage("corpus subtopics model", "corpus"),
 }
+
+WITHIN_DOCUMENTS = {
+    "document_corpus": _stage("", "document_corpus"),
+    "document_treebank": _stage("", "document_treebank language"),
+    "document_vectors": _stage("document_corpus", "document_encoder language shards"),
+    "document_treebank_vectors": _stage("document_treebank", "document_encoder language shards"),
+    "document_parser": _stage(
+        "document_treebank document_treebank_vectors",
+        "document_parser document_encoder language seed",
+    ),
+    "document_trees": _stage(
+        "document_corpus document_vectors document_parser",
+        "document_trees document_parser document_encoder language shards",
+    ),
+    "document_model": _stage(
+        "document_corpus document_vectors document_parser document_trees",
+        "ranker document_corpus document_trees document_parser document_encoder language seed",
+    ),
+    "document_ablation": _stage(
+        "document_corpus document_vectors document_trees",
+        "ablation ranker document_encoder language",
+    ),
+    "document_evaluation": _stage("document_corpus document_model", "document_corpus"),
+}
+
+# The `resolve` target, which applies a model to a user's own collection.
+RESOLVING = {
+    "input_documents": _stage("", "resolve"),
+    "input_vectors": _stage("input_documents", "resolve shards"),
+    "input_links": _stage("input_documents input_vectors", "resolve shards"),
+    "resolve": _stage("input_documents input_vectors input_links", "resolve"),
+}
+
+STAGES = ACROSS_DOCUMENTS | WITHIN_DOCUMENTS | RESOLVING
+
+
+def training_stages(config: Config) -> list[str]:
+    """Those of the preset's scopes."""
+    by_scope = {"collection": ACROSS_DOCUMENTS, "document": WITHIN_DOCUMENTS}
+    return [name for scope, names in by_scope.items() if scope in config.scopes for name in names]
+
+
+def parts(name: str, config: Config) -> list[str]:
+    """A stage's jobs, named as their folders are: `parser`, or `trees/1-of-2` and so on."""
+    if "shards" not in STAGES[name].settings:
+        return [name]
+    return [f"{name}/{shard + 1}-of-{config.shards}" for shard in range(config.shards)]
+
+
+def stage_of(part: str) -> str:
+    return part.partition("/")[0]
 
 
 def results_folder(config: Config) -> Path:

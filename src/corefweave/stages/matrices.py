@@ -4,8 +4,8 @@ from corefweave.coherence.graph import CoherenceModel, Sentences
 from corefweave.coherence.matrices import coherence_matrix
 from corefweave.progress import progress
 from corefweave.stages.job import Job
-from corefweave.stages.tables import MATRIX, write_table
 from corefweave.stages.workbench import Workbench
+from corefweave.tables import MATRIX, write_table
 from corefweave.weights import load_weights
 
 
@@ -17,7 +17,7 @@ def build(job: Job) -> None:
         CoherenceModel(vectors.width, job.config.coherence),
         job.input("coherence") / "coherence.safetensors",
     )
-    for block in progress(bench.blocks, "Scoring sentence pairs"):
+    for block in progress(job.share(bench.blocks), "Scoring sentence pairs"):
         matrix = coherence_matrix(
             model, bench.collection, sentences, block, job.config.matrices.pool
         )

@@ -1,11 +1,15 @@
 """The last, cheap step: gathering the stages' figures into results/<preset>/metrics.json."""
 
+from typing import Any
+
 from corefweave.config import Config
-from corefweave.documents import KINDS
+from corefweave.errors import CorefweaveError
 from corefweave.progress import log
 from corefweave.scoring.protocol import rounded
-from corefweave.stages.graph import STAGES, results_folder
+from corefweave.stages.graph import parts, results_folder, training_stages
 from corefweave.stages.job import REPORT
+from corefweave.stages.manifest import is_current
+from corefweave.stages.plots import score_rows, write_plots
 from corefweave.storage import read_json, write_json
 
 COST = "cost.json"
@@ -17,29 +21,31 @@ DEMO_NOTE = (
 
 
 def write_metrics(config: Config) -> None:
-    results = results_folder(config)
+    results, stages = results_folder(config), training_stages(config)
+    jobs = [part for name in stages for part in parts(name, config)]
+    # DVC does not watch what lies outside the project, such as an encoder in a local folder.
+    for part in (part for part in jobs if not is_current(part, config)):
+        raise CorefweaveError(f"{part} is out of date. Run snakemake, or dvc repro --force.")
+
     reports = {
-        name: read_json(path) for name in STAGES if (path := results / name / REPORT).exists()
+        name: read_json(path) for name in stages if (path := results / name / REPORT).exists()
     }
-    costs = {name: read_json(results / name / COST) for name in STAGES}
-    metrics = {**reports.pop("evaluation"), "stages": reports, "cost": costs}
-    if config.corpus.name == "demo":
+    across, within = (reports.pop(name, None) for name in ("evaluation", "document_evaluation"))
+    metrics: dict[str, Any] = across or within
+    if across and within:
+        metrics["within_documents"] = within
+    metrics |= {
+        "stages": reports,
+        "cost": {part: read_json(results / part / COST) for part in jobs},
+    }
+    if (config.corpus if across else config.document_corpus).name == "demo":
         metrics["note"] = DEMO_NOTE
+    write_plots(results, stages, metrics)
     write_json(results / "metrics.json", rounded(metrics))
 
-    log.info("CoNLL F1 on test, from %s:", results / "metrics.json")
-    for system, scores in (
-        ("accurate", metrics),
-        ("fast", metrics["fast"]),
-        ("same lemma", metrics["lemma_baseline"]),
-    ):
-        log.info(
-            "  %-11s%s",
-            system,
-            "  ".join(f"{kind} {scores[kind]['conll']:5.1f}" for kind in KINDS if kind in scores),
-        )
-    log.info(
-        "Protocol. %s.", "; ".join(f"{key}: {value}" for key, value in metrics["protocol"].items())
-    )
+    log.info("F1 on test, from %s:", results / "metrics.json")
+    for row in score_rows(metrics):
+        log.info("  %(system)-17s%(kind)-8s%(metric)-21s%(f1)5.1f  %(protocol)s", row)
+    log.info("Protocol. %s.", "; ".join(f"{k}: {v}" for k, v in metrics["protocol"].items()))
     if "note" in metrics:
         log.info(metrics["note"])

@@ -5,18 +5,20 @@ from functools import partial
 from typing import Any
 
 from corefweave.config import EFFORTS, Effort, ModelSettings
+from corefweave.crossdoc.block_linker import final_scores
 from corefweave.crossdoc.decisions import Trial, tune
+from corefweave.crossdoc.description import Description
 from corefweave.crossdoc.scorer import Scorer
-from corefweave.crossdoc.system import Description, final_scores
 from corefweave.documents import KINDS, Kind
+from corefweave.known_answer import write_known_answer
 from corefweave.stages.job import Job
-from corefweave.stages.tables import read_table
 from corefweave.stages.workbench import Workbench
 from corefweave.storage import FORMAT_VERSION, read_json, write_json
+from corefweave.tables import read_shards, read_table
 
 
 def build(job: Job) -> None:
-    for stage in ("scorer", "coherence", "parser", "resolver"):
+    for stage in ("detector", "scorer", "joiner", "coherence", "parser", "resolver"):
         for path in job.input(stage).glob("*.safetensors"):
             shutil.copyfile(path, job.output / path.name)
     bench = Workbench(job)
@@ -35,6 +37,7 @@ def build(job: Job) -> None:
         synonyms=read_json(job.input("candidates") / "synonyms.json"),
     )
     write_json(job.output / "model.json", description.model_dump(mode="json"))
+    write_known_answer(job.output)
     job.report({"dev": report})
 
 
@@ -51,7 +54,7 @@ def _tune(bench: Workbench, effort: Effort) -> tuple[dict[Kind, Trial], dict[Kin
         path, read, weights = job.input("scorer") / "pairs-fast.parquet", None, [0.0]
     else:
         path = job.input("candidates") / "pairs.parquet"
-        read = read_table(job.input("pair_scores") / "pairs.parquet")
+        read = read_shards(job.inputs("pair_scores"), "pairs.parquet")
         weights = config.clustering.resolver_weights
     pairs = bench.pairs_of("dev", read_table(path))
 

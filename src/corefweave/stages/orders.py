@@ -3,8 +3,8 @@
 from corefweave.coherence.nsp import NextSentence
 from corefweave.coherence.orders import cross_document, within_document
 from corefweave.stages.job import Job
-from corefweave.stages.tables import ORDERS, write_table
 from corefweave.stages.workbench import Workbench
+from corefweave.tables import ORDERS, write_table
 from corefweave.weights import load_weights
 
 

@@ -1,24 +1,38 @@
 """Failing at the start, not an hour in, when a corpus or a pretrained model will not do."""
 
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
-from corefweave.formats.corpora import check_present, local_files
+from corefweave.formats.corpora import check_present
+from corefweave.stages.graph import STAGES
+from corefweave.stages.origins import corpus_files
 from corefweave.text.hub import SPLITTABLE, architecture
 
 
-def check_ready(config: Config) -> None:
-    for role, source in (("corpus", config.corpus), ("treebank", config.treebank)):
-        check_present(source.name, local_files(source.name, role, config.data_dir) or [])
-    models = {section: architecture(name) for section, name in config.pretrained_models().items()}
-    if models["nsp"]["model_type"] != "bert":
-        raise CorefweaveError(f"nsp.encoder must be a BERT model, and {config.nsp.encoder} is not.")
-    for section in ("fast_encoder", "discourse_encoder"):
-        encoder, model = getattr(config, section), models[section]
-        highest = model.get("num_hidden_layers", encoder.layers[-1])
-        if section == "discourse_encoder" and "resolver" not in models:
-            highest -= model["model_type"] in SPLITTABLE  # the resolver needs a layer to train
-        if encoder.layers[-1] > highest:
-            raise CorefweaveError(
-                f"{section}.layers can go up to {highest} for {encoder.name}, "
-                f"not to {encoder.layers[-1]}."
-            )
+def check_ready(config: Config, stages: Sequence[str]) -> None:
+    for stage in stages:
+        for name, paths in corpus_files(stage, config).items():
+            check_present(name, paths)
+    if "input_documents" in stages and not config.resolve.inputs:
+        raise CorefweaveError("Name what to resolve: --config 'resolve={inputs: [my-articles]}'.")
+    ner = config.ranker.ner if "document_model" in stages else None
+    if ner and not Path(ner).is_dir() and not find_spec(ner.replace(".", "_")):
+        raise CorefweaveError(f"ranker.ner is not installed: python -m spacy download {ner}")
+    sections = {section for stage in stages for section in STAGES[stage].settings}
+    names = config.pretrained_models()
+    for section in sorted(sections & names.keys()):
+        model = architecture(names[section])
+        if section == "nsp" and model["model_type"] != "bert":
+            raise CorefweaveError(f"nsp.encoder must be a BERT model, and {names['nsp']} is not.")
+        if section.endswith("_encoder"):
+            last = getattr(config, section).layers[-1]
+            highest = model.get("num_hidden_layers", last)
+            if section == "discourse_encoder" and "resolver" not in names:
+                highest -= model["model_type"] in SPLITTABLE  # the resolver needs a layer to train
+            if last > highest:
+                raise CorefweaveError(
+                    f"{section}.layers can go up to {highest} for {names[section]}, not to {last}."
+                )

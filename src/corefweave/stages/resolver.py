@@ -3,11 +3,11 @@
 import pandas as pd
 
 from corefweave.crossdoc.resolver import Discourse, kind_groups, train_resolver
-from corefweave.discourse.tree import Node
 from corefweave.discourse.units import Units
 from corefweave.stages.job import Job
-from corefweave.stages.tables import read_table
+from corefweave.stages.tree_tables import read_trees
 from corefweave.stages.workbench import Workbench
+from corefweave.tables import read_table
 from corefweave.weights import save_weights
 
 
@@ -22,10 +22,8 @@ def build(job: Job) -> None:
 
 def load_discourse(bench: Workbench, split: str) -> tuple[Discourse, pd.DataFrame]:
     """What the resolver reads, and one split's candidates with their texts."""
-    folder, vectors = bench.job.input("trees"), bench.vectors()
-    segments = read_table(folder / "segments.parquet")
-    units = Units(vectors, dict(zip(segments.sentence, map(list, segments.starts), strict=True)))
-    rows = read_table(folder / "trees.parquet").itertuples(index=False)
-    trees = {text: list(map(Node, *fields)) for text, *fields in rows}
+    segments, trees = read_trees(bench.job.inputs("trees"))
+    vectors = bench.vectors()
+    units = Units(vectors, segments)
     candidates = read_table(bench.job.input("bridges") / "texts.parquet")
     return Discourse(bench.collection, vectors, units, trees), bench.pairs_of(split, candidates)

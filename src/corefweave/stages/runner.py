@@ -7,10 +7,21 @@ import time
 from importlib import import_module
 from pathlib import Path
 
+from filelock import FileLock
+
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
 from corefweave.progress import log
-from corefweave.stages.graph import STAGES, results_folder
+from corefweave.stages.curves import write_curves
+from corefweave.stages.fetch import fetch
+from corefweave.stages.graph import (
+    RESOLVING,
+    STAGES,
+    parts,
+    results_folder,
+    stage_of,
+    training_stages,
+)
 from corefweave.stages.job import Job
 from corefweave.stages.manifest import MANIFEST, is_current, recipe, write_manifest
 from corefweave.stages.metrics import COST, write_metrics
@@ -18,28 +29,41 @@ from corefweave.stages.preflight import check_ready
 from corefweave.storage import digest, write_json
 
 
-def run_stage(name: str, config: Config) -> None:
+def run_stage(target: str, config: Config) -> None:
+    """`target` is a stage, which stands for all its shards, or one shard."""
+    name = stage_of(target)
     if name == "metrics":
         write_metrics(config)
-    elif is_current(name, config):
-        log.info("%s is up to date.", name)
+    elif name == "fetch":
+        fetch(config)
+    elif name not in (*training_stages(config), *RESOLVING):
+        (results_folder(config) / name).mkdir(parents=True, exist_ok=True)  # DVC expects one
+        log.info("The preset %s has no use for %s.", config.preset, name)
     else:
-        check_ready(config)
-        _build(name, config)
+        for part in parts(name, config) if target == name else [target]:
+            work = Path("work", config.preset, part)
+            work.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{work}.lock"):  # a second run waits, then finds the work done
+                if is_current(part, config):
+                    log.info("%s is up to date.", part)
+                else:
+                    check_ready(config, [name])
+                    _build(part, config, work)
 
 
-def _build(name: str, config: Config) -> None:
-    started = time.monotonic()
-    built_from = recipe(name, config)
+def _build(part: str, config: Config, work: Path) -> None:
+    started, name = time.monotonic(), stage_of(part)
+    built_from = recipe(part, config)
     if built_from is None:
         raise CorefweaveError(f"{name} needs {', '.join(STAGES[name].inputs)} to be built first.")
-    work = Path("work", config.preset, name, digest(built_from)[:16])
-    resumed = work.exists()
-    job = Job(name, config, work / "output", work / "scratch")
+    own = work / digest(built_from)[:16]
+    resumed = own.exists()
+    job = Job(part, config, own / "output", own / "scratch")
     shutil.rmtree(job.output, ignore_errors=True)
     job.output.mkdir(parents=True)
     import_module(f"corefweave.stages.{name}").build(job)
 
+    write_curves(job.scratch, job.output)
     write_manifest(job.output, built_from)
     seconds = round(time.monotonic() - started)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (
@@ -47,11 +71,17 @@ def _build(name: str, config: Config) -> None:
     )
     # Written after the manifest, which must not depend on it.
     write_json(job.output / COST, {"seconds": seconds, "peak_mb": peak, "resumed": resumed})
+    _install(job.output, part, config)
+    shutil.rmtree(work)
+    log.info("%s took %d s.", part, seconds)
 
-    target = results_folder(config) / name
+
+def _install(output: Path, part: str, config: Config) -> None:
+    results, name = results_folder(config), stage_of(part)
+    target = results / part
+    other_counts = set(results.glob(f"{name}/*-of-*")) - {results / p for p in parts(name, config)}
+    for folder in (target, *(other_counts if part != name else ())):
+        (folder / MANIFEST).unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
     target.parent.mkdir(parents=True, exist_ok=True)
-    (target / MANIFEST).unlink(missing_ok=True)
-    shutil.rmtree(target, ignore_errors=True)
-    shutil.move(job.output, target)
-    shutil.rmtree(work.parent)
-    log.info("%s took %d s.", name, seconds)
+    shutil.move(output, target)

@@ -5,8 +5,8 @@ from corefweave.crossdoc.pairs import join_pairs
 from corefweave.crossdoc.scorer_training import train_scorer
 from corefweave.progress import progress
 from corefweave.stages.job import Job
-from corefweave.stages.tables import PAIRS, write_table
 from corefweave.stages.workbench import Workbench
+from corefweave.tables import PAIRS, write_table
 from corefweave.weights import save_weights
 
 

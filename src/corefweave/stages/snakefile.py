@@ -5,7 +5,7 @@ import shlex
 import shutil
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -17,7 +17,7 @@ from snakemake.workflow import Workflow
 
 from corefweave.config import load_config
 from corefweave.errors import CorefweaveError
-from corefweave.stages.graph import results_folder
+from corefweave.stages.graph import STAGES, parts, results_folder
 from corefweave.stages.manifest import is_current
 from corefweave.stages.preflight import check_ready
 
@@ -40,17 +40,25 @@ class Pipeline:
         self._overrides = json.dumps(overrides)
         self._workflow = workflow
 
-    def command(self, stage: str) -> str:
+    def pattern(self, stage: str) -> str:
+        """The stage's jobs, with a wildcard if it fans out."""
+        fans_out = stage in STAGES and parts(stage, self.config) != [stage]
+        return f"{stage}/{{shard}}" if fans_out else stage
+
+    def folders(self, stages: Iterable[str]) -> list[str]:
+        return [f"{self.results}/{part}" for name in stages for part in parts(name, self.config)]
+
+    def command(self, part: str) -> str:
         in_conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
         python = "python" if in_conda else sys.executable
         return shlex.join(
-            [python, "-m", "corefweave", "stage", stage, "--overrides", self._overrides]
+            [python, "-m", "corefweave", "stage", part, "--overrides", self._overrides]
         )
 
-    def _trigger(self, stage: str) -> str:
+    def _trigger(self, part: str) -> str:
         """An input file that is new exactly when the stage's manifest is out of date."""
-        path = Path(".snakemake", "triggers", self.config.preset, stage)
-        stale = self._workflow.is_main_process and not is_current(stage, self.config)
+        path = Path(".snakemake", "triggers", self.config.preset, part)
+        stale = self._workflow.is_main_process and not is_current(part, self.config)
         if stale or not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             # New content, or Snakemake would compare checksums and see no change.
@@ -60,5 +68,6 @@ class Pipeline:
     def start(self) -> None:
         # A killed run leaves a backup behind, which the next would trip over.
         shutil.rmtree(Path(".snakemake", "backups", self.results), ignore_errors=True)
+        planned = {job.rule.name for job in self._workflow.dag.needrun_jobs()}
         with _plain_errors():
-            check_ready(self.config)
+            check_ready(self.config, [name for name in STAGES if name in planned])

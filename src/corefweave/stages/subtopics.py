@@ -4,7 +4,6 @@ from corefweave.config import Config
 from corefweave.documents import KINDS
 from corefweave.formats.jsonl import read_documents
 from corefweave.stages.job import Job
-from corefweave.stages.tables import BLOCKS, SUBTOPICS, write_table
 from corefweave.subtopics import (
     cluster_documents,
     kmeans_documents,
@@ -12,6 +11,7 @@ from corefweave.subtopics import (
     number_in_order,
     share_of_links_kept,
 )
+from corefweave.tables import BLOCKS, SUBTOPICS, write_table
 from corefweave.text.collection import Collection
 
 

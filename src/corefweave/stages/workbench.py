@@ -8,8 +8,8 @@ import pandas as pd
 
 from corefweave.formats.jsonl import read_documents
 from corefweave.stages.job import Job
-from corefweave.stages.tables import read_table
 from corefweave.subtopics import Block
+from corefweave.tables import read_table
 from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
 from corefweave.training import Run
@@ -39,14 +39,12 @@ class Workbench:
         return pairs[self._site_splits[pairs["first"]] == split]
 
     def vectors(self) -> Vectors:
-        return Vectors(
-            self.collection, self.job.config.discourse_encoder, self.job.input("vectors")
-        )
+        folders = self.job.scratch, *self.job.inputs("vectors")
+        return Vectors(self.collection, self.job.config.discourse_encoder, *folders)
 
     def fast_vectors(self) -> Vectors:
-        return Vectors(
-            self.collection, self.job.config.fast_encoder, self.job.input("fast_vectors")
-        )
+        folders = self.job.scratch, *self.job.inputs("fast_vectors")
+        return Vectors(self.collection, self.job.config.fast_encoder, *folders)
 
     @cached_property
     def _site_splits(self) -> np.ndarray:

@@ -2,16 +2,16 @@
 
 import hashlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
 from corefweave.documents import Document, Kind, Span
-from corefweave.text.sentences import sentence_starts
-from corefweave.text.words import find_words, normalise
+from corefweave.text.language import DEFAULT, Language
+from corefweave.text.sentences import paragraph_starts
+from corefweave.text.words import normalise
 
 MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
-CHAIN_PREFIXES = {"event": "E", "entity": "N"}
 
 
 class Sentence(NamedTuple):
@@ -19,6 +19,7 @@ class Sentence(NamedTuple):
     position: int  # in its document
     words: tuple[str, ...]
     offsets: tuple[int, ...]  # where each word starts in the text
+    ends: tuple[int, ...]
 
 
 class Site(NamedTuple):
@@ -34,25 +35,27 @@ class Site(NamedTuple):
 class Collection:
     """Numbered by content, so that neither ids nor file order can change a result."""
 
-    def __init__(self, documents: Iterable[Document]) -> None:
+    def __init__(self, documents: Iterable[Document], language: Language = DEFAULT) -> None:
+        self.language = language
         self.documents = sorted(documents, key=_content_key)
         self.sentences: list[Sentence] = []
         self.sites: list[Site] = []
         self.document_sentences: list[range] = []
+        self.paragraphs: list[range] = []  # of sentences
         self.sentence_sites: list[list[int]] = []
         for number, document in enumerate(self.documents):
             self._add(number, document)
 
     def _add(self, number: int, document: Document) -> None:
-        spans = find_words(document.text)
+        spans = self.language.find_words(document.text)
         words = tuple(normalise(document.text[start:end]) for start, end in spans)
-        offsets, ends = tuple(span[0] for span in spans), [span[1] for span in spans]
+        offsets, ends = tuple(span[0] for span in spans), tuple(span[1] for span in spans)
         mention_words = {
             (start, end, kind): (bisect_right(ends, start), bisect_left(offsets, end))
             for start, end, kind in _distinct_mentions(document)
         }
         if document.sentences is None:
-            starts = sentence_starts(document.text, spans, words)
+            starts = self.language.sentence_starts(document.text, spans, words)
         else:
             starts = {bisect_right(ends, start) for start, _ in document.sentences}
         for first, stop in mention_words.values():
@@ -66,10 +69,13 @@ class Collection:
         base = len(self.sentences)
         for position, (first, stop) in enumerate(pairwise([*bounds, len(words)])):
             self.sentences.append(
-                Sentence(number, position, words[first:stop], offsets[first:stop])
+                Sentence(number, position, words[first:stop], offsets[first:stop], ends[first:stop])
             )
             self.sentence_sites.append([])
         self.document_sentences.append(range(base, len(self.sentences)))
+        breaks = paragraph_starts(document.text, spans)
+        openers = [base + position for position, first in enumerate(bounds) if first in breaks]
+        self.paragraphs += [range(*ends) for ends in pairwise([*openers, len(self.sentences)])]
         for (start, end, kind), (first, stop) in mention_words.items():
             position = bisect_right(bounds, first) - 1
             size = len(self.sentences[base + position].words)
@@ -80,6 +86,12 @@ class Collection:
     def site_words(self, site: Site) -> tuple[str, ...]:
         return self.sentences[site.sentence].words[site.words]
 
+    def sentence_text(self, number: int, words: slice = slice(None)) -> str:
+        """As the document has it."""
+        sentence = self.sentences[number]
+        text = self.documents[sentence.document].text
+        return text[sentence.offsets[words][0] : sentence.ends[words][-1]]
+
     def gold_chains(self) -> list[str | None]:
         """The chain that each site came with. For training and scoring; no model reads it."""
         chains = {
@@ -88,24 +100,6 @@ class Collection:
             for mention in reversed(document.mentions or ())
         }
         return [chains[site.document, site.span, site.kind] for site in self.sites]
-
-    def with_chains(self, chains: Sequence[Hashable]) -> dict[str, Document]:
-        """The documents by id, with their chains named E1, E2... for events, N1... for entities."""
-        numbers: dict[Kind, dict[Hashable, int]] = {"event": {}, "entity": {}}
-        names = {}
-        for site, chain in zip(self.sites, chains, strict=True):
-            number = numbers[site.kind].setdefault(chain, len(numbers[site.kind]) + 1)
-            names[site.document, *site.span, site.kind] = f"{CHAIN_PREFIXES[site.kind]}{number}"
-        labelled = {}
-        for index, document in enumerate(self.documents):
-            mentions = tuple(
-                m.model_copy(update={"chain": names[index, m.start, m.end, m.kind]})
-                for m in document.mentions or ()
-            )
-            # `includes` names the chains that the document came with, and goes with them.
-            kept = document.model_dump(exclude={"mentions", "includes"}, exclude_unset=True)
-            labelled[document.id] = Document(**kept, mentions=mentions)
-        return labelled
 
 
 def _distinct_mentions(document: Document) -> list[tuple[int, int, Kind]]:

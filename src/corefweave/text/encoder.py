@@ -8,10 +8,13 @@ import numpy as np
 import torch
 from torch.nn.functional import scaled_dot_product_attention
 
-from corefweave.devices import device, length_batches, mixed_precision, pad
+from corefweave.devices import device, encoder_precision, equal_batches, pad
 from corefweave.errors import CorefweaveError
 from corefweave.text.hub import SPLITTABLE, model_folder
 from corefweave.text.words import render
+
+# A text is padded by its own length alone, so its vectors are the same in any batch.
+PADDING_STEP = 4
 
 _LAYER = re.compile(r"\blayers?\.(\d+)\.")
 
@@ -107,12 +110,16 @@ class Encoder(torch.nn.Module):
                 owners.append(owner)
                 windows.append(torch.cat([ids[:1], inner, ids[-1:]]))
         outputs = {}
-        for batch in length_batches([len(window) for window in windows]):
-            ids, mask = pad([windows[index] for index in batch])
+        sizes = [min(len(own) + -len(own) % PADDING_STEP, self.max_tokens) for own in windows]
+        for batch in equal_batches(sizes):
+            ids, mask = (
+                torch.nn.functional.pad(rows, (0, sizes[batch[0]] - rows.shape[1]))
+                for rows in pad([windows[index] for index in batch])
+            )
             ids = ids.masked_fill(~mask, self.tokenizer.pad_token_id)
-            with mixed_precision():
+            with encoder_precision():
                 output = self.model(ids, attention_mask=mask.long(), output_hidden_states=True)
-            states = torch.stack([output.hidden_states[layer] for layer in layers], dim=2)
+            states = torch.stack([output.hidden_states[layer].float() for layer in layers], dim=2)
             for index, row in zip(batch, states, strict=True):
                 outputs[index] = row[: len(windows[index])]
         parts: list[list[torch.Tensor]] = [[] for _ in texts]
@@ -131,15 +138,15 @@ class Encoder(torch.nn.Module):
         """
         layer = self.model.encoder.layer[number]
         own = layer.attention.self
-        query, key, value = (
-            project(states)
-            .unflatten(-1, (self.model.config.num_attention_heads, -1))
-            .transpose(1, 2)
-            for project, states in ((own.query, queries), (own.key, context), (own.value, context))
-        )
-        attended = scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
-        mixed = layer.attention.output(attended.transpose(1, 2).flatten(2), queries)
-        return layer.output(layer.intermediate(mixed), mixed)
+        heads = self.model.config.num_attention_heads
+        with encoder_precision():
+            query, key, value = (
+                states.unflatten(-1, (heads, -1)).transpose(1, 2)
+                for states in (own.query(queries), own.key(context), own.value(context))
+            )
+            attended = scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
+            mixed = layer.attention.output(attended.transpose(1, 2).flatten(2), queries)
+            return layer.output(layer.intermediate(mixed), mixed).float()
 
 
 def _word_tokens(words: np.ndarray, tokens: np.ndarray) -> torch.Tensor:

@@ -30,6 +30,7 @@ def lemma(word: str) -> str:
     return _lemma_table().get(lowered, lowered).lower()
 
 
+@lru_cache(maxsize=1 << 18)
 def is_content(word: str) -> bool:
     return word[0].isalnum() and word.lower() not in _stop_words()
 

@@ -20,24 +20,30 @@ _CLOSERS = frozenset("\"')]")
 
 def sentence_starts(text: str, spans: Sequence[Span], words: Sequence[str]) -> set[int]:
     """The indices of the words that begin a sentence."""
+    paragraphs = paragraph_starts(text, spans)
+    starts = set(paragraphs)
+    in_quote = False
+    for index in range(1, len(words)):
+        in_quote ^= words[index - 1] == '"'
+        closing = words[index] in _CLOSERS and (in_quote or words[index] != '"')
+        if not closing and _follows_a_stop(words, index, in_quote):
+            starts.add(index)
+        in_quote &= index not in paragraphs
+    return starts
+
+
+def paragraph_starts(text: str, spans: Sequence[Span]) -> set[int]:
+    """The indices of the words that follow a line break, unless that only wraps a long line."""
     width = _wrap_width(text)
     starts = {0}
     line_start = 0
-    in_quote = False
-    for index, (start, _) in enumerate(spans[1:], start=1):
-        in_quote ^= words[index - 1] == '"'
-        previous_end = spans[index - 1][1]
-        line_breaks = text.count("\n", previous_end, start)
-        ends_line = False
-        if line_breaks:
+    for index, ((_, previous_end), (start, _)) in enumerate(pairwise(spans), start=1):
+        if line_breaks := text.count("\n", previous_end, start):
             next_word = text[start : start + WIDEST_WRAP].split()[0]
             wrapped = previous_end - line_start + len(next_word) >= width
-            ends_line = line_breaks > 1 or not (wrapped or next_word[0].islower())
+            if line_breaks > 1 or not (wrapped or next_word[0].islower()):
+                starts.add(index)
             line_start = text.rfind("\n", 0, start) + 1
-        closing = words[index] in _CLOSERS and (in_quote or words[index] != '"')
-        if ends_line or (not closing and _follows_a_stop(words, index, in_quote)):
-            starts.add(index)
-        in_quote &= not ends_line
     return starts
 
 

@@ -1,11 +1,12 @@
 """TF-IDF over terms that are already split."""
 
-import math
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count, pairwise
 
+import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from corefweave.text.collection import Collection
 from corefweave.text.lemmas import content_lemmas, name_lemmas
@@ -13,17 +14,27 @@ from corefweave.text.lemmas import content_lemmas, name_lemmas
 LEAD_SENTENCES = 6
 
 
-def tfidf(bags: Sequence[Iterable[str]], *, commonest: float = 1.0) -> sparse.csr_array:
+def tfidf(bags: Iterable[Iterable[str]], *, commonest: float = 1.0) -> sparse.csr_array:
     """[bags, terms], with rows of length one, or zero for an empty bag.
 
     No term counts as more common than one that the share `commonest` of the bags have.
     """
-    terms = [list(bag) for bag in bags]
-    if not any(terms):
-        return sparse.csr_array((len(terms), 1))
-    vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit(terms)
-    vectorizer.idf_ = vectorizer.idf_.clip(min=1 - math.log(commonest))
-    return sparse.csr_array(vectorizer.transform(terms))
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    columns, ends = array("i"), [0]
+    for bag in bags:
+        columns.extend(map(numbers.__getitem__, bag))
+        ends.append(len(columns))
+    table = sparse.csr_array(
+        (np.ones(len(columns), np.float32), np.array(columns), ends),
+        shape=(len(ends) - 1, max(len(numbers), 1)),
+    )
+    # By hand, because a block calls this dozens of times and scikit-learn's checks would dominate.
+    table.sum_duplicates()
+    shares = (1 + np.bincount(table.indices)) / (1 + table.shape[0])
+    weights = (1 + np.log(table.data)) * (1 - np.log(shares.clip(max=commonest)))[table.indices]
+    rows = np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
+    table.data[:] = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
+    return table
 
 
 def document_views(

@@ -1,24 +1,23 @@
 """Token vectors for every sentence of a collection, encoded once and kept on disk."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
 
 from corefweave.config import EncoderSettings
-from corefweave.layers import span_weights
-from corefweave.progress import log, progress
-from corefweave.storage import digest, replacing
+from corefweave.layers import span_means
+from corefweave.progress import progress
+from corefweave.storage import digest
 from corefweave.text.collection import Collection
 from corefweave.text.encoder import Encoder
 from corefweave.text.hub import fingerprint
+from corefweave.text.shelf import Shelf
 
 CACHE_VERSION = 1  # raise it when the same words come to be rendered or tokenized differently
-WORDS_PER_SHARD = 8192  # the most work that an interruption can cost
+WORDS_PER_FILE = 8192  # the most work that an interruption can cost
 
 Passage = tuple[tuple[str, ...], ...]
 
@@ -27,37 +26,26 @@ class SentenceStates(NamedTuple):
     tokens: torch.Tensor  # [tokens, layers, width], between its passage's two special tokens
     words: torch.Tensor  # [words, 2]: each word's first token and the one after its last
 
-    def word_vectors(self) -> torch.Tensor:
-        """[words, layers, width]: the mean of each word's tokens."""
-        return torch.tensordot(span_weights(self.words, len(self.tokens)), self.tokens.float(), 1)
-
     def token_span(self, words: slice) -> tuple[int, int]:
         return int(self.words[words.start, 0]), int(self.words[words.stop - 1, 1])
 
 
 class Vectors:
-    """Indexed by sentence. Passages that the folder lacks are encoded into it at once.
+    """Indexed by sentence. Passages that no folder has are encoded into the first, at once."""
 
-    The folder holds shards that never change and are keyed by content, so runs can share it.
-    """
-
-    def __init__(self, collection: Collection, settings: EncoderSettings, folder: Path) -> None:
+    def __init__(self, collection: Collection, settings: EncoderSettings, *folders: Path) -> None:
         self.settings = settings
-        self._folder = folder / digest([CACHE_VERSION, fingerprint(settings.name), settings.layers])
-        self._shard_of: dict[str, Any] = {}
-        for path in sorted(self._folder.glob("*.safetensors")):
-            self._open(path)
-
-        self._places: list[tuple[str, slice]] = []  # each sentence's passage, and its words there
-        missing = {}
-        for passage in _passages(collection, settings.passage_words):
-            key, first = digest(passage), 0
+        self._places: list[tuple[bytes, slice]] = []  # each sentence's passage, and its words there
+        self._passages = wanted = {}
+        for passage in _passages(collection, settings):
+            key, first = bytes.fromhex(digest(passage)), 0
+            wanted[key] = passage
             for words in passage:
                 self._places.append((key, slice(first, first + len(words))))
                 first += len(words)
-            if key not in self._shard_of:
-                missing[key] = passage
-        if missing:
+        name = digest([CACHE_VERSION, fingerprint(settings.name), settings.layers])
+        self._shelf = Shelf([folder / name for folder in folders], wanted)
+        if missing := {key: own for key, own in wanted.items() if key not in self._shelf.places}:
             self._encode(missing)
 
     def __len__(self) -> int:
@@ -65,17 +53,30 @@ class Vectors:
 
     def __getitem__(self, sentence: int) -> SentenceStates:
         key, inside = self._places[sentence]
-        tokens = self._shard_of[key].get_tensor(f"{key}.tokens")
-        words = self._shard_of[key].get_tensor(f"{key}.words")[inside]
-        first, stop = int(words[0, 0]), int(words[-1, 1])
+        words = self._shelf.places[key].words[inside]
+        tokens = self._shelf.tokens(key, slice(words[0, 0], words[-1, 1]))
         return SentenceStates(
-            torch.cat([tokens[:1], tokens[first:stop], tokens[-1:]]), words - first + 1
+            torch.from_numpy(tokens), torch.from_numpy(words - words[0, 0] + 1).long()
         )
+
+    def passages(self, sentences: Iterable[int]) -> list[Passage]:
+        """Those that begin at any of the sentences."""
+        places = map(self._places.__getitem__, sentences)
+        return [self._passages[key] for key, inside in places if inside.start == 0]
 
     def token_count(self, sentence: int) -> int:
         key, inside = self._places[sentence]
-        words = self._shard_of[key].get_tensor(f"{key}.words")[inside]
+        words = self._shelf.places[key].words[inside]
         return int(words[-1, 1] - words[0, 0]) + 2
+
+    def words(self, sentences: Iterable[int]) -> torch.Tensor:
+        """[words, layers, width], sentence after sentence: the mean of each word's tokens."""
+        tokens, spans, size = [], [], 0
+        for states in map(self.__getitem__, sentences):
+            tokens.append(states.tokens)
+            spans.append(states.words + size)
+            size += len(states.tokens)
+        return span_means(torch.cat(tokens).float(), torch.cat(spans))
 
     @cached_property
     def width(self) -> int:
@@ -84,51 +85,50 @@ class Vectors:
     @cached_property
     def sentence_means(self) -> torch.Tensor:
         """[sentences, width], from the highest layer."""
-        return torch.stack(
-            [self[index].tokens[:, -1].float().mean(0) for index in range(len(self))]
-        )
+        means = torch.empty(len(self), self.width)
+        for sentence in range(len(self)):
+            means[sentence] = self[sentence].tokens[:, -1].float().mean(0)
+        return means
 
-    def _open(self, path: Path) -> None:
-        try:
-            shard = safe_open(path, framework="pt")
-        except SafetensorError:
-            log.warning("%s is damaged; its passages will be encoded again.", path)
-            path.unlink(missing_ok=True)
-        else:
-            names = shard.keys()
-            self._shard_of |= {name.partition(".")[0]: shard for name in names}
-
-    def _encode(self, passages: dict[str, Passage]) -> None:
-        encoder = Encoder(self.settings.name)
-        encoder.keep_lower(max(self.settings.layers))
-        sizes = {key: sum(map(len, passage)) for key, passage in passages.items()}
-        shards: list[list[str]] = []
-        room = 0
-        for key in sorted(sizes, key=sizes.__getitem__):  # like lengths need little padding
-            if room <= 0:
-                shards.append([])
-                room = WORDS_PER_SHARD
-            shards[-1].append(key)
-            room -= sizes[key]
-
-        for keys in progress(shards, f"Encoding with {self.settings.name}"):
+    def _encode(self, passages: dict[bytes, Passage]) -> None:
+        encoder = _frozen_encoder(self.settings.name, self.settings.layers[-1])
+        for keys in progress(_fill_files(passages), f"Encoding with {self.settings.name}"):
             tokenized = encoder.tokenize([passages[key] for key in keys])
             states = encoder([tokens.ids for tokens in tokenized], self.settings.layers)
-            tensors: dict[str, torch.Tensor] = {}
-            for key, tokens, vectors in zip(keys, tokenized, states, strict=True):
-                tensors |= {f"{key}.tokens": vectors.half().cpu(), f"{key}.words": tokens.words}
-            path = self._folder / f"{digest(keys)}.safetensors"
-            with replacing(path) as scratch:
-                save_file(tensors, scratch)
-            self._open(path)
+            self._shelf.add(
+                {
+                    key: (vectors.half().cpu().numpy(), tokens.words.numpy())
+                    for key, tokens, vectors in zip(keys, tokenized, states, strict=True)
+                }
+            )
 
 
-def _passages(collection: Collection, most_words: int) -> Iterator[Passage]:
-    """Runs of whole sentences from one document, which are encoded together."""
-    for sentences in collection.document_sentences:
+@lru_cache(maxsize=2)
+def _frozen_encoder(name: str, layers: int) -> Encoder:
+    encoder = Encoder(name)
+    encoder.keep_lower(layers)
+    return encoder
+
+
+def _fill_files(passages: dict[bytes, Passage]) -> Sequence[list[bytes]]:
+    sizes = {key: sum(map(len, passage)) for key, passage in passages.items()}
+    files: list[list[bytes]] = []
+    room = 0
+    for key in sorted(sizes, key=sizes.__getitem__):  # like lengths share batches
+        if room <= 0:
+            files.append([])
+            room = WORDS_PER_FILE
+        files[-1].append(key)
+        room -= sizes[key]
+    return files
+
+
+def _passages(collection: Collection, settings: EncoderSettings) -> Iterator[Passage]:
+    """Runs of whole sentences from one document, or one paragraph, which are encoded together."""
+    for run in collection.paragraphs if settings.by_paragraph else collection.document_sentences:
         passage: Passage = ()
-        for words in (collection.sentences[index].words for index in sentences):
-            if passage and sum(map(len, passage)) + len(words) > most_words:
+        for words in (collection.sentences[index].words for index in run):
+            if passage and sum(map(len, passage)) + len(words) > settings.passage_words:
                 yield passage
                 passage = ()
             passage += (words,)

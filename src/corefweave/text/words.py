@@ -7,11 +7,13 @@ tokenised corpus reads natural text alike.
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from corefweave.documents import Span
 
-# Words have a bounded length, so that a sentence has a bounded number of tokens.
-_WORD = re.compile(r"\w[\w\u0300-\u036f]{0,63}|``|''|-{2,}|\S")
+SHAPES = 5
+LONGEST_WORD = 64  # so that a sentence has a bounded number of tokens
+_WORD = re.compile(rf"\w[\w\u0300-\u036f]{{0,{LONGEST_WORD - 1}}}|``|''|-{{2,9}}|\S")
 _PLAIN = {
     **dict.fromkeys(["``", "''", "“", "”", "„", "«", "»"], '"'),
     **dict.fromkeys(["‘", "’", "`", "´"], "'"),
@@ -27,8 +29,16 @@ def find_words(text: str) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text)]
 
 
+@lru_cache(maxsize=1 << 18)  # which also lets equal words share their memory
 def normalise(word: str) -> str:
     return _PLAIN.get(word) or unicodedata.normalize("NFC", word)
+
+
+def shape(word: str) -> int:
+    """One of SHAPES classes, by case and by what the word is made of."""
+    if not word[0].isalpha():
+        return int(word[0].isdigit())
+    return 2 if not word[0].isupper() else 3 if len(word) > 1 and word.isupper() else 4
 
 
 def render(words: Sequence[str]) -> tuple[str, list[Span]]:

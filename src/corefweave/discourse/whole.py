@@ -1,0 +1,47 @@
+"""A tree for each whole document, however long."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from corefweave.discourse.analysis import Analyser
+from corefweave.discourse.segmenter import Segments
+from corefweave.discourse.tree import Tree, joined
+from corefweave.progress import progress
+from corefweave.text.collection import Collection
+
+LONGEST_TEXT = 300  # sentences that are parsed at once, since the time grows as a square
+DOCUMENTS_PER_PASS = 50
+
+
+class Parsed(NamedTuple):
+    document: int
+    segments: Segments
+    tree: Tree
+
+
+def parse_documents(
+    analyser: Analyser,
+    collection: Collection,
+    documents: Sequence[int],
+    unit: Literal["paragraph", "document"],
+) -> Iterator[Parsed]:
+    """Documents without a word are passed over."""
+    starts = [paragraph.start for paragraph in collection.paragraphs]
+
+    def texts_of(whole: range) -> list[tuple[int, ...]]:
+        own = slice(bisect_left(starts, whole.start), bisect_left(starts, whole.stop))
+        return [
+            tuple(run[start : start + LONGEST_TEXT])
+            for run in (collection.paragraphs[own] if unit == "paragraph" else [whole])
+            for start in range(0, len(run), LONGEST_TEXT)
+        ]
+
+    worded = [document for document in documents if collection.document_sentences[document]]
+    for start in progress(range(0, len(worded), DOCUMENTS_PER_PASS), "Parsing documents"):
+        some = worded[start : start + DOCUMENTS_PER_PASS]
+        texts = [texts_of(collection.document_sentences[document]) for document in some]
+        units, trees = analyser.analyse(text for own in texts for text in own)
+        for document, own in zip(some, texts, strict=True):
+            segments = {s: units.segments[s] for s in collection.document_sentences[document]}
+            yield Parsed(document, segments, joined([trees[text] for text in own]))

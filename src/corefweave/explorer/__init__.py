@@ -1,0 +1,1 @@
+"""The self-contained page on which people read the chains."""

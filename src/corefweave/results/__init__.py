@@ -1,0 +1,1 @@
+"""Chains as people read them: typed, in tables and in files."""

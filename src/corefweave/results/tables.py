@@ -1,0 +1,128 @@
+"""The table of mentions, for programs, and the table of chains, for spreadsheets."""
+
+import csv
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from corefweave.documents import Document
+from corefweave.naming import MentionKey
+from corefweave.results.chains import Chain
+from corefweave.storage import FORMAT_VERSION, replacing
+from corefweave.tables import read_table
+
+MENTIONS = {
+    "chain": pa.string(),
+    "label": pa.string(),
+    "kind": pa.string(),
+    "document": pa.string(),
+    "start": pa.int64(),
+    "end": pa.int64(),
+    "text": pa.string(),
+}
+LONGEST_CELL = 2000  # spreadsheets refuse very long cells
+MOST_LISTED = 5
+
+
+def own_columns(document: Document) -> dict[str, Any]:
+    return {**(document.model_extra or {}), **({"split": document.split} if document.split else {})}
+
+
+def mention_table(documents: Sequence[Document], chains: Sequence[Chain]) -> pa.Table:
+    """With each document's own columns, of which one that clashes gains the prefix `document_`."""
+    rows = [
+        (chain.id, chain.label, chain.kind, m.document, m.start, m.end, m.text)
+        for chain in chains
+        for m in chain.mentions
+    ]
+    columns = {
+        name: pa.array([row[index] for row in rows], kind)
+        for index, (name, kind) in enumerate(MENTIONS.items())
+    }
+    numbers = {document.id: number for number, document in enumerate(documents)}
+    row_documents = pa.array([numbers[row[3]] for row in rows], pa.int64())
+    extras = list(map(own_columns, documents))
+    for key in dict.fromkeys(key for own in extras for key in own):
+        name = key
+        while name in columns:
+            name = f"document_{name}"
+        values = _column([own.get(key) for own in extras])
+        # A long text would otherwise be copied for every mention.
+        is_long = pa.types.is_string(values.type) and values.nbytes > 200 * len(values)
+        columns[name] = (values.dictionary_encode() if is_long else values).take(row_documents)
+    return pa.table(columns, metadata={"format_version": str(FORMAT_VERSION)})
+
+
+def _column(values: list[Any]) -> pa.Array:
+    """Plain values of one type keep it. Any others become text."""
+    kinds = {type(value) for value in values if value is not None}
+    small = all(abs(value) < 2**53 for value in values if isinstance(value, int))
+    if kinds == {bool} or (kinds and kinds <= {int, float} and small):
+        return pa.array(values)
+    return pa.array([None if value is None else as_text(value) for value in values], pa.string())
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, dict | list | tuple):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def write_mentions(path: Path, table: pa.Table) -> None:
+    with replacing(path) as scratch:
+        pq.write_table(table, scratch, write_page_checksum=True)
+
+
+def read_chain_ids(path: Path) -> dict[MentionKey, str]:
+    rows = read_table(path, ["document", "start", "end", "kind", "chain"]).itertuples(False, None)
+    return {row[:-1]: row[-1] for row in rows}
+
+
+def write_chains(path: Path, documents: Sequence[Document], chains: Sequence[Chain]) -> None:
+    sources = {
+        d.id: as_text(value)
+        for d in documents
+        for key, value in own_columns(d).items()
+        if key.lower() == "source" and value
+    }
+    header = "chain kind label size documents first_date last_date confidence wordings sources"
+    # The byte-order mark is how Excel knows that it is UTF-8.
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow([*header.split(), "document_ids"])
+        for chain in chains:
+            cells = (
+                chain.id,
+                chain.kind,
+                chain.label,
+                len(chain.mentions),
+                len(chain.documents),
+                chain.first_date,
+                chain.last_date,
+                chain.confidence,
+                _listed([" ".join(mention.text.split()) for mention in chain.mentions]),
+                _listed([sources[name] for name in chain.documents if name in sources]),
+                _listed(chain.documents),
+            )
+            writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
+
+
+def _listed(values: Sequence[str]) -> str:
+    """The commonest few."""
+    counts = Counter(values)
+    shown = [value[: LONGEST_CELL // MOST_LISTED] for value, _ in counts.most_common(MOST_LISTED)]
+    more = len(counts) - len(shown)
+    return " | ".join([*shown, *([f"and {more} more"] if more else [])])
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    begins_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(
+        ("\t", "\r")
+    )
+    return f"'{text}" if begins_formula else text

@@ -1,0 +1,35 @@
+"""Writing each document's discourse tree as an rs3 file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from corefweave.discourse.analysis import Analyser
+from corefweave.discourse.units import unit_texts
+from corefweave.discourse.whole import parse_documents
+from corefweave.documents import Document
+from corefweave.formats.rs3 import tree_xml
+from corefweave.saved import SavedModel
+from corefweave.storage import cache_folder, file_name, replacing
+from corefweave.text.collection import Collection
+from corefweave.text.languages import language
+from corefweave.text.vectors import Vectors
+
+
+def write_trees(folder: Path, documents: Sequence[Document], model: SavedModel) -> int:
+    """Gives how many were written: a document without a word has no tree."""
+    collection = Collection(documents, language(model.language))
+    if not collection.sentences:
+        return 0
+    encoder, settings = model.parser
+    analyser = Analyser(
+        model.folder, settings, Vectors(collection, encoder, cache_folder() / "vectors")
+    )
+    count = 0
+    for number, segments, tree in parse_documents(
+        analyser, collection, range(len(documents)), "document"
+    ):
+        edus = unit_texts(collection, segments, list(segments))
+        with replacing(folder / f"{file_name(collection.documents[number].id)}.rs3") as scratch:
+            scratch.write_bytes(tree_xml(edus, tree))
+        count += 1
+    return count

@@ -1,0 +1,85 @@
+"""corefweave in spaCy: a pipeline component, and a function that links several Docs.
+
+spaCy imports this whenever it builds a pipeline, so the rest of the package is imported late.
+"""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from spacy.language import Language
+from spacy.tokens import Doc, SpanGroup
+
+from corefweave.config import Effort, Scope
+from corefweave.documents import as_documents
+
+if TYPE_CHECKING:
+    from corefweave.api import Model
+    from corefweave.results.resolution import Resolution
+
+PREFIX = "corefweave/"
+
+
+def link_docs(
+    docs: Iterable[Doc], model: "Model | None" = None, *, threshold: float | None = None
+) -> "Resolution":
+    """Link the Docs as one collection. Each gets a span group, `corefweave/<id>`, per chain."""
+    from corefweave.api import load
+
+    docs = list(docs)
+    resolution = (model or load()).resolve([doc.text for doc in docs], threshold=threshold)
+    _annotate(docs, resolution)
+    return resolution
+
+
+@Language.factory(
+    "corefweave",
+    assigns=["doc.spans"],
+    default_config={"model": None, "effort": "fast", "scope": None, "threshold": None},
+)
+def make_component(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    effort: Effort,
+    scope: Scope | None,
+    threshold: float | None,
+) -> Callable[[Doc], Doc]:
+    """The component links each Doc by itself, in the pipeline's language."""
+    from corefweave.api import load
+    from corefweave.shipped import SCOPES
+
+    own_scope = scope or (None if model else SCOPES.get(nlp.lang))
+    loaded = load(model, effort=effort, lang=None if model else nlp.lang, scope=own_scope)
+
+    def link(doc: Doc) -> Doc:
+        with TemporaryDirectory() as cache:  # a file for every Doc would clog the shared cache
+            _annotate(
+                [doc], loaded._resolve(as_documents([doc.text]), threshold, None, Path(cache))
+            )
+        return doc
+
+    return link
+
+
+def _annotate(docs: list[Doc], resolution: "Resolution") -> None:
+    for doc in docs:
+        for key in [key for key in doc.spans if key.startswith(PREFIX)]:
+            del doc.spans[key]
+    for chain in resolution.chains:
+        key = PREFIX + chain.id
+        attrs = {"kind": chain.kind, "label": chain.label, "confidence": chain.confidence}
+        for mention in chain.mentions:
+            doc = docs[int(mention.document)]
+            if key not in doc.spans:
+                doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs)
+            doc.spans[key].append(
+                doc.char_span(
+                    mention.start,
+                    mention.end,
+                    chain.kind,
+                    span_id=chain.id,
+                    alignment_mode="expand",
+                )
+            )

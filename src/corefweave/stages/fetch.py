@@ -1,0 +1,25 @@
+"""Downloading all that a preset needs, for nodes that cannot reach the internet."""
+
+from corefweave.config import Config
+from corefweave.formats.corpora import download
+from corefweave.formats.sources import SOURCES
+from corefweave.progress import log
+from corefweave.shipped import shipped_model
+from corefweave.stages.graph import training_stages
+from corefweave.stages.origins import corpus_files
+from corefweave.stages.preflight import check_ready
+from corefweave.storage import read_json
+from corefweave.text.hub import model_folder
+
+
+def fetch(config: Config) -> None:
+    check_ready(config, training_stages(config))
+    for stage in training_stages(config):
+        for name, local in corpus_files(stage, config).items():
+            if not local:
+                download(SOURCES[name])
+    if config.resolve.inputs:
+        settings = read_json((config.resolve.model or shipped_model()) / "model.json")["settings"]
+        for section in (key for key in settings if key.endswith("_encoder")):
+            model_folder(settings[section]["name"])
+    log.info("All that the preset %s needs is here.", config.preset)

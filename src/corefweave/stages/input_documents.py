@@ -1,0 +1,29 @@
+"""Read a user's collection, and group it so that shards can work apart."""
+
+from corefweave.formats.inputs import Reader
+from corefweave.formats.jsonl import write_documents
+from corefweave.stages.inputs import BUCKETS, chosen_system
+from corefweave.stages.job import Job
+from corefweave.subtopics import cluster_documents, make_groups
+from corefweave.tables import GROUPS, write_table
+from corefweave.text.collection import Collection
+
+
+def build(job: Job) -> None:
+    settings = job.config.resolve
+    reader = Reader(settings.text_column, settings.id_column, settings.encoding)
+    documents = reader.read(settings.inputs)
+    collection = Collection(documents)
+    subtopics = cluster_documents(collection, chosen_system(job).settings.subtopics.distance)
+    groups = make_groups(collection, subtopics)
+    places = dict(
+        zip((d.id for d in collection.documents), zip(subtopics, groups, strict=True), strict=True)
+    )
+    write_table(job.output / "groups.parquet", [(d.id, *places[d.id]) for d in documents], GROUPS)
+
+    buckets: dict[int, list] = {}
+    for document in documents:
+        buckets.setdefault(places[document.id][1] % BUCKETS, []).append(document)
+    for number, own in buckets.items():
+        write_documents(job.output / f"{number}.jsonl", own)
+    job.report({"documents": len(documents), "skipped": reader.skipped})

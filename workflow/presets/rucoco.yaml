@@ -1,0 +1,2 @@
+# RuCoCo on a CPU, and the recipe of the Russian model in the package.
+scopes: [document]
