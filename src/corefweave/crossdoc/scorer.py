@@ -14,7 +14,7 @@ from corefweave.crossdoc.features import Features, block_features
 from corefweave.crossdoc.mentions import Described, mention_features
 from corefweave.crossdoc.neighbours import neighbour_features
 from corefweave.crossdoc.pairs import block_pairs, join_pairs
-from corefweave.devices import device
+from corefweave.devices import batch_tokens, device
 from corefweave.layers import Standardise, feed_forward
 from corefweave.progress import progress
 from corefweave.subtopics import Block
@@ -24,7 +24,7 @@ from corefweave.weights import load_weights, read_tensors
 
 MENTION_WIDTH = 32
 VECTOR_WIDTH = 16  # narrow, so that it learns kinds of mention rather than the training topics
-PAIRS_PER_PASS = 16_384
+HOPELESS_LOGIT = -5.8  # a pair that one network scores below this is not shown to the others
 
 
 class PairNetwork(nn.Module):
@@ -49,9 +49,26 @@ class PairNetwork(nn.Module):
 
     def forward(self, features: Features, rows: Tensor) -> Tensor:
         used, index = features.ends[rows].unique(return_inverse=True)
+        return self._score(features.pairs[rows], *self._embed(features, used)[index.T])
+
+    def score_all(self, features: Features, rows: Tensor) -> Tensor:
+        """As `forward`, for many rows: a few at a time, which keeps them in a CPU's cache."""
+        mentions = self._embed(features, slice(None))
+        logits = [
+            self._score(
+                features.pairs.index_select(0, own),
+                *(mentions.index_select(0, end) for end in features.ends.index_select(0, own).T),
+            )
+            for own in rows.split(batch_tokens())
+        ]
+        return torch.cat(logits)
+
+    def _embed(self, features: Features, used: Tensor | slice) -> Tensor:
         alone = self.mention_scale(features.mentions[used]), self.vector(6 * features.vectors[used])
-        one, other = nn.functional.gelu(self.mention(torch.cat(alone, dim=1)))[index.T]
-        together = self.pair_scale(features.pairs[rows]), one + other, one * other
+        return nn.functional.gelu(self.mention(torch.cat(alone, dim=1)))
+
+    def _score(self, pairs: Tensor, one: Tensor, other: Tensor) -> Tensor:
+        together = self.pair_scale(pairs), one + other, one * other
         return self.pair(torch.cat(together, dim=1))[:, 0].float()
 
 
@@ -67,12 +84,11 @@ class Round(nn.ModuleList):
     def logits(self, features: Features, fold: int | None = None) -> np.ndarray:
         networks = list(self) if fold is None else [self[fold]]
         features = Features(*(tensor.to(device()) for tensor in features))
-        passes = torch.arange(len(features.ends), device=device()).split(PAIRS_PER_PASS)
-        means = [
-            torch.stack([network(features, rows) for network in networks]).mean(0)
-            for rows in passes
-        ]
-        return torch.cat(means).cpu().numpy()
+        logits = networks[0].score_all(features, torch.arange(len(features.ends), device=device()))
+        rows = (logits > HOPELESS_LOGIT).nonzero()[:, 0]
+        others = (network.score_all(features, rows) for network in networks[1:])
+        logits[rows] = torch.stack([logits[rows], *others]).mean(0)
+        return logits.cpu().numpy()
 
 
 class Scorer(nn.Module):
