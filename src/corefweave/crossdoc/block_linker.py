@@ -1,7 +1,7 @@
 """From one block's mentions to the links between them, at either effort."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -38,13 +38,14 @@ class BlockLinker:
         collection: Collection,
         encodings: Sequence[Vectors],
     ) -> None:
-        self._folder, self._description, self._effort = folder, description, effort
+        self._folder, self._description = folder, description
         self._collection, self._encodings = collection, encodings
         self._settings = description.settings
         self._scorer = None
         if self._settings.uses_scorer(effort):
             path = folder / f"scorer-{effort}.safetensors"
             self._scorer = Scorer.load(path, self._settings.scorer)
+        self._readers = self._load_readers() if effort == "accurate" else None
 
     def links(self, block: Block, decisions: Mapping[Kind, Decision]) -> pd.DataFrame:
         collection = self._collection
@@ -52,7 +53,7 @@ class BlockLinker:
             pairs = self._scorer.first_round(collection, [block], self._encodings)
         else:
             pairs = lemma_pairs(collection, [block], self._description.synonyms)
-        discourse, read = self._read(block, pairs) if self._effort == "accurate" else (None, None)
+        discourse, read = self._read(block, pairs)
         weights = {kind: decision.resolver_weight for kind, decision in decisions.items()}
         pairs = final_scores(collection, [block], self._scorer, pairs, read, weights)
         inner = pd.concat(
@@ -73,8 +74,10 @@ class BlockLinker:
     def _read(
         self, block: Block, pairs: pd.DataFrame
     ) -> tuple[Discourse, pd.DataFrame] | tuple[None, None]:
-        """Bridge, parse and jointly read the doubtful pairs, if there are any."""
+        """Bridge, parse and jointly read the doubtful pairs, if the effort asks for it."""
         collection, settings = self._collection, self._settings
+        if self._readers is None:
+            return None, None
         candidates = select_candidates(collection, pairs, settings.candidates)
         if candidates.empty:
             return None, None
@@ -88,8 +91,7 @@ class BlockLinker:
         discourse = Discourse(collection, self._encodings[-1], *analyser.analyse(candidates.parsed))
         return discourse, resolvers.read(discourse, candidates)
 
-    @cached_property
-    def _readers(self) -> tuple[Sentences, CoherenceModel, Analyser, Resolvers]:
+    def _load_readers(self) -> tuple[Sentences, CoherenceModel, Analyser, Resolvers]:
         vectors, settings = self._encodings[-1], self._settings
         coherence = CoherenceModel(vectors.width, settings.coherence)
         return (

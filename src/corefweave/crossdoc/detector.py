@@ -10,14 +10,16 @@ from corefweave.config import NetworkSettings
 from corefweave.devices import batch_tokens, device, length_batches, pad
 from corefweave.documents import KINDS, Kind, Mention
 from corefweave.layers import Standardise, recur
-from corefweave.progress import progress
+from corefweave.parallel import in_parallel
 from corefweave.text.collection import Collection, Sentence
+from corefweave.text.lemmas import PREPOSITIONS
 from corefweave.text.vectors import Vectors
 from corefweave.text.words import SHAPES, shape
 from corefweave.training import Run, fit, shuffled_batches
 
 # Tag 0 is outside any mention. Each kind has two more: a first word, then a later one.
 TAGS = 1 + 2 * len(KINDS)
+NEVER_LAST = frozenset("the a an and or , - ; : ( / —".split())
 
 
 class Detector(nn.Module):
@@ -40,17 +42,21 @@ class Detector(nn.Module):
         together = recur(self.context, padded, mask)[mask]
         return self.tag(self.dropout(torch.cat([alone, together], dim=1))).float()
 
-    @torch.no_grad()
     def detect(
         self, collection: Collection, vectors: Vectors, numbers: Sequence[int]
     ) -> list[list[Mention]]:
         """For each document, the mentions in those of its sentences that are among `numbers`."""
-        found: list[list[Mention]] = [[] for _ in collection.documents]
-        sizes = [len(collection.sentences[number].words) for number in numbers]
-        for batch in progress(length_batches(sizes, 2 * batch_tokens()), "Finding mentions"):
+
+        @torch.no_grad()
+        def tag(batch: list[int]) -> tuple[list[Sentence], Iterator[int]]:
             sentences = [collection.sentences[numbers[index]] for index in batch]
             odds = self(vectors.words(numbers[index] for index in batch), sentences).softmax(1)
-            tags = iter(_best_tags(odds.cpu()))
+            return sentences, iter(_best_tags(odds.cpu()))
+
+        found: list[list[Mention]] = [[] for _ in collection.documents]
+        sizes = [len(collection.sentences[number].words) for number in numbers]
+        batches = length_batches(sizes, 2 * batch_tokens())
+        for sentences, tags in in_parallel(tag, batches, "Finding mentions"):
             for own in sentences:
                 found[own.document] += [
                     Mention(start=own.offsets[first], end=own.ends[last], kind=kind)
@@ -68,7 +74,7 @@ def _best_tags(odds: Tensor) -> list[int]:
 
 
 def spans_of(words: Sequence[str], tags: Sequence[int]) -> Iterator[tuple[int, int, Kind]]:
-    """The first and the last word of each mention, which must have a letter or a digit."""
+    """The first and the last word of each mention. A scrap such as "in the" is none."""
     runs: list[list[int]] = []
     for index, (previous, tag) in enumerate(zip([0, *tags], tags, strict=False)):
         if tag and (tag % 2 or previous not in (tag, tag - 1)):
@@ -76,7 +82,11 @@ def spans_of(words: Sequence[str], tags: Sequence[int]) -> Iterator[tuple[int, i
         elif tag:
             runs[-1].append(index)
     for run in runs:
-        if any(words[index][0].isalnum() for index in run):
+        while run and words[run[-1]].lower() in NEVER_LAST and words[run[-1]] != "A":
+            run.pop()
+        while run and words[run[0]] in NEVER_LAST and not words[run[0]].isalpha():
+            run.pop(0)
+        if any(words[i][0].isalnum() and words[i].lower() not in PREPOSITIONS for i in run):
             yield run[0], run[-1], KINDS[(tags[run[0]] - 1) // 2]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ from corefweave.crossdoc.joiner import Joiner
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
 from corefweave.links import chains_of, join_links, link_table, renumbered
-from corefweave.progress import progress
+from corefweave.parallel import in_parallel
 from corefweave.storage import digest
 from corefweave.subtopics import Block, make_blocks, make_groups
 from corefweave.tables import LINKS, read_table, write_table
@@ -81,11 +80,6 @@ class System:
             for kind, decision in self.description.decisions[self._effort].items()
         }
         paths = [memo / f"{_block_key(collection, block)}.parquet" for block in blocks]
-        linker = cache(
-            lambda: BlockLinker(
-                self.folder, self.description, self._effort, collection, self.encode(collection)
-            )
-        )
         block_of, tables, waiting = np.zeros(len(collection.sites), int), {}, []
         for block, path in zip(blocks, paths, strict=True):
             block_of[block.sites] = block.number
@@ -93,11 +87,19 @@ class System:
                 tables[block.number] = renumbered(read_table(path), np.array(block.sites))
             if block.number not in tables and len(block.sites) > 1:
                 waiting.append(block)
-                linker()  # encodes first, so that the estimate below is of linking alone
-        for block in progress(waiting, "Linking blocks of mentions"):
-            links = tables[block.number] = linker().links(block, decisions)
+
+        def link_and_keep(block: Block) -> pd.DataFrame:
+            links = linker.links(block, decisions)
             local = {end: np.searchsorted(block.sites, links[end]) for end in ("first", "second")}
             write_table(paths[block.number], links.assign(**local), LINKS)
+            return links
+
+        if waiting:
+            linker = BlockLinker(
+                self.folder, self.description, self._effort, collection, self.encode(collection)
+            )
+            linked = in_parallel(link_and_keep, waiting, "Linking blocks of mentions")
+            tables.update(zip((block.number for block in waiting), linked, strict=True))
         return join_links(tables[number] for number in sorted(tables)), block_of
 
     def with_links_across(

@@ -1,0 +1,35 @@
+"""Sharing the cores among many small tasks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import torch
+
+from corefweave.progress import progress
+
+MOST_WORKERS = 4  # beyond, they wait for the interpreter, and each holds a task's memory
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def in_parallel(
+    work: Callable[[Task], Result], tasks: Sequence[Task], label: str
+) -> Iterator[Result]:
+    """The results in order. A core per task beats splitting each of its small tensor operations."""
+    threads = torch.get_num_threads()
+    workers = 1 if torch.cuda.is_available() else min(threads, len(tasks), MOST_WORKERS)
+    if workers < 2:
+        yield from map(work, progress(tasks, label))
+        return
+    pool = ThreadPoolExecutor(
+        workers, initializer=torch.set_num_threads, initargs=(threads // workers,)
+    )
+    try:
+        results = pool.map(work, tasks)
+        for _ in progress(tasks, label):
+            yield next(results)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)  # the workers' count would reach later threads
