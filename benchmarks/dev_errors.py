@@ -16,8 +16,8 @@ from corefweave.crossdoc.scorer import Scorer
 from corefweave.crossdoc.system import System, final_scores
 from corefweave.documents import KINDS
 from corefweave.stages.job import Job
-from corefweave.tables import read_table
 from corefweave.stages.workbench import Workbench
+from corefweave.tables import read_table
 
 
 def error_shares(bench, kind, key, response):

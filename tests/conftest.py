@@ -1,23 +1,33 @@
 import os
+import shutil
 import string
-from contextlib import chdir
+from contextlib import chdir, nullcontext
 from pathlib import Path
 
 import pytest
 import torch
 import transformers
 import yaml
+from hypothesis import settings
 
-from corefweave import read_documents
+from corefweave import load, read_documents
 from corefweave.config import load_config
 from corefweave.formats.corpora import DEMO_FOLDER
 from corefweave.stages.graph import training_stages
 from corefweave.stages.runner import run_stage
 
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("COREFWEAVE_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def full_precision(monkeypatch):
+    monkeypatch.setattr("corefweave.text.encoder.encoder_precision", nullcontext)
 
 
 @pytest.fixture(scope="session")
@@ -56,6 +66,7 @@ def tiny_encoder(tmp_path_factory, stories):
                 pad_token_id=0,
                 initializer_range=0.2,
                 attention_window=8,
+                entity_vocab_size=4,
             )
             transformers.AutoModel.from_config(config).save_pretrained(folder)
             vocabulary = {piece: number for number, piece in enumerate(pieces)}
@@ -112,3 +123,14 @@ def tiny_project(build_project, tiny_overrides):
 @pytest.fixture(scope="session")
 def tiny_model(tiny_project):
     return tiny_project / "results/demo/model"
+
+
+@pytest.fixture(scope="session")
+def tiny(tiny_model):
+    return load(tiny_model)
+
+
+@pytest.fixture
+def project(tiny_project, tmp_path):
+    """A copy of the finished pipeline."""
+    return shutil.copytree(tiny_project, tmp_path / "project")

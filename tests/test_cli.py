@@ -3,8 +3,10 @@ import subprocess
 import sys
 
 import pytest
+from helpers import corefweave
 
 from corefweave import CorefweaveError, read_documents, write_documents
+from corefweave.formats.rs3 import read_tree
 
 RECORD = {
     "id": "a1",
@@ -14,12 +16,6 @@ RECORD = {
     "source": {"pages": [1, 2.5]},
 }
 LINE = json.dumps(RECORD, ensure_ascii=False)
-
-
-def corefweave(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "corefweave", *arguments], capture_output=True, text=True
-    )
 
 
 @pytest.mark.parametrize(
@@ -66,6 +62,34 @@ def test_resolve_and_then_score(tiny_project, tiny_model, tmp_path):
     assert report["event"]["conll"] == pytest.approx(metrics["fast"]["event"]["conll"], abs=0.01)
 
 
+def test_a_broken_file_is_named_and_the_rest_resolved(tiny_model, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/good.txt").write_text("The dam burst.")
+    (tmp_path / "in/empty.txt").touch()
+    result = corefweave("resolve", tmp_path / "in", "-o", tmp_path / "out", "--model", tiny_model)
+    assert result.returncode == 3
+    assert "empty.txt" in result.stderr.splitlines()[-1]
+    assert [d.id for d in read_documents(tmp_path / "out/documents.jsonl")] == ["good.txt"]
+
+
+def test_parse_writes_a_tree_over_the_whole_text(tiny_model, tmp_path):
+    text = "The dam <b> burst & fell. Rain had come. Nobody was hurt."
+    (tmp_path / "in.jsonl").write_text(json.dumps({"id": "../up", "text": text}))
+    result = corefweave("parse", tmp_path / "in.jsonl", "-o", tmp_path / "o", "--model", tiny_model)
+    assert result.returncode == 0, result.stderr
+    (path,) = (tmp_path / "o").iterdir()
+    edus, tree = read_tree(path.read_bytes())
+    assert "".join(edus).replace(" ", "") == text.replace(" ", "")
+    assert len(tree) == len(edus) - 1 >= 2
+
+
+@pytest.mark.parametrize("options", [["--lang", "ru"], ["--scope", "document"], ["--lang", "de"]])
+def test_a_language_and_scope_without_a_model_are_refused(tmp_path, options):
+    result = corefweave("resolve", "absent", "-o", tmp_path, *options)
+    assert result.returncode == 1
+    assert "--lang ru --scope document" in result.stderr
+
+
 def test_score_prints_conll_files_with_their_protocol(tmp_path):
     for name, second in (("key", "(1)"), ("response", "(2)")):
         (tmp_path / name).write_text(
@@ -82,7 +106,10 @@ def test_score_prints_conll_files_with_their_protocol(tmp_path):
 def test_an_error_is_one_line_and_spares_the_input(tmp_path):
     source = tmp_path / "documents.jsonl"
     source.write_bytes(LINE.encode())
-    for path, cause in ((source, "would be overwritten"), (tmp_path / "absent", "No such file")):
+    for path, cause in (
+        (source, "would be overwritten"),
+        (tmp_path / "absent", "There is no file"),
+    ):
         result = corefweave("resolve", path, "-o", tmp_path)
         assert (result.returncode, result.stderr.count("\n")) == (1, 1)
         assert cause in result.stderr

@@ -1,10 +1,7 @@
-from itertools import pairwise, permutations
-
 import numpy as np
-import pytest
 import torch
 
-from corefweave.coherence.bridges import best_paths, candidate_pools
+from corefweave.coherence.bridges import candidate_pools
 from corefweave.coherence.graph import (
     CoherenceModel,
     Sentences,
@@ -21,18 +18,6 @@ from corefweave.training import Run
 SETTINGS = CoherenceSettings(
     width=16, margin=0.1, epochs=30, batch_size=16, learning_rate=0.01, dropout=0
 )
-
-
-@pytest.mark.parametrize("size", [0, 1, 2, 3])
-def test_the_bridge_search_equals_brute_force(size):
-    rng = np.random.default_rng(size)
-    coherence = rng.random((8, 8)) + np.eye(8)  # repeating a sentence would pay, were it allowed
-    ends = np.array([rng.choice(8, 2, replace=False) for _ in range(60)])
-    pools = (rng.random((60, 8)) < 0.6) & (ends[..., None] != np.arange(8)).all(1)
-    for path, pair, pool in zip(best_paths(coherence, ends, pools, size), ends, pools, strict=True):
-        bridges = permutations(np.flatnonzero(pool), min(size, int(pool.sum())))
-        paths = [(a, *bridge, b) for bridge in bridges for a, b in (pair, pair[::-1])]
-        assert path == max(paths, key=lambda own: sum(coherence[step] for step in pairwise(own)))
 
 
 def test_the_pool_is_the_more_alike_half_without_ends_or_copies():

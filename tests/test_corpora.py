@@ -9,7 +9,7 @@ import pytest
 
 from corefweave import CorefweaveError
 from corefweave.discourse.tree import Node
-from corefweave.formats import gum
+from corefweave.formats import gum, rucoco
 from corefweave.formats.conll import read_mentions, split_documents
 from corefweave.formats.corpora import RETRIES, count, download, load, read_checked
 from corefweave.formats.sources import SOURCES, File
@@ -51,8 +51,9 @@ def server(monkeypatch):
         def do_GET(self):
             self.server.requests += 1
             self.send_response(503 if self.server.requests <= self.server.failures else 200)
+            self.send_header("Content-Length", len(FILES[self.path[1:]]))
             self.end_headers()
-            self.wfile.write(FILES[self.path[1:]])
+            self.wfile.write(FILES[self.path[1:]][: self.server.cut])
 
         def log_message(self, *arguments):
             pass
@@ -60,6 +61,7 @@ def server(monkeypatch):
     monkeypatch.setattr("time.sleep", lambda seconds: None)
     with HTTPServer(("127.0.0.1", 0), Handler) as running:
         running.requests = running.failures = 0
+        running.cut = None
         threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
         yield running
         running.shutdown()
@@ -98,6 +100,23 @@ def test_a_failing_server_is_given_up_on(server):
     assert server.requests == 1 + RETRIES
 
 
+def test_a_truncated_download_is_not_kept(server):
+    source = served(server, lambda content: None)
+    server.cut = 20
+    with pytest.raises(CorefweaveError, match="Cannot download"):
+        download(source)
+    server.cut = None
+    assert len(read_checked(source, download(source))) == 1
+
+
+def test_an_archive_is_never_unpacked(tmp_path):
+    (tmp_path / "inner").mkdir()
+    archive = tmp_path / "inner/train.zip"
+    archive.write_bytes(zipped({"../a.json": '{"text": "Да."}'}))
+    assert [document.id for document in rucoco.read(archive)] == ["a"]
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [archive]
+
+
 def test_without_a_checksum_the_counts_decide(server):
     source = served(server, lambda content: None)._replace(counts={"dev": {"documents": 2}})
     with pytest.raises(CorefweaveError, match="should have 2 documents, not 1"):
@@ -133,13 +152,16 @@ def test_gum_as_github_packs_it(tmp_path):
 @pytest.mark.parametrize(
     ("name", "what", "number"),
     [
-        ("gum", "EDUs", 30165),
+        ("gum", "EDUs", 3634 + 3518),
+        ("rrt", "EDUs", 2486 + 3135),
+        ("rrg", "EDUs", 2392 + 2343),
+        ("rucoco", "entity mentions", 8805 + 8151),
         ("gvc", "event mentions", 977 + 1008),
         ("wec", "event chains", 233 + 322),
     ],
 )
 def test_real_corpora_have_their_published_counts(corpora, name, what, number):
-    documents = [d for d in load(name, "corpus", corpora) if name == "gum" or d.split != "train"]
+    documents = [d for d in load(name, "corpus", corpora) if d.split != "train"]
     assert count(documents)[what] == number
 
 

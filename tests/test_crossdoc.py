@@ -3,12 +3,15 @@ import pandas as pd
 import pytest
 import torch
 from scipy.special import logit
+from sklearn.preprocessing import normalize
 
 from corefweave import Document, Mention
+from corefweave.agglomeration import agglomerate, components, products
 from corefweave.coherence.graph import Sentences
 from corefweave.coherence.matrices import Matrix
 from corefweave.config import BridgeSettings, CandidateSettings
 from corefweave.crossdoc.cascade import add_texts, blend, select_candidates
+from corefweave.crossdoc.detector import without_overlaps
 from corefweave.crossdoc.heuristics import lemma_pairs
 from corefweave.crossdoc.linkage import link
 from corefweave.subtopics import (
@@ -43,35 +46,36 @@ def test_best_first_follows_one_link_where_average_link_weighs_all():
     assert number_in_order(link(pairs, 5, "average_link", 0.3)) == [0, 0, 0, 1, 2]
 
 
-def test_a_chain_runs_on_through_overlapping_blocks():
-    pairs = pd.concat([table((0, 1, 0.9), (2, 3, 0.9)), table((1, 4, 0.9), (5, 6, 0.9), block=1)])
-    assert number_in_order(link(pairs, 7, "average_link", 0.5)) == [0, 0, 1, 1, 0, 2, 2]
+def test_past_its_limit_agglomeration_still_finds_the_clusters():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(0, 12, 600)
+    rows = np.eye(12)[labels] + 0.05 * rng.standard_normal((600, 12))
+    compared = []
+
+    def similarity(tables):
+        compared.append(len(tables[0]))
+        return products(normalize(tables[0]))
+
+    found = components(600, agglomerate([rows], similarity, 0.5, 40))
+    assert found.tolist() == number_in_order(labels)
+    assert max(compared) <= 40
 
 
-def test_a_later_block_joins_earlier_clusters_but_a_stray_mention_does_not():
-    earlier = table((0, 1, 0.9), (2, 3, 0.9), (2, 4, 0.9), (3, 4, 0.9))
-    joining = table((1, 2, 0.9), (1, 3, 0.9), (2, 3, 0.9), (4, 5, 0.9), block=1)
-    assert number_in_order(link(pd.concat([earlier, joining]), 6, "average_link", 0.5)) == [
-        0,
-        0,
-        0,
-        0,
-        0,
-        1,
-    ]
+def test_of_overlapping_spans_the_likelier_stays():
+    ranked = [(2, 3, 1), (0, 2, 1), (3, 3, 0), (0, 1, 0), (4, 4, 0)]
+    assert without_overlaps(ranked) == [(2, 3, 1), (0, 1, 0), (4, 4, 0)]
 
 
-def test_an_oversized_subtopic_is_cut_between_stories(stories):
+def test_an_oversized_subtopic_keeps_like_documents_together(stories):
     collection = Collection(stories)
     blocks = make_blocks(collection, [0] * len(stories), 120)
+    places = {
+        (collection.documents[collection.sites[site].document].subtopic, block.number)
+        for block in blocks
+        for site in block.sites
+    }
     assert len(blocks) > 2
-    for story in {document.subtopic for document in stories}:
-        sites = {
-            n
-            for n, site in enumerate(collection.sites)
-            if collection.documents[site.document].subtopic == story
-        }
-        assert any(sites <= set(block.sites) for block in blocks)
+    assert len(places) < len({document.subtopic for document in stories}) + len(blocks)
 
 
 def test_subtopics_are_the_stories(stories):
@@ -91,12 +95,11 @@ def test_a_collection_on_one_story_stays_whole(stories):
     assert cluster_documents(Collection(stories[:3]), 0.87) == [0, 0, 0]
 
 
-def test_blocks_are_bounded_and_overlap(stories):
+def test_blocks_are_bounded_and_hold_each_mention_once(stories):
     collection = Collection(stories)
     blocks = make_blocks(collection, [0] * len(stories), 30)
     assert max(len(block.sites) for block in blocks) <= 30
-    assert {site for block in blocks for site in block.sites} == set(range(len(collection.sites)))
-    assert all(set(blocks[n].sites) & set(blocks[n + 1].sites) for n in range(len(blocks) - 1))
+    assert sorted(s for block in blocks for s in block.sites) == [*range(len(collection.sites))]
 
 
 def test_the_lemma_filter_needs_a_match_and_overlap():

@@ -1,11 +1,13 @@
+import numpy as np
 import pytest
 
 from corefweave import Document, read_documents
 from corefweave.config import EncoderSettings, ParserSettings
 from corefweave.devices import device
+from corefweave.discourse.distances import Distances
 from corefweave.discourse.parser import Parser, train_parser
 from corefweave.discourse.segmenter import train_segmenter
-from corefweave.discourse.tree import Node, right_branching, shortest_path
+from corefweave.discourse.tree import Node, joined, right_branching, shortest_path
 from corefweave.discourse.treebank import Analysis, evaluate, gold_analysis, parseval
 from corefweave.discourse.units import Units
 from corefweave.formats.corpora import DEMO_FOLDER
@@ -41,6 +43,28 @@ def encode(tiny_encoder, tmp_path):
 def test_paths_worked_by_hand(edus, spans, top):
     path, found = shortest_path(TREE, *edus)
     assert ([(node.start, node.stop) for node in path], found) == (spans, top)
+
+
+@pytest.mark.parametrize(
+    ("antecedent", "anaphor", "linear", "rhetorical", "lca"),
+    [(0, 1, 1, 1, 1), (1, 2, 1, 1, 2), (0, 4, 4, 4, 3), (2, 4, 2, 2, 2), (3, 3, 0, 0, 0)],
+)
+def test_distances_worked_by_hand(antecedent, anaphor, linear, rhetorical, lca):
+    """As dependencies: 1 is the root, with 0 and 2 below it; 3 hangs from 2, and 4 from 3."""
+    distances, ends = Distances(TREE), (np.array([antecedent]), np.array([anaphor]))
+    assert distances.linear(*ends) == linear
+    assert distances.rhetorical(*ends) == rhetorical
+    assert distances.lca(*ends) == lca
+
+
+def test_paragraph_trees_are_joined_to_the_right():
+    pair = [Node(0, 1, 2, "NS", "causal")]
+    assert joined([pair, [], pair]) == [
+        Node(0, 2, 5, "NN", "joint"),
+        Node(0, 1, 2, "NS", "causal"),
+        Node(2, 3, 5, "NN", "joint"),
+        Node(3, 4, 5, "NS", "causal"),
+    ]
 
 
 def test_parseval_worked_by_hand():

@@ -10,7 +10,7 @@ from corefweave.text.vectors import Vectors
 
 
 @pytest.mark.parametrize("family", SPLITTABLE)
-def test_the_two_halves_equal_the_whole(tiny_encoder, family):
+def test_the_two_halves_equal_the_whole(tiny_encoder, family, full_precision):
     whole, lower = Encoder(tiny_encoder(family)), Encoder(tiny_encoder(family))
     lower.keep_lower(1)
     ids = [tokens.ids for tokens in whole.tokenize([[["the", "dam", "burst"]], [["rain"]]])]
@@ -38,7 +38,7 @@ def test_only_the_top_layers_train(tiny_encoder, rank, marker):
     assert all("layer.2." in name and marker in name for name in trained)
 
 
-def test_merged_adapters_give_the_same_vectors(tiny_encoder):
+def test_merged_adapters_give_the_same_vectors(tiny_encoder, full_precision):
     encoder = Encoder(tiny_encoder())
     ids = [encoder.tokenize([[["the", "dam"]]])[0].ids]
     pretrained = encoder(ids, [3])[0]
@@ -71,6 +71,18 @@ def test_the_cache_encodes_only_what_is_new_or_damaged(tiny_encoder, tmp_path, m
         shard.write_bytes(b"broken")
     assert torch.equal(encode("The dam burst."), cold)
     assert len(encoded) == 1
+
+
+def test_a_flipped_bit_in_the_cache_is_noticed(tiny_encoder, tmp_path, caplog):
+    settings = EncoderSettings(name=tiny_encoder(), layers=[2], passage_words=0)
+    collection = Collection([Document(id="d", text="The dam burst after a week of rain.")])
+    cold = Vectors(collection, settings, tmp_path)[0].tokens
+    (path,) = tmp_path.rglob("*.safetensors")
+    content = bytearray(path.read_bytes())
+    content[-100] ^= 64
+    path.write_bytes(content)
+    assert torch.equal(Vectors(collection, settings, tmp_path)[0].tokens, cold)
+    assert "is damaged" in caplog.text
 
 
 def test_an_unreachable_model_gets_advice(monkeypatch):

@@ -3,15 +3,29 @@ import shutil
 import textwrap
 
 import pytest
+import spacy
+import torch
+from spacy.tokens import DocBin
 
-from corefweave import CorefweaveError, Document, Mention, read_documents, resolve, score, subtopics
-from corefweave.api import SHIPPED_MODEL
+from corefweave import CorefweaveError, Document, Mention, link_docs, load, read_documents, score
+from corefweave.crossdoc.block_linker import BlockLinker
+from corefweave.shipped import shipped_model
+from corefweave.weights import read_tensors, write_tensors
 
-both_efforts = pytest.mark.parametrize("effort", ["fast", "accurate"])
+ARTICLES = [
+    "A strong earthquake struck Valmora on Monday. Mayor Ines Calder said that 12 people died.",
+    "Twelve people died on Monday when an earthquake hit Valmora, Ines Calder told reporters.",
+    "Norvik Bank bought its rival Tessel for $2 billion, and will close forty branches.",
+]
 
 
-def chains(documents):
-    return [[mention.chain for mention in document.mentions] for document in documents]
+@pytest.fixture(scope="module", params=["fast", "accurate"])
+def either(request, tiny_model):
+    return load(tiny_model, effort=request.param)
+
+
+def chains(resolution):
+    return [[mention.chain for mention in d.mentions] for d in resolution.documents]
 
 
 def event(text, *spans, name="d", kind="event"):
@@ -20,19 +34,17 @@ def event(text, *spans, name="d", kind="event"):
     )
 
 
-@both_efforts
-def test_the_workflow_scores_what_the_product_gives(tiny_project, tiny_model, effort):
+def test_the_workflow_scores_what_the_product_gives(tiny_project, either):
     folder = tiny_project / "results/demo/evaluation"
-    resolved = resolve(read_documents(folder / "gold.jsonl"), effort=effort, model=tiny_model)
-    assert {d.id: d for d in resolved} == {
-        d.id: d for d in read_documents(folder / f"{effort}.jsonl")
-    }
+    resolved = either.resolve(read_documents(folder / "gold.jsonl")).documents
+    report = score(read_documents(folder / f"{either._effort}.jsonl"), resolved)
+    assert report["event"]["b3"]["f1"] == report["entity"]["b3"]["f1"] == 100
 
 
-@both_efforts
-def test_ids_order_labels_and_cache_change_nothing(stories, tiny_model, effort):
-    expected = chains(resolve(stories, effort=effort, model=tiny_model))
-    assert 1 < len({chain for own in expected for chain in own}) < sum(map(len, expected))
+def test_ids_order_labels_and_cache_change_nothing(stories, either, monkeypatch, tmp_path):
+    expected = either.resolve(stories).documents
+    found = [mention.chain for document in expected for mention in document.mentions]
+    assert 1 < len(set(found)) < len(found)
     disguised = [
         Document(
             id=str(n),
@@ -41,18 +53,24 @@ def test_ids_order_labels_and_cache_change_nothing(stories, tiny_model, effort):
         )
         for n, d in enumerate(reversed(stories))
     ]
-    assert chains(resolve(disguised, effort=effort, model=tiny_model))[::-1] == expected
+    for cache in ("cache", "cold"):
+        monkeypatch.setenv("COREFWEAVE_CACHE", str(tmp_path / cache))
+        others = zip(either.resolve(disguised).documents[::-1], stories, strict=True)
+        report = score(expected, [d.model_copy(update={"id": own.id}) for d, own in others])
+        assert report["event"]["conll"] == report["entity"]["conll"] == 100
 
 
-def test_hard_wrapping_changes_nothing(stories, tiny_model):
+def test_hard_wrapping_changes_nothing(stories, tiny):
     wrapped = [
         d.model_copy(update={"text": textwrap.fill(d.text, 60, break_on_hyphens=False)})
         for d in stories
     ]
-    assert chains(resolve(wrapped, model=tiny_model)) == chains(resolve(stories, model=tiny_model))
+    others = zip(tiny.resolve(wrapped).documents, stories, strict=True)
+    unwrapped = [d.model_copy(update={"text": own.text}) for d, own in others]
+    report = score(tiny.resolve(stories).documents, unwrapped)
+    assert report["event"]["conll"] == report["entity"]["conll"] == 100
 
 
-@both_efforts
 @pytest.mark.parametrize(
     "documents",
     [
@@ -66,53 +84,129 @@ def test_hard_wrapping_changes_nothing(stories, tiny_model):
         [event("dam burst " * 200, (4, 9), (0, 1999), (1994, 1999))],
     ],
 )
-def test_odd_documents_come_back_whole(tiny_model, effort, documents):
-    for before, after in zip(
-        documents, resolve(documents, effort=effort, model=tiny_model), strict=True
-    ):
+def test_odd_documents_come_back_whole(either, documents, tmp_path):
+    either.resolve(documents).save(tmp_path)
+    for before, after in zip(documents, read_documents(tmp_path / "documents.jsonl"), strict=True):
         assert (after.id, after.text) == (before.id, before.text)
         assert [(m.start, m.end, m.chain[0]) for m in after.mentions] == [
             (m.start, m.end, "E" if m.kind == "event" else "N") for m in before.mentions
         ]
 
 
-def test_includes_goes_with_the_chains_that_it_names(tiny_model):
-    (resolved,) = resolve(
-        [Document(id="d", text="a", mentions=[], includes={"x": ["y"]}, page=3)], model=tiny_model
-    )
-    assert resolved.model_extra == {"page": 3}
+def test_mentions_are_detected_only_where_the_key_is_absent(tiny, stories):
+    raw, none = Document(id="a", text=stories[0].text), event(stories[1].text)
+    assert [bool(own) for own in chains(tiny.resolve([raw, none]))] == [True, False]
 
 
-def test_bad_collections_are_refused(monkeypatch):
-    with pytest.raises(CorefweaveError, match="'d' has no 'mentions'"):
-        resolve([Document(id="d", text="It burst.")])
-    with pytest.raises(CorefweaveError, match="2 documents have the id 'd'"):
-        resolve([event("a"), event("b")])
+def test_includes_goes_with_the_chains_that_it_names(tiny):
+    given = Document(id="d", text="a", mentions=[], includes={"x": ["y"]}, page=3)
+    (resolved,) = tiny.resolve([given]).documents
+    assert (resolved.includes, resolved.model_extra) == (None, {"page": 3})
+
+
+def test_a_higher_threshold_links_less(tiny, stories):
+    counts = [len(tiny.resolve(stories, threshold=value).chains) for value in (0.05, 0.5, 0.95)]
+    assert counts[0] < counts[1] < counts[2]
+
+
+def test_an_interrupted_run_keeps_its_finished_blocks(tiny, stories, monkeypatch):
+    links, started = BlockLinker.links, []
+
+    def interrupted_once(self, block, decisions):
+        started.append(block.number)
+        if started == [0, 1, 2, 3]:
+            raise KeyboardInterrupt
+        return links(self, block, decisions)
+
+    monkeypatch.setattr("corefweave.parallel.MOST_WORKERS", 1)
+    monkeypatch.setattr(BlockLinker, "links", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        tiny.resolve(stories)
+    tiny.resolve(stories)
+    assert started[:6] == [0, 1, 2, 3, 3, 4]
+
+
+def test_bad_arguments_are_refused(tiny):
+    for documents, options, message in (
+        ([event("a"), event("b")], {}, "2 documents have the id 'd'"),
+        ("The dam burst.", {}, "Give a list"),
+        ([None], {}, "Document 0"),
+        (["a"], {"threshold": 50}, "between 0 and 1"),
+    ):
+        with pytest.raises(CorefweaveError, match=message):
+            tiny.resolve(documents, **options)
     with pytest.raises(CorefweaveError, match="not 'best'"):
-        resolve([], effort="best")
-    monkeypatch.setattr(subtopics, "MAX_DOCUMENTS", 1)
-    with pytest.raises(CorefweaveError, match="the limit is 1"):
-        resolve([event("a"), event("b", name="e")])
+        load(effort="best")
 
 
-def test_bad_models_are_refused(tiny_model, stories, tmp_path):
+def test_bad_models_are_refused(tiny_model, tmp_path):
     with pytest.raises(CorefweaveError, match="is not a model"):
-        resolve(stories, model=tmp_path)
+        load(tmp_path)
     copy = shutil.copytree(tiny_model, tmp_path / "model")
     (copy / "scorer-fast.safetensors").write_bytes(b"broken")
     with pytest.raises(CorefweaveError, match=r"scorer-fast\.safetensors is damaged"):
-        resolve(stories, model=copy)
+        load(copy)
     (copy / "model.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(CorefweaveError, match="format version 2"):
-        resolve(stories, model=copy)
+        load(copy)
 
 
-@both_efforts
+def test_a_model_that_quietly_finds_nothing_is_refused(tmp_path):
+    path = shutil.copytree(shipped_model(), tmp_path / "model") / "detector.safetensors"
+    write_tensors(path, {**read_tensors(path), "classify.bias": torch.tensor([999.0, 0, 0])})
+    with pytest.raises(CorefweaveError, match="no longer gives its known answer"):
+        load(path.parent)
+
+
+def test_text_in_the_other_language_gets_a_warning(tiny, caplog):
+    tiny.resolve(["The dam burst."])
+    assert "--lang" not in caplog.text
+    tiny.resolve(["Плотина у села Ольховка рухнула в среду."])
+    assert "may need --lang ru" in caplog.text
+
+
+@pytest.mark.parametrize("effort", ["fast", "accurate"])
 def test_the_shipped_model_resolves_stories_that_it_never_saw(stories, effort):
-    report = score(stories, resolve(stories, effort=effort))
+    resolution = load(effort=effort).resolve(stories)
+    report = score(stories, resolution.documents)
     assert report["event"]["conll"] > 70
     assert report["entity"]["conll"] > 80
 
 
-def test_the_shipped_model_is_small():
-    assert 0 < sum(path.stat().st_size for path in SHIPPED_MODEL.iterdir()) < 30e6
+def test_the_shipped_model_reads_raw_text():
+    found = load().resolve([f"😀 {text}" for text in ARTICLES]).chains
+    shared = {(chain.kind, chain.mentions[0].text) for chain in found if len(chain.documents) > 1}
+    assert ("event", "earthquake") in shared
+    assert any(kind == "entity" and "Calder" in text for kind, text in shared)
+    assert all(chain.documents == ("2",) for chain in found if "2" in chain.documents)
+
+
+def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
+    path = shutil.copytree(shipped_model(), tmp_path / "model") / "model.json"
+    description = json.loads(path.read_text())
+    description["settings"]["subtopics"]["block_mentions"] = 20  # room for one document
+    path.write_text(json.dumps(description))
+    found = load(path.parent).resolve(stories[:3]).chains
+    assert any("dam" in chain.label and len(chain.documents) == 3 for chain in found)
+
+
+@pytest.mark.parametrize(
+    ("lang", "scope", "limit"), [("en", "collection", 30e6), ("ru", "document", 20e6)]
+)
+def test_the_shipped_models_are_small(lang, scope, limit):
+    assert 0 < sum(path.stat().st_size for path in shipped_model(lang, scope).iterdir()) < limit
+
+
+def test_spacy_results_survive_docbin(tiny, tiny_model, stories):
+    def groups(doc):
+        return {key: [(s.text, s.label_, s.id_) for s in own] for key, own in doc.spans.items()}
+
+    nlp = spacy.blank("en")
+    together = list(nlp.pipe(story.text for story in stories[:3]))
+    link_docs(together, tiny)
+    assert set(together[0].spans) & set(together[1].spans)
+    nlp.add_pipe("corefweave", config={"model": str(tiny_model)})
+    docs = [*together, nlp(stories[0].text)]
+    restored = DocBin().from_bytes(DocBin(docs=docs).to_bytes()).get_docs(spacy.blank("en").vocab)
+    assert all(map(groups, docs))
+    assert list(map(groups, restored)) == list(map(groups, docs))

@@ -53,6 +53,18 @@ def test_lea_finds_a_singleton_only_as_a_singleton():
     assert score_chains(chains("a", "b"), chains("ab"))["lea"]["recall"] == 0
 
 
+def test_rucoco_lea_worked_by_hand():
+    def side(labels, includes):
+        mentions = [m.model_copy(update={"kind": "entity"}) for m in document(labels).mentions]
+        return [document(labels, mentions=mentions, includes=includes)]
+
+    # Gold weighs 2 for a, 2 for w and 3 for w's parts, of which the response has a's two.
+    report = score(side("aabww", {"w": ["a", "b"]}), side("aa.ww", {"w": ["a"]}))["entity"]
+    assert report["rucoco_lea"]["recall"] == pytest.approx(100 * 6 / 7)
+    assert report["rucoco_lea"]["precision"] == 100
+    assert report["rucoco_lea_no_split"]["f1"] == 100
+
+
 def test_an_empty_response_scores_zero():
     assert score_chains(chains("ab"), {})["conll"] == 0
 

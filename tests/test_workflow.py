@@ -1,96 +1,50 @@
 import json
-import os
-import re
 import shutil
-import subprocess
-import sys
 from contextlib import chdir
 from pathlib import Path
 
 import pytest
 import yaml
+from helpers import ROOT, start
 
-from corefweave import CorefweaveError
+from corefweave import CorefweaveError, fingerprints, read_documents, score, write_documents
 from corefweave.config import Config, load_config
 from corefweave.stages import manifest
-from corefweave.stages.graph import STAGES
+from corefweave.stages.graph import (
+    ACROSS_DOCUMENTS,
+    RESOLVING,
+    STAGES,
+    parts,
+    training_stages,
+)
 from corefweave.stages.preflight import check_ready
 from corefweave.stages.runner import run_stage
+from corefweave.tables import SUBTOPICS, read_table, write_table
 
-ROOT = Path(__file__).parents[1]
-
-
-def call(folder, *command):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return subprocess.run(
-        command,
-        cwd=folder,
-        env={**os.environ, "PATH": path},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+TRAINING = [name for name in STAGES if name not in RESOLVING]
 
 
-def succeed(folder, *command):
-    result = call(folder, *command)
-    assert result.returncode == 0, result.stdout
-    return result.stdout
-
-
-def built(output):
-    return set(re.findall(r"^(\w+) took \d+ s", output, re.MULTILINE))
-
-
-def set_key(folder, section, key, value):
-    config = yaml.safe_load((folder / "config.yaml").read_text())
-    config[section][key] = value
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-
-
-@pytest.fixture
-def project(tiny_project, tmp_path):
-    """A copy of the finished pipeline."""
-    return shutil.copytree(tiny_project, tmp_path / "project")
+def assert_same_chains(one, other):
+    report = score(read_documents(one), read_documents(other))
+    assert min(report["event"]["conll"], report["entity"]["conll"]) >= 99.5
 
 
 def test_dvc_describes_the_same_graph():
     described = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
-    assert list(described) == [*STAGES, "metrics"]
+    assert list(described) == [*TRAINING, "metrics"]
     for name, own in described.items():
         inputs = [Path(path).name for path in own["deps"] if path.startswith("results/")]
         assert own["cmd"] == f"corefweave stage {name}"
-        assert inputs == list(STAGES[name].inputs if name in STAGES else STAGES)
-    for name, stage in STAGES.items():
-        assert set(described[name]["params"][0]["config.yaml"]) - {"preset", "data_dir"} == set(
-            stage.settings
-        )
+        assert inputs == list(STAGES[name].inputs if name in STAGES else TRAINING)
+    for name in TRAINING:
+        keys = set(described[name]["params"][0]["config.yaml"])
+        assert keys - {"preset", "scopes", "data_dir"} == set(STAGES[name].settings)
 
 
 def test_config_yaml_and_the_stages_cover_every_section():
     assert set(yaml.safe_load((ROOT / "config.yaml").read_text())) == set(Config.model_fields)
     used = {key for stage in STAGES.values() for key in stage.settings}
-    assert used == set(Config.model_fields) - {"preset", "data_dir"}
-
-
-def test_neither_tool_redoes_the_others_work(project):
-    shutil.copy(ROOT / "dvc.yaml", project)
-    shutil.copy(ROOT / ".dvcignore", project)
-    for folder in ("src/corefweave", "workflow/presets", ".dvc"):
-        (project / folder).mkdir(parents=True)
-    shutil.copy(ROOT / ".dvc/config", project / ".dvc")
-    succeed(project, "git", "init")
-    snakemake = ["corefweave", "run", "--cores", "8", "--resources", "gpu=1"]
-
-    set_key(project, "clustering", "resolver_weights", [0.5])
-    assert built(succeed(project, *snakemake)) == {"model", "evaluation"}
-    assert "Nothing to be done" in succeed(project, *snakemake)
-    assert built(succeed(project, "dvc", "repro")) == set()
-
-    set_key(project, "clustering", "resolver_weights", [0.25])
-    assert built(succeed(project, "dvc", "repro")) == {"model", "evaluation"}
-    assert built(succeed(project, *snakemake)) == set()
-    assert '"conll"' in succeed(project, "dvc", "metrics", "show", "--json")
+    assert used == set(Config.model_fields) - {"preset", "scopes", "data_dir"}
 
 
 @pytest.mark.parametrize(
@@ -104,7 +58,8 @@ def test_neither_tool_redoes_the_others_work(project):
 def test_a_key_outdates_only_the_stages_that_read_it(tiny_project, tiny_overrides, override, stale):
     config = load_config(tiny_overrides | override)
     with chdir(tiny_project):
-        assert {name for name in STAGES if not manifest.is_current(name, config)} == stale
+        jobs = [part for name in TRAINING for part in parts(name, config)]
+        assert {part for part in jobs if not manifest.is_current(part, config)} == stale
 
 
 def test_a_changed_file_is_built_again_alike(project, tiny_overrides):
@@ -126,12 +81,12 @@ def test_a_stages_code_is_what_it_imports_without_comments(tmp_path, monkeypatch
         )
         with (package / "discourse/parser.py").open("a") as file:
             file.write(edit)
-        monkeypatch.setattr(manifest, "PACKAGE", package)
-        return {name: manifest.code_digest(f"stages.{name}") for name in STAGES}
+        monkeypatch.setattr(fingerprints, "PACKAGE", package)
+        return {name: fingerprints.code_digest(f"stages.{name}") for name in STAGES}
 
     before, commented, edited = digests(""), digests("# a remark\n"), digests("X = 1\n")
     assert commented == before
-    assert {name for name in STAGES if edited[name] != before[name]} == {
+    assert {name for name in ACROSS_DOCUMENTS if edited[name] != before[name]} == {
         "parser",
         "trees",
         "model",
@@ -156,10 +111,11 @@ def test_a_failing_stage_leaves_its_folder_as_it_was(project, tiny_overrides):
     ],
 )
 def test_a_bad_start_gives_one_message_and_no_results(tmp_path, arguments, message):
-    result = call(tmp_path, "corefweave", "run", "--cores", "1", "--config", *arguments)
-    assert result.returncode != 0
-    assert result.stdout.count(message) == 1
-    assert "Traceback" not in result.stdout
+    process = start(tmp_path, "corefweave", "run", "--cores", "1", "--config", *arguments)
+    output, _ = process.communicate()
+    assert process.returncode != 0
+    assert output.count(message) == 1
+    assert "Traceback" not in output
     assert not (tmp_path / "results").exists()
 
 
@@ -169,7 +125,49 @@ def test_encoders_that_cannot_do_their_job_are_refused_at_once(tiny_overrides, t
         ({"discourse_encoder": {"name": tiny_encoder(), "layers": [3]}}, "can go up to 2"),
     ):
         with pytest.raises(CorefweaveError, match=message):
-            check_ready(load_config(tiny_overrides | override))
+            check_ready(load_config(tiny_overrides | override), TRAINING)
+
+
+def test_shards_change_no_chain(tiny_project, project, tiny_overrides):
+    config = load_config(tiny_overrides | {"shards": 3})
+    with chdir(project):
+        for stage in training_stages(config):
+            run_stage(stage, config)
+    assert len(list(project.glob("results/demo/trees/*"))) == 3
+    path = "results/demo/evaluation/accurate.jsonl"
+    assert_same_chains(tiny_project / path, project / path)
+
+
+@pytest.mark.parametrize("shards", [1, 3, 40])
+def test_the_resolve_target_gives_the_products_chains(tiny, tiny_model, stories, tmp_path, shards):
+    raw = [story.model_copy(update={"mentions": None}) for story in stories]
+    write_documents(tmp_path / "raw.jsonl", raw)
+    write_documents(tmp_path / "expected.jsonl", tiny.resolve(raw).documents)
+    settings = {"inputs": ["raw.jsonl"], "model": str(tiny_model)}
+    with chdir(tmp_path):
+        for stage in RESOLVING:
+            run_stage(stage, load_config({"shards": shards, "resolve": settings}))
+        assert_same_chains("expected.jsonl", "results/demo/resolve/documents.jsonl")
+
+
+def test_own_data_is_checked_and_read(tmp_path, stories):
+    config = load_config({"preset": "own"})
+    with chdir(tmp_path):
+        write_documents("labelled.jsonl", [d for d in stories if d.split != "dev"])
+        with pytest.raises(CorefweaveError, match="whose 'split' is dev"):
+            run_stage("corpus", config)
+        write_documents("labelled.jsonl", stories)
+        run_stage("corpus", config)
+        assert read_documents("results/own/corpus/documents.jsonl") == stories
+        write_documents("labelled.jsonl", stories[1:])
+        assert not manifest.is_current("corpus", config)
+
+
+def test_a_table_of_an_unknown_version_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("corefweave.tables.FORMAT_VERSION", 7)
+    write_table(tmp_path / "new.parquet", [("a", 1)], SUBTOPICS)
+    with pytest.raises(CorefweaveError, match=r"new\.parquet has format version 7"):
+        read_table(tmp_path / "new.parquet")
 
 
 def test_the_paper_preset_runs_on_tiny_encoders(build_project, tiny_overrides, tiny_encoder):

@@ -74,9 +74,8 @@ def load(
         raise CorefweaveError(f"effort must be 'fast' or 'accurate', not {effort!r}.")
     saved = SavedModel(shipped_model(lang, scope) if model is None else Path(model))
     if lang not in (None, saved.language) or scope not in (None, saved.description.scope):
-        raise CorefweaveError(
-            f"The model in {model} is for --lang {saved.language} --scope {saved.description.scope}."
-        )
+        options = f"--lang {saved.language} --scope {saved.description.scope}"
+        raise CorefweaveError(f"The model in {model} is for {options}.")
     if effort not in saved.efforts:
         log.info("This model has a single level of effort, which --effort does not change.")
         (effort,) = saved.efforts

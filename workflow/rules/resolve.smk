@@ -40,7 +40,7 @@ rule input_vectors:
 
 
 rule input_links:
-    """Link the mentions inside a shard's blocks: scores and, if asked for, matrices, bridges and trees."""
+    """Link the mentions inside a shard's blocks: scores and, at `accurate`, bridges and trees."""
     input:
         reads("input_links"),
     output:

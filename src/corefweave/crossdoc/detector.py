@@ -1,25 +1,37 @@
-"""Finding event and entity mentions: a tagger over the fast encoder's cached vectors."""
+"""Finding event and entity mentions: a span classifier over the fast encoder's cached vectors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, embedding
 
 from corefweave.config import NetworkSettings
 from corefweave.devices import batch_tokens, device, length_batches, pad
-from corefweave.documents import KINDS, Kind, Mention
+from corefweave.documents import KINDS, Mention
 from corefweave.layers import Standardise, recur
 from corefweave.parallel import in_parallel
 from corefweave.text.collection import Collection, Sentence
-from corefweave.text.lemmas import PREPOSITIONS
 from corefweave.text.vectors import Vectors
 from corefweave.text.words import SHAPES, shape
 from corefweave.training import Run, fit, shuffled_batches
 
-# Tag 0 is outside any mention. Each kind has two more: a first word, then a later one.
-TAGS = 1 + 2 * len(KINDS)
-NEVER_LAST = frozenset("the a an and or , - ; : ( / —".split())
+LONGEST_MENTION = 12  # words
+SPAN_WIDTH = 64
+LEAST_PROBABILITY = 0.4
+
+Found = tuple[int, int, int]  # a first word, a last word, and a place in KINDS
+
+
+class _Logits(NamedTuple):
+    """In both tables, class 0 is no mention."""
+
+    first: Tensor  # [spans]
+    last: Tensor  # [spans]
+    spans: Tensor  # [spans, 1 + kinds]
+    words: Tensor  # [words, 1 + 2 * kinds]: beginning or continuing a mention; only for training
 
 
 class Detector(nn.Module):
@@ -31,16 +43,30 @@ class Detector(nn.Module):
         self.project = nn.Linear(inputs, width)
         self.shape = nn.Embedding(SHAPES, width)  # the encoder may not see case
         self.context = nn.GRU(width, width // 2, batch_first=True, bidirectional=True)
-        self.tag = nn.Linear(2 * width, TAGS)
+        self.tag = nn.Linear(2 * width, 1 + 2 * len(KINDS))
+        self.roles = nn.Linear(2 * width, 3 * SPAN_WIDTH)  # as a first, a last and an inner word
+        self.sizes = nn.Embedding(LONGEST_MENTION, SPAN_WIDTH)
+        self.classify = nn.Linear(SPAN_WIDTH, 1 + len(KINDS))
+        nn.init.constant_(self.classify.bias[:1], 3)
 
-    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> Tensor:
-        """[words, TAGS], from [words, layers, width], sentence after sentence."""
+    def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> _Logits:
+        """From [words, layers, width], sentence after sentence."""
+        sizes = [len(own.words) for own in sentences]
         shapes = torch.tensor([shape(word) for own in sentences for word in own.words])
         alone = self.project(self.dropout(self.standardise(words.to(device()).flatten(1))))
         alone = self.dropout(nn.functional.gelu(alone)) + 0.3 * self.shape(shapes.to(device()))
-        padded, mask = pad(alone.split([len(own.words) for own in sentences]))
-        together = recur(self.context, padded, mask)[mask]
-        return self.tag(self.dropout(torch.cat([alone, together], dim=1))).float()
+        padded, mask = pad(alone.split(sizes))
+        states = self.dropout(torch.cat([alone, recur(self.context, padded, mask)[mask]], dim=1))
+
+        room = torch.cat([torch.arange(size, 0, -1) for size in sizes])
+        first, extra = (torch.arange(LONGEST_MENTION) < room[:, None]).nonzero().to(device()).T
+        as_first, as_last, as_inner = self.roles(states).float().chunk(3, dim=1)
+        sums = nn.functional.pad(as_inner.cumsum(0), (0, 0, 1, 0))
+        inner = embedding(first + extra + 1, sums) - embedding(first, sums)
+        hidden = embedding(first, as_first) + embedding(first + extra, as_last)
+        hidden = hidden + inner / (extra[:, None] + 1) ** 0.5 + 0.3 * self.sizes(extra)
+        spans = self.classify(hidden.relu())
+        return _Logits(first, first + extra, spans.float(), self.tag(states).float())
 
     def detect(
         self, collection: Collection, vectors: Vectors, numbers: Sequence[int]
@@ -48,46 +74,37 @@ class Detector(nn.Module):
         """For each document, the mentions in those of its sentences that are among `numbers`."""
 
         @torch.no_grad()
-        def tag(batch: list[int]) -> tuple[list[Sentence], Iterator[int]]:
+        def search(batch: list[int]) -> list[tuple[int, Mention]]:
             sentences = [collection.sentences[numbers[index]] for index in batch]
-            odds = self(vectors.words(numbers[index] for index in batch), sentences).softmax(1)
-            return sentences, iter(_best_tags(odds.cpu()))
+            logits = self(vectors.words(numbers[index] for index in batch), sentences)
+            odds, kinds = logits.spans.softmax(1)[:, 1:].max(1)
+            best = odds.argsort(descending=True, stable=True)[: (odds > LEAST_PROBABILITY).sum()]
+            ranked = torch.stack([logits.first, logits.last, kinds], dim=1)[best].tolist()
+            places = [(own, word) for own in sentences for word in range(len(own.words))]
+            found = []
+            for first, last, kind in without_overlaps(ranked):
+                (own, start), (_, end) = places[first], places[last]
+                if any(word[0].isalnum() for word in own.words[start : end + 1]):
+                    mention = Mention(start=own.offsets[start], end=own.ends[end], kind=KINDS[kind])
+                    found.append((own.document, mention))
+            return found
 
-        found: list[list[Mention]] = [[] for _ in collection.documents]
+        mentions: list[list[Mention]] = [[] for _ in collection.documents]
         sizes = [len(collection.sentences[number].words) for number in numbers]
-        batches = length_batches(sizes, 2 * batch_tokens())
-        for sentences, tags in in_parallel(tag, batches, "Finding mentions"):
-            for own in sentences:
-                found[own.document] += [
-                    Mention(start=own.offsets[first], end=own.ends[last], kind=kind)
-                    for first, last, kind in spans_of(own.words, [next(tags) for _ in own.words])
-                ]
-        return [sorted(own, key=lambda mention: mention.start) for own in found]
+        for found in in_parallel(search, length_batches(sizes, batch_tokens()), "Finding mentions"):
+            for document, mention in found:
+                mentions[document].append(mention)
+        return [sorted(own, key=lambda mention: mention.start) for own in mentions]
 
 
-def _best_tags(odds: Tensor) -> list[int]:
-    """The kind is settled first, so that doubt about a boundary does not lose a word."""
-    begins, continues = odds[:, 1::2], odds[:, 2::2]
-    most, kind = (begins + continues).max(1)
-    later = (continues > begins).gather(1, kind[:, None])[:, 0]
-    return torch.where(most > odds[:, 0], 1 + 2 * kind + later, 0).tolist()
-
-
-def spans_of(words: Sequence[str], tags: Sequence[int]) -> Iterator[tuple[int, int, Kind]]:
-    """The first and the last word of each mention. A scrap such as "in the" is none."""
-    runs: list[list[int]] = []
-    for index, (previous, tag) in enumerate(zip([0, *tags], tags, strict=False)):
-        if tag and (tag % 2 or previous not in (tag, tag - 1)):
-            runs.append([index])
-        elif tag:
-            runs[-1].append(index)
-    for run in runs:
-        while run and words[run[-1]].lower() in NEVER_LAST and words[run[-1]] != "A":
-            run.pop()
-        while run and words[run[0]] in NEVER_LAST and not words[run[0]].isalpha():
-            run.pop(0)
-        if any(words[i][0].isalnum() and words[i].lower() not in PREPOSITIONS for i in run):
-            yield run[0], run[-1], KINDS[(tags[run[0]] - 1) // 2]
+def without_overlaps(ranked: Iterable[Found]) -> list[Found]:
+    """Of two spans that share a word, the earlier in `ranked` stays."""
+    kept, taken = [], set[int]()
+    for first, last, kind in ranked:
+        if taken.isdisjoint(range(first, last + 1)):
+            taken.update(range(first, last + 1))
+            kept.append((first, last, kind))
+    return kept
 
 
 def annotated_sentences(collection: Collection, split: str) -> list[int]:
@@ -103,14 +120,17 @@ def annotated_sentences(collection: Collection, split: str) -> list[int]:
     ]
 
 
-def _gold_tags(collection: Collection, number: int) -> Tensor:
-    """Where mentions nest, the inner one wins."""
-    tags = torch.zeros(len(collection.sentences[number].words), dtype=torch.long)
+def _gold(collection: Collection, number: int) -> Tensor:
+    """[words, 1 + LONGEST_MENTION]: each word's class, then those of the spans from it."""
+    gold = torch.zeros(len(collection.sentences[number].words), 1 + LONGEST_MENTION).long()
     sites = [collection.sites[site] for site in collection.sentence_sites[number]]
     for site in sorted(sites, key=lambda site: site.words.start - site.words.stop):
-        tags[site.words] = 2 + 2 * KINDS.index(site.kind)
-        tags[site.words.start] -= 1
-    return tags
+        kind, size = 1 + KINDS.index(site.kind), site.words.stop - site.words.start
+        gold[site.words, 0] = 2 * kind
+        gold[site.words.start, 0] -= 1
+        if size <= LONGEST_MENTION:
+            gold[site.words.start, size] = kind
+    return gold
 
 
 def train_detector(
@@ -120,15 +140,17 @@ def train_detector(
     sentences = [collection.sentences[number] for number in numbers]
     sizes = [len(sentence.words) for sentence in sentences]
     words = [vectors.words([number]).half() for number in numbers]
-    tags = [_gold_tags(collection, number) for number in numbers]
+    classes = [_gold(collection, number) for number in numbers]
     torch.manual_seed(run.seed)
     detector = Detector(words[0][0].numel(), settings)
     detector.standardise.fit(torch.cat(words[:: len(words) // 1000 + 1]).flatten(1))
 
     def loss(batch: np.ndarray) -> Tensor:
         logits = detector(torch.cat([words[i] for i in batch]), [sentences[i] for i in batch])
-        wanted = torch.cat([tags[index] for index in batch]).to(device())
-        return nn.functional.cross_entropy(logits, wanted, label_smoothing=0.05)
+        gold = torch.cat([classes[index] for index in batch]).to(device())
+        wanted = gold[logits.first, 1 + logits.last - logits.first]
+        of_spans = cross_entropy(logits.spans, wanted, reduction="sum") / len(gold)
+        return of_spans + cross_entropy(logits.words, gold[:, 0], label_smoothing=0.05)
 
     fit(
         detector,

@@ -28,7 +28,7 @@ def write_conll(
                     for site, chain in sites
                     if site.kind == kind
                 ]
-                # Closings come first, or they would be taken for those of a mention that opens here.
+                # Closings come first, or they would pass for those of a mention that opens here.
                 for first, last, chain in own:
                     marks[last] += [f"{chain})"] * (first < last)
                 for first, last, chain in own:

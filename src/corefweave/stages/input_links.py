@@ -1,4 +1,4 @@
-"""Link the mentions inside a shard's blocks: scores and, if asked for, matrices, bridges and trees."""
+"""Link the mentions inside a shard's blocks: scores and, at `accurate`, bridges and trees."""
 
 from corefweave.formats.jsonl import read_documents
 from corefweave.stages.inputs import chosen_system, labels_of

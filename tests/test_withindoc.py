@@ -1,0 +1,95 @@
+import json
+import shutil
+from contextlib import chdir
+
+import pytest
+import spacy
+
+from corefweave import CorefweaveError, Document, Mention, load, read_documents, score
+from corefweave.config import load_config
+from corefweave.formats.corpora import DEMO_FOLDER
+from corefweave.formats.inputs import Reader
+from corefweave.stages.runner import run_stage
+from corefweave.text.collection import Collection
+from corefweave.text.languages import language
+from corefweave.withindoc.decoding import Thresholds, decode
+from corefweave.withindoc.ranking import Ranking
+
+TEXTS = read_documents(DEMO_FOLDER / "document_corpus.jsonl")
+
+
+@pytest.fixture(scope="module")
+def ranker(tiny_project):
+    return load(tiny_project / "results/demo/document_model")
+
+
+def test_russian_words_sentences_and_tags():
+    rules = language("ru")
+    text = "Он жил в г. Твери. Кто-то видел её."
+    sentences = Collection([Document(id="d", text=text)], rules).sentences
+    assert [sentence.words[0] for sentence in sentences] == ["Он", "Кто-то"]
+    assert rules.lemma("плотину") == "плотина"
+    assert {"femn", "sing"} <= set(rules.tags("плотину"))
+
+
+def test_a_part_is_kept_though_alone_and_never_includes_its_whole():
+    collection = Collection([Document(id="d", text="A B C W W")])
+    spans = [(start, start + 1) for start in range(0, 10, 2)]
+    inclusions = [(3, 0, 9.0), (0, 4, 3.0), (3, 1, 0.6), (4, 1, 0.6), (3, 2, 0.6)]
+    ranking = Ranking(0, spans, [(3, 4, 0.9), (1, 2, 0.2)], inclusions)
+    document = decode(collection, ranking, Thresholds(link=0.5, inclusion=0.5)).document
+    assert [mention.start for mention in document.mentions] == [0, 2, 6, 8]
+    assert document.includes == {"d/3": ("d/0", "d/1")}
+
+
+def test_given_mentions_are_kept_and_events_refused(ranker):
+    long = Document(id="long", text="да " * 30, mentions=[Mention(start=0, end=89, kind="entity")])
+    given = [TEXTS[0], long, Document(id="none", text="Да.", mentions=[])]
+    for before, after in zip(given, ranker.resolve(given).documents, strict=True):
+        assert [(m.start, m.end) for m in after.mentions] == [
+            (m.start, m.end) for m in before.mentions
+        ]
+    with pytest.raises(CorefweaveError, match="entities only"):
+        ranker.resolve(
+            [Document(id="d", text="Да", mentions=[Mention(start=0, end=2, kind="event")])]
+        )
+
+
+def test_a_long_text_is_read_to_its_end(ranker):
+    text = "\n\n".join([TEXTS[0].text] * 120)
+    (document,) = ranker.resolve([text, "", "?"], threshold=0.05).documents[:1]
+    assert max(mention.end for mention in document.mentions) > len(text) - len(TEXTS[0].text)
+
+
+def test_the_papers_ranker_runs_on_a_tiny_luke(project, tiny_overrides, tiny_encoder, tmp_path):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "PER", "pattern": "Ветрова"}])
+    nlp.to_disk(tmp_path / "ner")
+    overrides = tiny_overrides | {
+        "document_encoder": {"name": tiny_encoder("luke"), "layers": [3]},
+        "document_trees": {"unit": "document"},
+        "ranker": {"trained_layers": 2, "ner": str(tmp_path / "ner"), "width": 8, "epochs": 1},
+    }
+    with chdir(project):
+        for stage in ("vectors", "treebank_vectors", "parser", "trees", "model", "evaluation"):
+            run_stage(f"document_{stage}", load_config(overrides))
+    header = (project / "results/demo/document_model/ranker.safetensors").read_bytes()
+    assert [f"encoder.layer.{n}.".encode() in header for n in range(3)] == [False, True, True]
+
+
+def test_the_ablation_has_the_papers_rows(tiny_project):
+    report = json.loads((tiny_project / "results/demo/document_ablation/report.json").read_text())
+    assert list(report) == ["protocol", "baseline", "D_Lin", "D_Rh", "D_LCA"]
+
+
+def test_the_shipped_model_resolves_texts_that_it_never_saw(tmp_path, caplog):
+    model = load(lang="ru", scope="document")
+    assert "non-commercial" in caplog.text
+    resolution = model.resolve([Document(id=text.id, text=text.text) for text in TEXTS])
+    report = score(TEXTS, resolution.documents)["entity"]
+    assert report["rucoco_lea_no_split"]["f1"] > 60
+    assert any(document.includes for document in resolution.documents)
+
+    resolution.save(tmp_path / "out")
+    exported = Reader().read([shutil.move(tmp_path / "out/rucoco", tmp_path)])
+    assert score(TEXTS, exported)["entity"]["rucoco_lea"] == pytest.approx(report["rucoco_lea"])
