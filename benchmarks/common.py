@@ -1,10 +1,15 @@
-"""What the benchmarks share: their options, the corpora and the shape of their output."""
+"""What the benchmarks share: their options, the corpora, a timed run and their output."""
 
 import argparse
 import json
 import os
+import subprocess
+import sys
+import tempfile
+import time
 from pathlib import Path
 
+from corefweave import read_documents, write_documents
 from corefweave.config import EFFORTS
 from corefweave.documents import KINDS
 from corefweave.formats.corpora import load
@@ -16,11 +21,32 @@ def options(description):
     parser.add_argument("--data-dir", type=Path, default=os.environ.get("COREFWEAVE_DATA"))
     parser.add_argument("--model", type=Path, help="by default, the one in the package")
     parser.add_argument("--effort", choices=EFFORTS, nargs="+", default=EFFORTS)
-    return parser.parse_args()
+    return parser
 
 
 def split_of(corpus, split, data_dir):
     return [document for document in load(corpus, "corpus", data_dir) if document.split == split]
+
+
+def run_product(documents, model, *arguments):
+    """`corefweave resolve` from a cold cache: what the whole process cost, and its documents."""
+    with tempfile.TemporaryDirectory() as scratch:
+        cache, output = Path(scratch, "cache"), Path(scratch, "out")
+        write_documents(Path(scratch, "in.jsonl"), documents)
+        command = [sys.executable, "-m", "corefweave", "resolve", "in.jsonl", "-o", output]
+        command += [*arguments, *(["--model", model.resolve()] if model else [])]
+        started = time.perf_counter()
+        environment = {**os.environ, "COREFWEAVE_CACHE": str(cache)}
+        _, status, usage = os.wait4(subprocess.Popen(command, cwd=scratch, env=environment).pid, 0)
+        if status:
+            sys.exit("corefweave resolve failed")
+        cost = {
+            "seconds": time.perf_counter() - started,
+            "peak_mb": usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10),
+            "cache_mb": sum(path.stat().st_size for path in cache.rglob("*")) >> 20,
+            "output_mb": sum(path.stat().st_size for path in output.rglob("*")) >> 20,
+        }
+        return cost, read_documents(output / "documents.jsonl")
 
 
 def conll(gold, predicted):

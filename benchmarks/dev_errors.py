@@ -9,12 +9,13 @@ from pathlib import Path
 from common import show
 
 from corefweave.config import load_config
+from corefweave.crossdoc.block_linker import final_scores
 from corefweave.crossdoc.cascade import blend
 from corefweave.crossdoc.decisions import best_threshold, decide
 from corefweave.crossdoc.mentions import Described
 from corefweave.crossdoc.scorer import Scorer
-from corefweave.crossdoc.system import System, final_scores
 from corefweave.documents import KINDS
+from corefweave.saved import SavedModel
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
 from corefweave.tables import read_table
@@ -51,7 +52,7 @@ def main():
     config = load_config({"preset": "ecbplus"})
     bench = Workbench(Job("model", config, Path(), Path()))
     collection, results = bench.collection, Path("results/ecbplus")
-    decisions = System.load(results / "model").description.decisions["accurate"]
+    decisions = SavedModel(results / "model").description.decisions["accurate"]
     weights = {kind: decision.resolver_weight for kind, decision in decisions.items()}
 
     steps = {}
@@ -62,7 +63,7 @@ def main():
         steps[f"{effort} scorer, second round"] = scorer.second_round(
             collection, bench.blocks, first
         )
-    read = read_table(results / "pair_scores/pairs.parquet")
+    read = read_table(results / "pair_scores/1-of-1/pairs.parquet")
     steps["resolver alone on what it reads"] = blend(first, read, dict.fromkeys(KINDS, 1))
     steps["scorer and resolver"] = blend(first, read, weights)
     steps["all"] = final_scores(collection, bench.blocks, scorer, first, read, weights)

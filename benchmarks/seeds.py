@@ -15,6 +15,7 @@ from corefweave.crossdoc.decisions import best_threshold, decide
 from corefweave.crossdoc.features import block_features
 from corefweave.crossdoc.scorer_training import train_scorer
 from corefweave.documents import KINDS
+from corefweave.naming import name_chains, with_chains
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
 from corefweave.storage import cache_folder
@@ -61,7 +62,7 @@ def main(scratch):
             for kind in KINDS
         }
         chains = decide(test, both_rounds(scorer, test, test_blocks, test_encodings), decisions)
-        runs.append(conll(gold, list(test.with_chains(chains).values())))
+        runs.append(conll(gold, list(with_chains(test, name_chains(test, chains)).values())))
         show(f"seed {seed}", runs[-1])
     for summary in (mean, stdev):
         show(summary.__name__, {kind: summary(run[kind] for run in runs) for kind in runs[0]})

@@ -12,7 +12,7 @@ from unittest import mock
 import torch
 from common import conll, options, show, split_of
 
-from corefweave import Document, resolve
+from corefweave import Document, load
 from corefweave.text.collection import Collection
 from corefweave.text.words import find_words, render
 
@@ -57,7 +57,7 @@ def measure(documents, effort, model):
     def run(inputs, cache=None):
         with tempfile.TemporaryDirectory() if cache is None else nullcontext(cache) as folder:
             os.environ["COREFWEAVE_CACHE"] = folder
-            return resolve(inputs, effort=effort, model=model)
+            return model.resolve(inputs).documents
 
     with tempfile.TemporaryDirectory() as cache:
         first = run(documents, cache)
@@ -77,7 +77,7 @@ def measure(documents, effort, model):
 
 
 if __name__ == "__main__":
-    arguments = options(__doc__)
+    arguments = options(__doc__).parse_args()
     dev = [d for d in split_of("ecbplus", "dev", arguments.data_dir) if d.topic == TOPIC]
     for effort in arguments.effort:
-        measure(dev, effort, arguments.model)
+        measure(dev, effort, load(arguments.model, effort=effort))
