@@ -13,7 +13,7 @@ from corefweave.coherence.bridges import best_paths
 from corefweave.discourse.distances import Distances
 from corefweave.discourse.tree import NUCLEARITIES, RELATIONS, Node, shortest_path
 from corefweave.formats.inputs import Reader
-from corefweave.formats.rs3 import read_tree, tree_xml
+from corefweave.formats.rs3 import MULTINUCLEAR, read_tree, tree_xml
 from corefweave.formats.rucoco import from_markup, to_markup
 from corefweave.scoring.metrics import score_chains
 
@@ -69,7 +69,10 @@ def test_tables_round_trip(texts, delimiter):
 @given(trees())
 def test_rs3_round_trip(tree):
     edus = [f"unit <{number}> & é" for number in range(len(tree) + 1)]
-    assert read_tree(tree_xml(edus, tree)) == (edus, tree)
+    assert read_tree(tree_xml(edus, tree), lambda name: name.removesuffix(MULTINUCLEAR)) == (
+        edus,
+        tree,
+    )
 
 
 @given(trees(), st.data())

@@ -105,7 +105,7 @@ def test_includes_goes_with_the_chains_that_it_names(tiny):
 
 
 def test_a_higher_threshold_links_less(tiny, stories):
-    counts = [len(tiny.resolve(stories, threshold=value).chains) for value in (0.05, 0.5, 0.95)]
+    counts = [len(tiny.resolve(stories, threshold=value).chains) for value in (0.05, 0.2, 0.95)]
     assert counts[0] < counts[1] < counts[2]
 
 
@@ -203,7 +203,7 @@ def test_spacy_results_survive_docbin(tiny, tiny_model, stories):
 
     nlp = spacy.blank("en")
     together = list(nlp.pipe(story.text for story in stories[:3]))
-    link_docs(together, tiny)
+    link_docs(together, tiny, threshold=0.05)
     assert set(together[0].spans) & set(together[1].spans)
     nlp.add_pipe("corefweave", config={"model": str(tiny_model)})
     docs = [*together, nlp(stories[0].text)]

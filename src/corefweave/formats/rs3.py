@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from corefweave.discourse.tree import Node, Tree
 
+MULTINUCLEAR = "-multinuc"  # ends such a relation's name, since rs3 gives a name only one type
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -71,6 +72,7 @@ def _join_all(parts: Sequence[_Part], relation: str) -> _Part:
 def tree_xml(edus: Sequence[str], tree: Tree) -> bytes:
     root = Element("rst")
     relations, body = SubElement(SubElement(root, "header"), "relations"), SubElement(root, "body")
+    tree = [n._replace(relation=n.relation + MULTINUCLEAR * (n.nuclearity == "NN")) for n in tree]
     kinds = {(n.relation, "multinuc" if n.nuclearity == "NN" else "rst") for n in tree}
     for name, kind in sorted(kinds):
         SubElement(relations, "rel", name=name, type=kind)

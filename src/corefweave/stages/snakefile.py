@@ -9,17 +9,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from snakemake.io import ancient
 from snakemake.settings.types import DeploymentMethod
-from snakemake.workflow import Workflow
 
 from corefweave.config import load_config
 from corefweave.errors import CorefweaveError
 from corefweave.stages.graph import STAGES, parts, results_folder
 from corefweave.stages.manifest import is_current
 from corefweave.stages.preflight import check_ready
+
+if TYPE_CHECKING:
+    from snakemake.workflow import Workflow
 
 
 @contextmanager
@@ -31,7 +33,7 @@ def _plain_errors() -> Iterator[None]:
 
 
 class Pipeline:
-    def __init__(self, overrides: Mapping[str, Any], workflow: Workflow) -> None:
+    def __init__(self, overrides: Mapping[str, Any], workflow: "Workflow") -> None:
         with _plain_errors():
             self.config = load_config(overrides)
         self.results = results_folder(self.config).as_posix()
