@@ -141,7 +141,7 @@ def _document_features(
     # A block may hold two like incidents. Documents on the same one resemble the same others.
     others = sum(views, torch.zeros(())).fill_diagonal_(0) / len(views)
     company = others + torch.diag(others.amax(1))
-    tables = (
+    tables: Sequence[Grid] = (
         *views,
         cosines_of(means),
         cosines_of(company),

@@ -38,7 +38,8 @@ class Joiner(nn.Module):
 
     def similarity(self, profiles: Sequence[Rows], kind: Kind) -> np.ndarray:
         *own, blocks = profiles
-        weights, bias = (p[KINDS.index(kind)].tolist() for p in self.logits.parameters())
+        row = KINDS.index(kind)
+        weights, bias = self.logits.weight[row].tolist(), self.logits.bias[row].item()
         logits = torch.full((blocks.shape[0], blocks.shape[0]), bias)
         for weight, table in zip(weights, _features(own), strict=True):
             logits.add_(table, alpha=weight)

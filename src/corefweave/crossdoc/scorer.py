@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
@@ -82,7 +82,7 @@ class Round(nn.ModuleList):
 
     @torch.no_grad()
     def logits(self, features: Features, fold: int | None = None) -> np.ndarray:
-        networks = list(self) if fold is None else [self[fold]]
+        networks = cast(list[PairNetwork], list(self) if fold is None else [self[fold]])
         features = Features(*(tensor.to(device()) for tensor in features))
         logits = networks[0].score_all(features, torch.arange(len(features.ends), device=device()))
         rows = (logits > HOPELESS_LOGIT).nonzero()[:, 0]

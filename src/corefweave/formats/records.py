@@ -73,7 +73,7 @@ def csv_records(text: str, text_column: str) -> Iterator[Record]:
     body = lines[skipped + 1 :]
     # Tab-separated files are often written with no quoting, and then a text may begin with a quote.
     unquoted = delimiter == "\t" and not _parses(body, delimiter)
-    quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
     reader = csv.reader(
         body, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
     )

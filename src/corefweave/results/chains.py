@@ -1,6 +1,6 @@
 """Chains with readable labels."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -81,7 +81,7 @@ def _mention(collection: Collection, site: Site) -> ChainMention:
 
 def _wording(collection: Collection, sites: Sequence[int], texts: Sequence[str]) -> str:
     """The commonest wording, where a name beats a noun, and a noun beats a pronoun."""
-    merits: Counter[str] = Counter()
+    merits: dict[str, float] = defaultdict(float)
     for site, text in zip(map(collection.sites.__getitem__, sites), texts, strict=True):
         words = collection.site_words(site)
         content = [word for word in words if is_content(word) and not _is_pronoun(collection, word)]
@@ -103,7 +103,7 @@ def _company(
     collection: Collection, sites: Sequence[int], names: Sequence[str], wordings: Mapping[str, str]
 ) -> list[str]:
     """The two entities that stand nearest to an event, which tell one "attack" from another."""
-    nearness: Counter[str] = Counter()
+    nearness: dict[str, float] = defaultdict(float)
     for site in map(collection.sites.__getitem__, sites):
         for number in collection.sentence_sites[site.sentence]:
             other, wording = collection.sites[number], wordings[names[number]]

@@ -21,7 +21,7 @@ def write_conll(
             document = collection.documents[number]
             name = file_name(document.id)
             for index in collection.document_sentences[number]:
-                marks = defaultdict(list)
+                marks: dict[int, list[str]] = defaultdict(list)
                 sites = [(collection.sites[n], names[n]) for n in collection.sentence_sites[index]]
                 own = [
                     (site.words.start, site.words.stop - 1, numbers.setdefault(chain, len(numbers)))

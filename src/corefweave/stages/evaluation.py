@@ -53,7 +53,8 @@ def build(job: Job) -> None:
         without["protocol"] |= protocol
         return {**report, "without_singletons": without}
 
-    grouping, reports = _describe(settings.subtopics), {}
+    grouping = _describe(settings.subtopics)
+    reports: dict[str, dict[str, Any]] = {}
     for effort in EFFORTS:
         candidates = "cheap scorer" if settings.uses_scorer(effort) else "lemma heuristic"
         found = chains(effort, collection, subtopics)

@@ -36,7 +36,8 @@ class Vectors:
     def __init__(self, collection: Collection, settings: EncoderSettings, *folders: Path) -> None:
         self.settings = settings
         self._places: list[tuple[bytes, slice]] = []  # each sentence's passage, and its words there
-        self._passages = wanted = {}
+        wanted: dict[bytes, Passage] = {}
+        self._passages = wanted
         for passage in _passages(collection, settings):
             key, first = bytes.fromhex(digest(passage)), 0
             wanted[key] = passage

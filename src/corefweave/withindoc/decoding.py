@@ -55,7 +55,7 @@ def decode(collection: Collection, ranking: Ranking, thresholds: Thresholds) -> 
 def _inclusions(ranking: Ranking, chains: Sequence[int], threshold: float) -> list[tuple[int, int]]:
     """A pair of spans for each pair of chains. Parts have no parts, so there are no cycles."""
     odds: dict[tuple[int, int], float] = {}
-    examples = {}
+    examples: dict[tuple[int, int], tuple[int, int]] = {}
     for whole, part, own in ranking.inclusions:
         pair = chains[whole], chains[part]
         odds[pair] = odds.get(pair, 0) + own

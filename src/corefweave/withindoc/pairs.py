@@ -99,8 +99,8 @@ class PairScorer(nn.Module):
         }
         # A span belongs to its first EDU.
         edus = [text.edu_of[spans.first[end].cpu().numpy()] for end in (other, own)]
-        for name in self.settings.distances:
-            values[name] = torch.from_numpy(getattr(text.distances, name)(*edus)).to(own.device)
+        for kind in self.settings.distances:
+            values[kind] = torch.from_numpy(getattr(text.distances, kind)(*edus)).to(own.device)
         bounds = torch.tensor(BUCKETS, device=own.device)
         for name, embedding in self.distances.items():
             yield embedding(torch.bucketize(values[name].contiguous(), bounds, right=True)) / 2
