@@ -13,6 +13,7 @@ from corefweave.withindoc.inputs import TAG_BUCKETS, Input
 TAG_WIDTH = 64
 SCORER_WIDTH = 96
 LAYERS = 2
+WINDOW = 40  # words; an LSTM reads many windows at once several times faster than one long text
 
 
 class Spans(NamedTuple):
@@ -37,7 +38,7 @@ class SpanFinder(nn.Module):
         self.tags = nn.EmbeddingBag(TAG_BUCKETS, TAG_WIDTH, mode="sum", padding_idx=0)
         self.project, self.project_tags = nn.Linear(inputs, width), nn.Linear(TAG_WIDTH, width)
         self.context = nn.ModuleList(
-            nn.LSTM(width, width // 2, bidirectional=True) for _ in range(LAYERS)
+            nn.LSTM(width, width // 2, batch_first=True, bidirectional=True) for _ in range(LAYERS)
         )
         self.norm = nn.LayerNorm(width)
         self.roles = nn.Linear(width, 3 * SCORER_WIDTH)  # as a first, a last and an inner word
@@ -57,8 +58,11 @@ class SpanFinder(nn.Module):
         plain = self.standardise(vectors.flatten(1))
         tags = self.tags(text.tags) / 3
         words = self.dropout(gelu(self.project(plain))) + self.project_tags(tags)
-        for layer in self.context:  # which compress the encoder's vectors
-            words = words + self.dropout(layer(words)[0])
+        for depth, layer in enumerate(self.context):  # which compress the encoder's vectors
+            shift = depth * WINDOW // LAYERS  # so that each layer reads across the other's cuts
+            padded = nn.functional.pad(words, (0, 0, shift, -(shift + len(words)) % WINDOW))
+            read = layer(padded.view(-1, WINDOW, words.shape[1]))[0].flatten(0, 1)
+            words = words + self.dropout(read[shift : shift + len(words)])
         words = self.norm(words.float())
 
         logits = self._logits(words, text.sentence_of)
