@@ -152,15 +152,15 @@ ranker:
   antecedents: 24 # for each span, those that are scored finely
   distances: [rhetorical] # any of linear (D_Lin), rhetorical (D_Rh) and lca (D_LCA)
   width: 256
-  epochs: 8
+  epochs: 5
   batch_size: 1 # documents
   learning_rate: 1.0e-3
   dropout: 0.2
 
 ablation: # the paper's Table 2: a ranker with no distance, and one with each
   seeds: 3 # 0 skips it
-  documents: 600 # of the train split
-  epochs: 2
+  documents: 500 # of the train split
+  epochs: 1
 
 # The `resolve` target. The keys are the options of `corefweave resolve`.
 
