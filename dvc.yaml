@@ -100,7 +100,8 @@ stages:
       - workflow/presets
       - results/${preset}/corpus
       - results/${preset}/fast_vectors
-    params: [config.yaml: [preset, scopes, detector, fast_encoder, seed]]
+      - results/${preset}/vectors
+    params: [config.yaml: [preset, scopes, detector, fast_encoder, discourse_encoder, seed]]
     outs: ["results/${preset}/detector": {persist: true}]
   scorer:
     cmd: corefweave stage scorer
@@ -195,6 +196,7 @@ stages:
       - workflow/presets
       - results/${preset}/corpus
       - results/${preset}/subtopics
+      - results/${preset}/fast_vectors
       - results/${preset}/coherence
       - results/${preset}/detector
       - results/${preset}/scorer

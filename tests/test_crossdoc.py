@@ -9,9 +9,10 @@ from corefweave import Document, Mention
 from corefweave.agglomeration import agglomerate, components, products
 from corefweave.coherence.graph import Sentences
 from corefweave.coherence.matrices import Matrix
-from corefweave.config import BridgeSettings, CandidateSettings
+from corefweave.config import BridgeSettings, CandidateSettings, DetectorSettings, EncoderSettings
 from corefweave.crossdoc.cascade import add_texts, blend, select_candidates
 from corefweave.crossdoc.detector import without_overlaps
+from corefweave.crossdoc.detector_training import train_detector
 from corefweave.crossdoc.heuristics import lemma_pairs
 from corefweave.crossdoc.linkage import link
 from corefweave.subtopics import (
@@ -22,6 +23,8 @@ from corefweave.subtopics import (
     share_of_links_kept,
 )
 from corefweave.text.collection import Collection
+from corefweave.text.vectors import Vectors
+from corefweave.training import Run
 
 
 def table(*rows, block=0):
@@ -64,6 +67,20 @@ def test_past_its_limit_agglomeration_still_finds_the_clusters():
 def test_of_overlapping_spans_the_likelier_stays():
     ranked = [(2, 3, 1), (0, 2, 1), (3, 3, 0), (0, 1, 0), (4, 4, 0)]
     assert without_overlaps(ranked) == [(2, 3, 1), (0, 1, 0), (4, 4, 0)]
+
+
+def test_a_teacher_labels_the_sentences_that_are_not_annotated(tiny_encoder, tmp_path):
+    """Were they taken to have no mentions, they would outvote the one that is annotated."""
+    document = marked("d", "It *burst . " + "It burst . " * 9)
+    collection = Collection([document.model_copy(update={"split": "train", "annotated": [(0, 9)]})])
+    encoder = EncoderSettings(name=tiny_encoder(), layers=[1], passage_words=0)
+    vectors = Vectors(collection, encoder, tmp_path)
+    settings = DetectorSettings(
+        width=8, epochs=40, taught_epochs=40, batch_size=10, learning_rate=0.02, dropout=0
+    )
+    detector = train_detector(collection, vectors, vectors, settings, Run(0))
+    (found,) = detector.detect(collection, vectors, range(10))
+    assert [document.text[m.start : m.end] for m in found] == ["burst"] * 10
 
 
 def test_an_oversized_subtopic_keeps_like_documents_together(stories):

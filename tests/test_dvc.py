@@ -54,6 +54,6 @@ def test_a_clone_recomputes_only_what_changes_under_either_tool(project, tmp_pat
 
     assert '"conll"' in run("dvc", "metrics", "show", "--json")
     changes = json.loads(run("dvc", "metrics", "diff", "--json"))["results/demo/metrics.json"]
-    assert changes["stages.model.dev.accurate.event.resolver_weight"]["new"] == 0.75
+    assert changes["stages.model.accurate.event.resolver_weight"]["new"] == 0.75
     run("dvc", "plots", "show")
     assert "resolver.csv" in (folder / "dvc_plots/index.html").read_text()

@@ -178,7 +178,7 @@ def test_the_paper_preset_runs_on_tiny_encoders(build_project, tiny_overrides, t
     metrics = json.loads((results / "metrics.json").read_text())
     assert metrics["protocol"]["candidates"] == "lemma heuristic"
     assert metrics["protocol"]["subtopics"] == "gold"
-    assert metrics["stages"]["model"]["dev"]["accurate"]["event"]["method"] == "best_first"
+    assert metrics["stages"]["model"]["accurate"]["event"]["method"] == "best_first"
     assert {path.stem for path in results.glob("model/resolver*")} == {
         "resolver-event",
         "resolver-entity",

@@ -110,6 +110,10 @@ class ParserSettings(NetworkSettings):
     segmenter_epochs: PositiveInt
 
 
+class DetectorSettings(NetworkSettings):
+    taught_epochs: PositiveInt
+
+
 class ScorerSettings(NetworkSettings):
     folds: Annotated[int, Field(ge=2)]
 
@@ -182,7 +186,7 @@ class ModelSettings(Settings):
     matrices: MatrixSettings
     bridges: BridgeSettings
     parser: ParserSettings
-    detector: NetworkSettings
+    detector: DetectorSettings
     scorer: ScorerSettings
     candidates: CandidateSettings
     resolver: ResolverSettings

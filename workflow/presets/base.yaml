@@ -76,10 +76,11 @@ parser:
 
 detector:
   width: 192
-  epochs: 20
+  epochs: 12 # over the annotated sentences
+  taught_epochs: 5 # over all, once teachers have labelled the rest
   batch_size: 16 # sentences
   learning_rate: 2.0e-3
-  dropout: 0.3
+  dropout: 0.25
 
 joiner: # joins the chains of a subtopic's blocks
   epochs: 10

@@ -8,8 +8,8 @@ import pandas as pd
 
 from corefweave.config import Linkage, Settings, Share
 from corefweave.crossdoc.linkage import link
-from corefweave.documents import KINDS, Kind
-from corefweave.scoring.metrics import score_chains
+from corefweave.documents import KINDS, Document, Kind
+from corefweave.scoring.metrics import score_chains, without_singletons
 from corefweave.text.collection import Collection
 
 THRESHOLDS = [step / 20 for step in range(2, 19)]
@@ -38,23 +38,52 @@ class Trial(NamedTuple):
     merit: float  # the mean over nearby thresholds, because on a few topics the curve is jagged
 
 
+class Detected(NamedTuple):
+    """The held-out documents again, from raw text, where far more mentions compete."""
+
+    gold: Sequence[Document]
+    collection: Collection
+    pairs: pd.DataFrame
+
+    def conll(self, kind: Kind, method: Linkage, threshold: float) -> float:
+        """Inside the annotated spans, and without singletons."""
+        sites, gold = self.collection.sites, {document.id: document for document in self.gold}
+        sources = [gold[document.id] for document in self.collection.documents]
+        chains = link(self.pairs[self.pairs.kind == kind], len(sites), method, threshold)
+        key = {
+            (d.id, m.start, m.end): m.chain
+            for d in self.gold
+            for m in d.mentions or ()
+            if m.kind == kind
+        }
+        response = {
+            (sources[site.document].id, *site.span): chain
+            for site, chain in zip(sites, chains, strict=True)
+            if site.kind == kind and sources[site.document].is_annotated(site.span[0])
+        }
+        return score_chains(without_singletons(key), without_singletons(response))["conll"]
+
+
 def tune(
     collection: Collection,
     sites: Sequence[int],
     pairs_at: Callable[[Mapping[Kind, float]], pd.DataFrame],
     weights: Sequence[float],
     methods: Sequence[Linkage],
+    detected: Detected | None,
 ) -> tuple[dict[Kind, Trial], dict[Kind, list[Trial]]]:
     """The best trial on `sites` for each kind, and the best of each weight and method.
 
-    `pairs_at` gives the scored pairs for each kind's resolver weight.
+    `pairs_at` gives the scored pairs for each kind's resolver weight. `detected` counts as much
+    as the gold mentions do.
     """
 
     def attempt(weight_of: Mapping[Kind, float]) -> dict[Kind, list[Trial]]:
         pairs = pairs_at(weight_of)
         return {
             kind: [
-                best_threshold(collection, sites, pairs, kind, method, weight) for method in methods
+                best_threshold(collection, sites, pairs, kind, method, weight, detected)
+                for method in methods
             ]
             for kind, weight in weight_of.items()
         }
@@ -78,6 +107,7 @@ def best_threshold(
     kind: Kind,
     method: Linkage,
     weight: float,
+    detected: Detected | None = None,
 ) -> Trial:
     gold = collection.gold_chains()
     key = {site: gold[site] for site in sites if collection.sites[site].kind == kind}
@@ -85,7 +115,9 @@ def best_threshold(
     for threshold in THRESHOLDS:
         chains = link(own, len(gold), method, threshold)
         curve.append(score_chains(key, {site: chains[site] for site in key})["conll"])
-    merits = np.convolve(np.pad(curve, 2, mode="edge"), np.array([1, 2, 3, 2, 1]) / 9, "valid")
+    raw = [detected.conll(kind, method, value) for value in THRESHOLDS] if detected else curve
+    both = np.mean([curve, raw], axis=0)
+    merits = np.convolve(np.pad(both, 2, mode="edge"), np.array([1, 2, 3, 2, 1]) / 9, "valid")
     best = int(merits.argmax())
     decision = Decision(method=method, threshold=THRESHOLDS[best], resolver_weight=weight)
     return Trial(decision, curve[best], merits[best])

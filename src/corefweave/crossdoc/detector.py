@@ -3,20 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, embedding
+from torch.nn.functional import embedding
 
 from corefweave.config import NetworkSettings
-from corefweave.devices import batch_tokens, device, length_batches, pad
+from corefweave.devices import device, length_batches, pad
 from corefweave.documents import KINDS, Mention
 from corefweave.layers import Standardise, recur
 from corefweave.parallel import in_parallel
 from corefweave.text.collection import Collection, Sentence
 from corefweave.text.vectors import Vectors
 from corefweave.text.words import SHAPES, shape
-from corefweave.training import Run, fit, shuffled_batches
 
 LONGEST_MENTION = 12  # words
 SPAN_WIDTH = 64
@@ -50,16 +48,15 @@ class Detector(nn.Module):
         nn.init.constant_(self.classify.bias[:1], 3)
 
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> _Logits:
-        """From [words, layers, width], sentence after sentence."""
+        """From [words, features], sentence after sentence."""
         sizes = [len(own.words) for own in sentences]
         shapes = torch.tensor([shape(word) for own in sentences for word in own.words])
-        alone = self.project(self.dropout(self.standardise(words.to(device()).flatten(1))))
+        alone = self.project(self.dropout(self.standardise(words.to(device()))))
         alone = self.dropout(nn.functional.gelu(alone)) + 0.3 * self.shape(shapes.to(device()))
         padded, mask = pad(alone.split(sizes))
         states = self.dropout(torch.cat([alone, recur(self.context, padded, mask)[mask]], dim=1))
 
-        room = torch.cat([torch.arange(size, 0, -1) for size in sizes])
-        first, extra = (torch.arange(LONGEST_MENTION) < room[:, None]).nonzero().to(device()).T
+        first, extra = fitting_spans(sizes).nonzero().to(device()).T
         as_first, as_last, as_inner = self.roles(states).float().chunk(3, dim=1)
         sums = nn.functional.pad(as_inner.cumsum(0), (0, 0, 1, 0))
         inner = embedding(first + extra + 1, sums) - embedding(first, sums)
@@ -76,7 +73,7 @@ class Detector(nn.Module):
         @torch.no_grad()
         def search(batch: list[int]) -> list[tuple[int, Mention]]:
             sentences = [collection.sentences[numbers[index]] for index in batch]
-            logits = self(vectors.words(numbers[index] for index in batch), sentences)
+            logits = self(vectors.words(numbers[index] for index in batch).flatten(1), sentences)
             odds, kinds = logits.spans.softmax(1)[:, 1:].max(1)
             best = odds.argsort(descending=True, stable=True)[: (odds > LEAST_PROBABILITY).sum()]
             ranked = torch.stack([logits.first, logits.last, kinds], dim=1)[best].tolist()
@@ -90,11 +87,17 @@ class Detector(nn.Module):
             return found
 
         mentions: list[list[Mention]] = [[] for _ in collection.documents]
-        sizes = [len(collection.sentences[number].words) for number in numbers]
-        for found in in_parallel(search, length_batches(sizes, batch_tokens()), "Finding mentions"):
+        batches = length_batches([len(collection.sentences[n].words) for n in numbers])
+        for found in in_parallel(search, batches, "Finding mentions"):
             for document, mention in found:
                 mentions[document].append(mention)
         return [sorted(own, key=lambda mention: mention.start) for own in mentions]
+
+
+def fitting_spans(sizes: Sequence[int]) -> Tensor:
+    """[words, LONGEST_MENTION]: whether the span from each word stays inside its sentence."""
+    room = torch.cat([torch.arange(size, 0, -1) for size in sizes])
+    return torch.arange(LONGEST_MENTION) < room[:, None]
 
 
 def without_overlaps(ranked: Iterable[Found]) -> list[Found]:
@@ -105,59 +108,3 @@ def without_overlaps(ranked: Iterable[Found]) -> list[Found]:
             taken.update(range(first, last + 1))
             kept.append((first, last, kind))
     return kept
-
-
-def annotated_sentences(collection: Collection, split: str) -> list[int]:
-    """Only in these does a word without a mention teach anything."""
-    return [
-        number
-        for document, numbers in zip(
-            collection.documents, collection.document_sentences, strict=True
-        )
-        if document.split == split
-        for number in numbers
-        if document.is_annotated(collection.sentences[number].offsets[0])
-    ]
-
-
-def _gold(collection: Collection, number: int) -> Tensor:
-    """[words, 1 + LONGEST_MENTION]: each word's class, then those of the spans from it."""
-    gold = torch.zeros(len(collection.sentences[number].words), 1 + LONGEST_MENTION).long()
-    sites = [collection.sites[site] for site in collection.sentence_sites[number]]
-    for site in sorted(sites, key=lambda site: site.words.start - site.words.stop):
-        kind, size = 1 + KINDS.index(site.kind), site.words.stop - site.words.start
-        gold[site.words, 0] = 2 * kind
-        gold[site.words.start, 0] -= 1
-        if size <= LONGEST_MENTION:
-            gold[site.words.start, size] = kind
-    return gold
-
-
-def train_detector(
-    collection: Collection, vectors: Vectors, settings: NetworkSettings, run: Run
-) -> Detector:
-    numbers = annotated_sentences(collection, "train")
-    sentences = [collection.sentences[number] for number in numbers]
-    sizes = [len(sentence.words) for sentence in sentences]
-    words = [vectors.words([number]).half() for number in numbers]
-    classes = [_gold(collection, number) for number in numbers]
-    torch.manual_seed(run.seed)
-    detector = Detector(words[0][0].numel(), settings)
-    detector.standardise.fit(torch.cat(words[:: len(words) // 1000 + 1]).flatten(1))
-
-    def loss(batch: np.ndarray) -> Tensor:
-        logits = detector(torch.cat([words[i] for i in batch]), [sentences[i] for i in batch])
-        gold = torch.cat([classes[index] for index in batch]).to(device())
-        wanted = gold[logits.first, 1 + logits.last - logits.first]
-        of_spans = cross_entropy(logits.spans, wanted, reduction="sum") / len(gold)
-        return of_spans + cross_entropy(logits.words, gold[:, 0], label_smoothing=0.05)
-
-    fit(
-        detector,
-        lambda rng: shuffled_batches(len(numbers), settings.batch_size, rng, sizes),
-        loss,
-        settings,
-        run,
-        name="detector",
-    )
-    return detector

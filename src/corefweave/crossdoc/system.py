@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from corefweave.config import Effort
+from corefweave.config import Effort, ModelSettings
 from corefweave.crossdoc.block_linker import BlockLinker
 from corefweave.crossdoc.description import Description
 from corefweave.crossdoc.detector import Detector
@@ -51,19 +51,7 @@ class System:
         return encodings
 
     def with_mentions(self, documents: Sequence[Document]) -> list[Document]:
-        """A document's own mentions are used as given; without that key they are detected."""
-        collection = Collection(document for document in documents if document.mentions is None)
-        found: list[list] = [[] for _ in collection.documents]
-        if collection.sentences:
-            vectors = Vectors(collection, self.settings.fast_encoder, *self._folders)
-            detector = Detector(vectors[0].tokens[0].numel(), self.settings.detector)
-            load_weights(detector, self.folder / "detector.safetensors")
-            found = detector.detect(collection, vectors, range(len(collection.sentences)))
-        by_id = {d.id: tuple(own) for d, own in zip(collection.documents, found, strict=True)}
-        return [
-            d.model_copy(update={"mentions": by_id[d.id]}) if d.id in by_id else d
-            for d in documents
-        ]
+        return with_mentions(documents, self.folder, self.settings, self._folders)
 
     def links(self, collection: Collection, subtopics: Sequence[int], memo: Path) -> pd.DataFrame:
         links, block_of = self.links_within(collection, make_groups(collection, subtopics), memo)
@@ -123,6 +111,23 @@ class System:
             JOINING_THRESHOLD if self._threshold is None else self._threshold,
         )
         return join_links([links, link_table(joins, "joiner")])
+
+
+def with_mentions(
+    documents: Sequence[Document], model: Path, settings: ModelSettings, folders: Sequence[Path]
+) -> list[Document]:
+    """A document's own mentions are used as given; without that key they are detected."""
+    collection = Collection(document for document in documents if document.mentions is None)
+    found: list[list] = [[] for _ in collection.documents]
+    if collection.sentences:
+        vectors = Vectors(collection, settings.fast_encoder, *folders)
+        detector = Detector(vectors[0].tokens[0].numel(), settings.detector)
+        load_weights(detector, model / "detector.safetensors")
+        found = detector.detect(collection, vectors, range(len(collection.sentences)))
+    by_id = {d.id: tuple(own) for d, own in zip(collection.documents, found, strict=True)}
+    return [
+        d.model_copy(update={"mentions": by_id[d.id]}) if d.id in by_id else d for d in documents
+    ]
 
 
 def _block_key(collection: Collection, block: Block) -> str:

@@ -28,7 +28,9 @@ ACROSS_DOCUMENTS = {
     "matrices": _stage(
         "corpus subtopics vectors coherence", "matrices coherence discourse_encoder shards"
     ),
-    "detector": _stage("corpus fast_vectors", "detector fast_encoder seed"),
+    "detector": _stage(
+        "corpus fast_vectors vectors", "detector fast_encoder discourse_encoder seed"
+    ),
     "scorer": _stage(
         "corpus subtopics fast_vectors vectors", "scorer fast_encoder discourse_encoder seed"
     ),
@@ -42,7 +44,8 @@ ACROSS_DOCUMENTS = {
         "corpus vectors bridges trees resolver", "resolver discourse_encoder shards"
     ),
     "model": _stage(
-        "corpus subtopics coherence detector scorer joiner candidates parser resolver pair_scores",
+        "corpus subtopics fast_vectors coherence detector scorer joiner candidates parser "
+        "resolver pair_scores",
         "clustering fast_encoder discourse_encoder subtopics coherence matrices bridges parser "
         "detector scorer candidates resolver",
     ),

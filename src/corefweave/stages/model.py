@@ -1,4 +1,4 @@
-"""Tune the clustering on dev, and export the folder that `corefweave resolve --model` takes."""
+"""Tune the clustering, and export the folder that `corefweave resolve --model` takes."""
 
 import shutil
 from functools import partial
@@ -6,15 +6,23 @@ from typing import Any
 
 from corefweave.config import EFFORTS, Effort, ModelSettings
 from corefweave.crossdoc.block_linker import final_scores
-from corefweave.crossdoc.decisions import Trial, tune
+from corefweave.crossdoc.decisions import Detected, Trial, tune
 from corefweave.crossdoc.description import Description
+from corefweave.crossdoc.pairs import join_pairs
 from corefweave.crossdoc.scorer import Scorer
+from corefweave.crossdoc.system import with_mentions
 from corefweave.documents import KINDS, Kind
 from corefweave.known_answer import write_known_answer
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
 from corefweave.storage import FORMAT_VERSION, read_json, write_json
+from corefweave.subtopics import cluster_documents, make_blocks
 from corefweave.tables import read_shards, read_table
+from corefweave.text.collection import Collection
+from corefweave.text.vectors import Vectors
+
+# The scorer's first scores for train are out of fold; the resolver has none that are.
+SPLITS: dict[Effort, tuple[str, ...]] = {"fast": ("train", "dev"), "accurate": ("dev",)}
 
 
 def build(job: Job) -> None:
@@ -38,7 +46,7 @@ def build(job: Job) -> None:
     )
     write_json(job.output / "model.json", description.model_dump(mode="json"))
     write_known_answer(job.output)
-    job.report({"dev": report})
+    job.report({"tuned_on": SPLITS, **report})
 
 
 def _figures(trial: Trial) -> dict[str, Any]:
@@ -56,9 +64,26 @@ def _tune(bench: Workbench, effort: Effort) -> tuple[dict[Kind, Trial], dict[Kin
         path = job.input("candidates") / "pairs.parquet"
         read = read_shards(job.inputs("pair_scores"), "pairs.parquet")
         weights = config.clustering.resolver_weights
-    pairs = bench.pairs_of("dev", read_table(path))
+    pairs = join_pairs(bench.pairs_of(split, read_table(path)) for split in SPLITS[effort])
+    sites = [site for split in SPLITS[effort] for site in bench.sites_of(split)]
 
     pairs_at = partial(final_scores, bench.collection, bench.blocks, scorer, pairs, read)
-    return tune(
-        bench.collection, bench.sites_of("dev"), pairs_at, weights, config.clustering.methods
+    detected = _detected(bench, scorer) if scorer and effort == "fast" else None
+    methods = config.clustering.methods
+    return tune(bench.collection, sites, pairs_at, weights, methods, detected)
+
+
+def _detected(bench: Workbench, scorer: Scorer) -> Detected | None:
+    job, config = bench.job, bench.job.config
+    gold = [document for document in bench.collection.documents if document.split == "dev"]
+    folders = job.scratch, *job.inputs("fast_vectors")
+    raw = [document.model_copy(update={"mentions": None}) for document in gold]
+    collection = Collection(with_mentions(raw, job.output, config, folders))
+    subtopics = cluster_documents(collection, config.subtopics.distance)
+    blocks = make_blocks(collection, subtopics, config.subtopics.block_mentions)
+    if not blocks:
+        return None
+    pairs = scorer.first_round(
+        collection, blocks, [Vectors(collection, config.fast_encoder, *folders)]
     )
+    return Detected(gold, collection, scorer.second_round(collection, blocks, pairs))
