@@ -21,7 +21,7 @@ def test_a_clone_recomputes_only_what_changes_under_either_tool(project, tmp_pat
             file.write("EDITED = True\n")
 
     folder, skipped = project, shutil.ignore_patterns("models", "__pycache__")
-    for name in ("src", "workflow", "profiles"):
+    for name in ("src", "workflow", "profiles", "envs"):
         shutil.copytree(ROOT / name, project / name, ignore=skipped)
     (project / ".dvc").mkdir()
     for name in ("Snakefile", "dvc.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
