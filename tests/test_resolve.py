@@ -104,8 +104,9 @@ def test_includes_goes_with_the_chains_that_it_names(tiny):
     assert (resolved.includes, resolved.model_extra) == (None, {"page": 3})
 
 
-def test_a_higher_threshold_links_less(tiny, stories):
-    counts = [len(tiny.resolve(stories, threshold=value).chains) for value in (0.05, 0.2, 0.95)]
+def test_a_higher_threshold_links_less(stories):
+    model = load()
+    counts = [len(model.resolve(stories, threshold=value).chains) for value in (0.1, 0.5, 0.9)]
     assert counts[0] < counts[1] < counts[2]
 
 

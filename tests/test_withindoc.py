@@ -1,5 +1,4 @@
 import json
-import shutil
 from contextlib import chdir
 
 import pytest
@@ -91,5 +90,5 @@ def test_the_shipped_model_resolves_texts_that_it_never_saw(tmp_path, caplog):
     assert any(document.includes for document in resolution.documents)
 
     resolution.save(tmp_path / "out")
-    exported = Reader().read([shutil.move(tmp_path / "out/rucoco", tmp_path)])
+    exported = Reader().read([tmp_path / "out/rucoco"])
     assert score(TEXTS, exported)["entity"]["rucoco_lea"] == pytest.approx(report["rucoco_lea"])
