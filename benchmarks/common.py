@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,8 +29,11 @@ def split_of(corpus, split, data_dir):
     return [document for document in load(corpus, "corpus", data_dir) if document.split == split]
 
 
-def run_product(documents, model, *arguments):
-    """`corefweave resolve` from a cold cache: what the whole process cost, and its documents."""
+def run_product(documents, model, *arguments, page=None):
+    """`corefweave resolve` from a cold cache: what the whole process cost, and its documents.
+
+    Its page is kept at `page`, if that is given.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         cache, output = Path(scratch, "cache"), Path(scratch, "out")
         write_documents(Path(scratch, "in.jsonl"), documents)
@@ -46,6 +50,8 @@ def run_product(documents, model, *arguments):
             "cache_mb": sum(path.stat().st_size for path in cache.rglob("*")) >> 20,
             "output_mb": sum(path.stat().st_size for path in output.rglob("*")) >> 20,
         }
+        if page:
+            shutil.copy(output / "index.html", page)
         return cost, read_documents(output / "documents.jsonl")
 
 

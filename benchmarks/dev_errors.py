@@ -1,40 +1,30 @@
-"""What each step gives on ECB+ dev, and which errors remain at `accurate`.
-
-Run it in the folder where the workflow has built the `ecbplus` preset.
-"""
+"""What each round of the cheap scorers gives on ECB+ dev, and which errors remain at the end."""
 
 from collections import Counter
-from pathlib import Path
 
-from common import show
+from common import conll, options, show, split_of
 
-from corefweave.config import load_config
-from corefweave.crossdoc.block_linker import final_scores
-from corefweave.crossdoc.cascade import blend
-from corefweave.crossdoc.decisions import best_threshold, decide
+from corefweave import load
+from corefweave.crossdoc.decisions import best_threshold
 from corefweave.crossdoc.mentions import Described
 from corefweave.crossdoc.scorer import Scorer
 from corefweave.documents import KINDS
-from corefweave.saved import SavedModel
-from corefweave.stages.job import Job
-from corefweave.stages.workbench import Workbench
-from corefweave.tables import read_table
+from corefweave.storage import cache_folder
+from corefweave.subtopics import cluster_documents, make_blocks
+from corefweave.text.collection import Collection
+from corefweave.text.vectors import Vectors
 
 
-def error_shares(bench, kind, key, response):
+def error_shares(collection, subtopics, kind, key, response):
     """The B³ loss of `response` against `key`, in percent, by what the two mentions are."""
-    subtopic = {site: block.subtopic for block in bench.blocks for site in block.sites}
-    mentions = {
-        site: Described(bench.collection, bench.collection.sites[site])
-        for site in bench.sites_of("dev")
-    }
+    mentions = [Described(collection, site) for site in collection.sites]
     members = {}
-    for site, mention in mentions.items():
+    for site, mention in enumerate(mentions):
         if mention.site.kind == kind:
             members.setdefault(key[site], []).append(site)
 
     def cause(one, other):
-        if subtopic.get(one) != subtopic.get(other):
+        if subtopics[mentions[one].site.document] != subtopics[mentions[other].site.document]:
             return "other subtopic"
         if any(mentions[one].pronoun + mentions[other].pronoun):
             return "pronoun"
@@ -48,36 +38,37 @@ def error_shares(bench, kind, key, response):
     return {name: 100 * value / loss.total() for name, value in loss.most_common()}
 
 
+def show_rounds(saved, effort, collection, subtopics):
+    settings, sites = saved.description.settings, range(len(collection.sites))
+    blocks = make_blocks(collection, subtopics, settings.subtopics.block_mentions)
+    scorer = Scorer.load(saved.folder / f"scorer-{effort}.safetensors", settings.scorer)
+    vectors = [
+        Vectors(collection, encoder, cache_folder() / "vectors")
+        for encoder in settings.encoders(effort)
+    ]
+    first = scorer.first_round(collection, blocks, vectors)
+    rounds = {"first": first, "second": scorer.second_round(collection, blocks, first)}
+    for name, pairs in rounds.items():
+        trials = {k: best_threshold(collection, sites, pairs, k, "average_link", 0) for k in KINDS}
+        show(f"{effort} scorer, {name} round", {k: trial.conll for k, trial in trials.items()})
+
+
 def main():
-    config = load_config({"preset": "ecbplus"})
-    bench = Workbench(Job("model", config, Path(), Path()))
-    collection, results = bench.collection, Path("results/ecbplus")
-    decisions = SavedModel(results / "model").description.decisions["accurate"]
-    weights = {kind: decision.resolver_weight for kind, decision in decisions.items()}
-
-    steps = {}
-    for effort in ("fast", "accurate"):
-        scorer = Scorer.load(results / f"model/scorer-{effort}.safetensors", config.scorer)
-        first = bench.pairs_of("dev", read_table(results / f"scorer/pairs-{effort}.parquet"))
-        steps[f"{effort} scorer"] = first
-        steps[f"{effort} scorer, second round"] = scorer.second_round(
-            collection, bench.blocks, first
-        )
-    read = read_table(results / "pair_scores/1-of-1/pairs.parquet")
-    steps["resolver alone on what it reads"] = blend(first, read, dict.fromkeys(KINDS, 1))
-    steps["scorer and resolver"] = blend(first, read, weights)
-    steps["all"] = final_scores(collection, bench.blocks, scorer, first, read, weights)
-    for name, pairs in steps.items():
-        trials = {
-            kind: best_threshold(collection, bench.sites_of("dev"), pairs, kind, "average_link", 0)
-            for kind in KINDS
-        }
-        show(name, {kind: trial.conll for kind, trial in trials.items()})
-
-    gold, predicted = collection.gold_chains(), decide(collection, steps["all"], decisions)
-    for kind in KINDS:
-        show(f"{kind}, missed links", error_shares(bench, kind, gold, predicted))
-        show(f"{kind}, false links", error_shares(bench, kind, predicted, gold))
+    arguments = options(__doc__).parse_args()
+    dev = split_of("ecbplus", "dev", arguments.data_dir)
+    collection = Collection(dev)
+    for effort in arguments.effort:
+        model = load(arguments.model, effort=effort)
+        distance = model._saved.description.settings.subtopics.distance
+        subtopics = cluster_documents(collection, distance)
+        show_rounds(model._saved, effort, collection, subtopics)
+        resolved = model.resolve(dev).documents
+        show(effort, conll(dev, resolved))
+        gold, predicted = collection.gold_chains(), Collection(resolved).gold_chains()
+        for kind in KINDS:
+            for name, sides in (("missed", (gold, predicted)), ("false", (predicted, gold))):
+                shares = error_shares(collection, subtopics, kind, *sides)
+                show(f"{effort}, {kind}, {name} links", shares)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ story gets names of its own, and each sentence a changed word, so that the cache
 """
 
 import random
+from pathlib import Path
 
 from common import options, run_product, show, split_of
 
@@ -48,6 +49,7 @@ def main():
     parser = options(__doc__)
     parser.add_argument("--articles", type=int, default=5000)
     parser.add_argument("--shape", choices=SHAPES, nargs="+", default=SHAPES)
+    parser.add_argument("--pages", type=Path, help="a folder to keep the pages in")
     parser.set_defaults(effort=["fast"])
     arguments = parser.parse_args()
     stories = story_sentences(arguments.data_dir)
@@ -55,7 +57,8 @@ def main():
         baseline = None
         for count in (arguments.articles // 10, arguments.articles):
             documents = list(articles(stories, count, SHAPES[shape]))
-            cost = run_product(documents, arguments.model, "--effort", effort)[0]
+            page = arguments.pages and arguments.pages / f"{effort}-{shape}-{count}.html"
+            cost = run_product(documents, arguments.model, "--effort", effort, page=page)[0]
             baseline = baseline or cost["seconds"]
             words = sum(len(document.text.split()) for document in documents)
             figures = {"words": words, **cost, "times_the_tenth": cost["seconds"] / baseline}
