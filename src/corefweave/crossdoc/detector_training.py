@@ -78,7 +78,7 @@ def _taught(
     encodings: Sequence[Vectors],
     numbers: Sequence[int],
 ) -> dict[int, _Odds]:
-    odds = {}
+    odds: dict[int, _Odds] = {}
     for batch in length_batches([len(collection.sentences[number].words) for number in numbers]):
         own = [numbers[index] for index in batch]
         sentences, features = [collection.sentences[n] for n in own], _features(encodings, own)

@@ -30,7 +30,8 @@ def build(job: Job) -> None:
         for path in job.input(stage).glob("*.safetensors"):
             shutil.copyfile(path, job.output / path.name)
     bench = Workbench(job)
-    decisions, report = {}, {}
+    decisions = {}
+    report: dict[str, Any] = {"tuned_on": SPLITS}
     for effort in EFFORTS:
         chosen, rivals = _tune(bench, effort)
         decisions[effort] = {kind: trial.decision for kind, trial in chosen.items()}
@@ -46,7 +47,7 @@ def build(job: Job) -> None:
     )
     write_json(job.output / "model.json", description.model_dump(mode="json"))
     write_known_answer(job.output)
-    job.report({"tuned_on": SPLITS, **report})
+    job.report(report)
 
 
 def _figures(trial: Trial) -> dict[str, Any]:
