@@ -18,6 +18,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.formats.inputs import JSON, Reader
 from corefweave.progress import log
 from corefweave.shipped import SCOPES, shipped_model
+from corefweave.stages import warm_start
 
 app = typer.Typer(
     help="Find which mentions, across documents, refer to the same event or entity.",
@@ -201,6 +202,9 @@ def run(context: typer.Context) -> None:
 @app.command(hidden=True)
 def stage(name: str, overrides: str | None = None) -> None:
     """Bring a stage up to date. Snakemake passes its config as JSON; DVC uses config.yaml."""
+    if warm_start.ADDRESS in os.environ:
+        raise typer.Exit(warm_start.hand_over())
+
     from corefweave.stages.runner import run_stage
 
     run_stage(

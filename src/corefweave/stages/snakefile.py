@@ -19,6 +19,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.stages.graph import STAGES, parts, results_folder
 from corefweave.stages.manifest import is_current
 from corefweave.stages.preflight import check_ready
+from corefweave.stages.warm_start import start_server
 
 if TYPE_CHECKING:
     from snakemake.workflow import Workflow
@@ -41,6 +42,7 @@ class Pipeline:
         self.trigger = cache(self._trigger)
         self._overrides = json.dumps(overrides)
         self._workflow = workflow
+        self._in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 
     def pattern(self, stage: str) -> str:
         """The stage's jobs, with a wildcard if it fans out."""
@@ -51,8 +53,7 @@ class Pipeline:
         return [f"{self.results}/{part}" for name in stages for part in parts(name, self.config)]
 
     def command(self, part: str) -> str:
-        in_conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
-        python = "python" if in_conda else sys.executable
+        python = "python" if self._in_conda else sys.executable
         return shlex.join(
             [python, "-m", "corefweave", "stage", part, "--overrides", self._overrides]
         )
@@ -70,6 +71,10 @@ class Pipeline:
     def start(self) -> None:
         # A killed run leaves a backup behind, which the next would trip over.
         shutil.rmtree(Path(".snakemake", "backups", self.results), ignore_errors=True)
-        planned = {job.rule.name for job in self._workflow.dag.needrun_jobs()}
+        rules = {job.rule.name for job in self._workflow.dag.needrun_jobs()}
+        planned = [name for name in STAGES if name in rules]
         with _plain_errors():
-            check_ready(self.config, [name for name in STAGES if name in planned])
+            check_ready(self.config, planned)
+        elsewhere = self._workflow.non_local_exec or self._in_conda
+        if self.config.preset == "demo" and len(planned) > 1 and not elsewhere:
+            start_server()
