@@ -4,7 +4,7 @@ import signal
 import time
 
 import pytest
-from helpers import SNAKEMAKE, scores_in, start, succeed
+from helpers import SNAKEMAKE, scores_in, set_keys, start, succeed
 
 from corefweave.formats.corpora import DEMO_FOLDER
 
@@ -24,6 +24,15 @@ def test_after_kill_9_training_resumes_and_ends_with_the_same_scores(project, tm
     process.communicate()
     assert "Resuming scorer-fast-first-1" in succeed(project, *SNAKEMAKE)
     assert scores_in(project) == scores_in(undisturbed)
+
+
+def test_a_job_that_fails_stops_the_run_with_its_own_message(project):
+    set_keys(project, subtopics={"method": "kmeans", "k": 999})
+    process = start(project, *SNAKEMAKE)
+    output = process.communicate()[0]
+    assert process.returncode == 1
+    assert "K-means cannot make 999 subtopics" in (project / "logs/demo/subtopics.log").read_text()
+    assert "Traceback" not in output
 
 
 def test_two_runs_can_share_a_cache(tiny_model, tmp_path):
