@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import torch
 
-from corefweave.progress import progress
+from corefweave.progress import progress, silence_this_thread
 
 MOST_WORKERS = 4  # beyond, they wait for the interpreter, and each holds a task's memory
 
@@ -23,9 +23,7 @@ def in_parallel(
     if workers < 2:
         yield from map(work, progress(tasks, label))
         return
-    pool = ThreadPoolExecutor(
-        workers, initializer=torch.set_num_threads, initargs=(threads // workers,)
-    )
+    pool = ThreadPoolExecutor(workers, initializer=_start_worker, initargs=(threads // workers,))
     try:
         results = pool.map(work, tasks)
         for _ in progress(tasks, label):
@@ -33,3 +31,8 @@ def in_parallel(
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)  # the workers' count would reach later threads
+
+
+def _start_worker(threads: int) -> None:
+    torch.set_num_threads(threads)
+    silence_this_thread()

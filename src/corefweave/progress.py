@@ -1,6 +1,7 @@
 """Progress as log records, so that it reads the same in a terminal and in a job's log."""
 
 import logging
+import threading
 import time
 from collections.abc import Collection, Iterator
 from datetime import timedelta
@@ -12,6 +13,13 @@ SECONDS_BETWEEN_REPORTS = 20
 
 Item = TypeVar("Item")
 
+_thread = threading.local()
+
+
+def silence_this_thread() -> None:
+    """For a worker, whose estimates for one task would be taken for the whole job's."""
+    _thread.silent = True
+
 
 def progress(items: Collection[Item], label: str) -> Iterator[Item]:
     """Yield the items, now and then logging how many are done and how long the rest will take."""
@@ -19,7 +27,7 @@ def progress(items: Collection[Item], label: str) -> Iterator[Item]:
     for done, item in enumerate(items, start=1):
         yield item
         now = time.monotonic()
-        if now - reported >= SECONDS_BETWEEN_REPORTS:
+        if now - reported >= SECONDS_BETWEEN_REPORTS and not hasattr(_thread, "silent"):
             left = timedelta(seconds=round((now - started) / done * (len(items) - done)))
             log.info("%s: %d of %d, about %s left", label, done, len(items), left)
             reported = now
