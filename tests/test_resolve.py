@@ -9,6 +9,7 @@ from spacy.tokens import DocBin
 
 from corefweave import CorefweaveError, Document, Mention, link_docs, load, read_documents, score
 from corefweave.crossdoc.block_linker import BlockLinker
+from corefweave.known_answer import write_known_answer
 from corefweave.shipped import shipped_model
 from corefweave.weights import read_tensors, write_tensors
 
@@ -182,11 +183,21 @@ def test_the_shipped_model_reads_raw_text():
     assert all(chain.documents == ("2",) for chain in found if "2" in chain.documents)
 
 
+@pytest.mark.parametrize("others", [[], ARTICLES[2:]])
+def test_an_article_alone_on_its_story_has_its_own_chains(others):
+    text = "Maria Lopez resigned after police raided her office. The raid angered Lopez."
+    found = load().resolve([text, *others]).chains
+    wordings = [{mention.text for mention in chain.mentions} for chain in found]
+    assert {"raided", "raid"} in wordings
+    assert {"Maria Lopez", "Lopez"} in wordings
+
+
 def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
     path = shutil.copytree(shipped_model(), tmp_path / "model") / "model.json"
     description = json.loads(path.read_text())
     description["settings"]["subtopics"]["block_mentions"] = 20  # room for one document
     path.write_text(json.dumps(description))
+    write_known_answer(path.parent)
     found = load(path.parent).resolve(stories[:3]).chains
     assert any("dam" in chain.label and len(chain.documents) == 3 for chain in found)
 

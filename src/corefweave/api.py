@@ -14,8 +14,8 @@ from corefweave.saved import SavedModel
 from corefweave.shipped import shipped_model
 from corefweave.storage import cache_folder
 
-# Measured on two cores without bfloat16, from raw text; benchmarks/scale.py prints it.
-ACCURATE_WORDS_PER_SECOND = 60
+# From `benchmarks/scale.py --effort accurate`, on two cores without bfloat16.
+ACCURATE_WORDS_PER_SECOND = 25
 SCRIPTS = {"en": re.compile("[A-Za-z]"), "ru": re.compile("[А-Яа-яЁё]")}
 
 
@@ -117,6 +117,6 @@ def _announce_duration(documents: list[Document]) -> None:
     duration = f"{minutes / 60:.0f} hours" if minutes > 120 else f"{max(minutes, 2):.0f} minutes"
     log.info(
         "At 'accurate', this may take about %s on two cores. An interrupted run resumes, and "
-        "'fast' takes about a thirtieth of the time.",
+        "'fast' is many times quicker.",
         duration,
     )

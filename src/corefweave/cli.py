@@ -91,10 +91,10 @@ def resolve(
     resolution.save(output, singletons=singletons)
     sizes = [len(chain.mentions) for chain in resolution.chains]
     log.info(
-        "%d documents, %d mentions, %d chains of two or more. Open %s.",
-        len(documents),
-        sum(sizes),
-        sum(size > 1 for size in sizes),
+        "%s, %s, %s of two or more. Open %s.",
+        _counted(len(documents), "document"),
+        _counted(sum(sizes), "mention"),
+        _counted(sum(size > 1 for size in sizes), "chain"),
         output / "index.html",
     )
     _finish(reader)
@@ -119,7 +119,8 @@ def parse(
     from corefweave.results.trees import write_trees
 
     count = write_trees(output, documents, load(folder, lang=lang)._saved)
-    log.info("Wrote %d trees to %s, for %d documents.", count, output, len(documents))
+    trees, sources = _counted(count, "tree"), _counted(len(documents), "document")
+    log.info("Wrote %s to %s, for %s.", trees, output, sources)
     _finish(reader)
 
 
@@ -132,8 +133,12 @@ def _read_inputs(reader: Reader, inputs: list[Path], output: Path) -> list[Docum
             )
     documents = reader.read(inputs, output)
     output.mkdir(parents=True, exist_ok=True)  # fail now, not after the work
-    log.info("Read %d documents.", len(documents))
+    log.info("Read %s.", _counted(len(documents), "document"))
     return documents
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _finish(reader: Reader) -> None:

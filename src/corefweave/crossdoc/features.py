@@ -22,6 +22,7 @@ from corefweave.text.vectors import Vectors
 
 NEAREST = 100
 PRECEDING = 20
+LEAST_LIKENESS = 0.02
 
 
 class Features(NamedTuple):
@@ -140,13 +141,15 @@ def _document_features(
     means = torch.stack([encoding.sentence_means[own].mean(0) for own in sentences.values()])
     # A block may hold two like incidents. Documents on the same one resemble the same others.
     others = sum(views, torch.zeros(())).fill_diagonal_(0) / len(views)
-    company = others + torch.diag(others.amax(1))
+    nearest = others.amax(1)
+    # A document that resembles no other, as when it is alone, must still be its own company.
+    company = others + torch.diag(nearest.where(nearest > LEAST_LIKENESS, 1))
     tables: Sequence[Grid] = (
         *views,
         cosines_of(means),
         cosines_of(company),
         cosines_of(company @ company),
-        BothWays(company / company.amax(1).clamp(min=1e-3)),
+        BothWays(company / company.amax(1)),
     )
     return gather(tables, rows[ends[:, 0]], rows[ends[:, 1]], len(sentences))
 
