@@ -14,6 +14,7 @@ include: "workflow/rules/resolution.smk"
 include: "workflow/rules/documents.smk"
 include: "workflow/rules/results.smk"
 include: "workflow/rules/resolve.smk"
+include: "workflow/rules/experiments.smk"
 
 
 onstart:

@@ -1,4 +1,4 @@
-preset: demo # demo, ecbplus, rucoco, own, paper or rucoco-paper
+preset: demo # or ecbplus, gvc, rucoco, own…: any file in workflow/presets
 data_dir: null # local copies of the corpora, in place of downloads; or set COREFWEAVE_DATA
 seed: 0
 shards: 1
@@ -6,6 +6,7 @@ shards: 1
 # What you put here overrides the preset, for example `bridges: {event: 2}`; null and {} do not.
 # workflow/presets/base.yaml lists and explains every key.
 scopes: null
+reuse: null
 corpus: {}
 treebank: {}
 fast_encoder: {}
@@ -32,3 +33,4 @@ document_trees: {}
 ranker: {}
 ablation: {}
 resolve: {}
+experiments: {}

@@ -1,6 +1,7 @@
 # The same pipeline as the Snakefile's: both call `corefweave stage`, which returns at once when
 # its folder's manifest is current. `persist` keeps DVC from deleting the folder first. A stage is
-# `always_changed` where it must look at files that DVC does not watch.
+# `always_changed` where it must look at files that DVC does not watch. Its params include the
+# keys that decide whether it is needed at all.
 vars:
   - config.yaml:preset
 
@@ -60,7 +61,7 @@ stages:
       - workflow/presets
       - results/${preset}/corpus
       - results/${preset}/subtopics
-    params: [config.yaml: [preset, scopes, nsp, seed]]
+    params: [config.yaml: [preset, scopes, nsp, seed, orders, bridges]]
     outs: ["results/${preset}/nsp": {persist: true}]
   orders:
     cmd: corefweave stage orders
@@ -70,7 +71,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/nsp
-    params: [config.yaml: [preset, scopes, orders, nsp, seed]]
+    params: [config.yaml: [preset, scopes, orders, nsp, seed, bridges]]
     outs: ["results/${preset}/orders": {persist: true}]
   coherence:
     cmd: corefweave stage coherence
@@ -80,7 +81,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/vectors
       - results/${preset}/orders
-    params: [config.yaml: [preset, scopes, coherence, discourse_encoder, seed]]
+    params: [config.yaml: [preset, scopes, coherence, discourse_encoder, seed, bridges]]
     outs: ["results/${preset}/coherence": {persist: true}]
   matrices:
     cmd: corefweave stage matrices
@@ -91,7 +92,7 @@ stages:
       - results/${preset}/subtopics
       - results/${preset}/vectors
       - results/${preset}/coherence
-    params: [config.yaml: [preset, scopes, matrices, coherence, discourse_encoder, shards]]
+    params: [config.yaml: [preset, scopes, matrices, coherence, discourse_encoder, shards, bridges]]
     outs: ["results/${preset}/matrices": {persist: true}]
   detector:
     cmd: corefweave stage detector
@@ -141,10 +142,13 @@ stages:
       - workflow/presets
       - results/${preset}/corpus
       - results/${preset}/subtopics
+      - results/${preset}/fast_vectors
       - results/${preset}/vectors
       - results/${preset}/matrices
+      - results/${preset}/detector
       - results/${preset}/candidates
-    params: [config.yaml: [preset, scopes, bridges, discourse_encoder]]
+    params:
+      - config.yaml: [preset, scopes, bridges, matrices, detector, fast_encoder, discourse_encoder]
     outs: ["results/${preset}/bridges": {persist: true}]
   parser:
     cmd: corefweave stage parser
@@ -164,7 +168,7 @@ stages:
       - results/${preset}/vectors
       - results/${preset}/bridges
       - results/${preset}/parser
-    params: [config.yaml: [preset, scopes, parser, discourse_encoder, shards]]
+    params: [config.yaml: [preset, scopes, parser, discourse_encoder, shards, resolver]]
     outs: ["results/${preset}/trees": {persist: true}]
   resolver:
     cmd: corefweave stage resolver
@@ -215,7 +219,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/model
-    params: [config.yaml: [preset, scopes, corpus]]
+    params: [config.yaml: [preset, scopes, corpus, subtopics, candidates]]
     outs: ["results/${preset}/evaluation": {persist: true}]
   document_corpus:
     cmd: corefweave stage document_corpus

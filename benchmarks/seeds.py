@@ -36,7 +36,7 @@ def main(scratch):
 
     runs = []
     for seed in range(3):
-        scorer, _ = train_scorer(
+        scorer = train_scorer(
             collection, blocks, features, settings.scorer, Run(seed), name="scorer"
         )
         folder = shutil.copytree(source.folder, scratch / str(seed))

@@ -53,7 +53,8 @@ def main():
     runs = {own: run_product(test, arguments.model, "--effort", own) for own in arguments.effort}
 
     collection, blocks = gold_blocks(test)
-    synonyms = learn_synonyms(*gold_blocks(split_of("ecbplus", "train", arguments.data_dir)))
+    train = Collection(split_of("ecbplus", "train", arguments.data_dir))
+    synonyms = learn_synonyms(train, range(len(train.sites)))
     kept = lemma_pairs(collection, blocks, synonyms)[["block", "first", "second"]].to_numpy()
     pair_lists = {
         "every_pair": [

@@ -1,7 +1,6 @@
 import numpy as np
 import torch
 
-from corefweave.coherence.bridges import candidate_pools
 from corefweave.coherence.graph import (
     CoherenceModel,
     Sentences,
@@ -18,15 +17,6 @@ from corefweave.training import Run
 SETTINGS = CoherenceSettings(
     width=16, margin=0.1, epochs=30, batch_size=16, learning_rate=0.01, dropout=0
 )
-
-
-def test_the_pool_is_the_more_alike_half_without_ends_or_copies():
-    likeness = np.tile([9.0, 9, 8, 1, 5, 7, 3, 2], (8, 1))
-    originals = np.array([0, 1, 0, 3, 4, 4, 6, 7])  # 2 repeats an end, and 5 repeats 4
-    assert np.flatnonzero(candidate_pools(likeness, originals, np.array([[0, 1]]))).tolist() == [
-        4,
-        6,
-    ]
 
 
 def test_orders_differ_at_one_end(stories):

@@ -1,5 +1,6 @@
 import hashlib
 import io
+import json
 import threading
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -9,9 +10,9 @@ import pytest
 
 from corefweave import CorefweaveError
 from corefweave.discourse.tree import Node
-from corefweave.formats import gum, rucoco
+from corefweave.formats import ecbmeta, gum, rucoco, wec
 from corefweave.formats.conll import read_mentions, split_documents
-from corefweave.formats.corpora import RETRIES, count, download, load, read_checked
+from corefweave.formats.corpora import RETRIES, copy_protocol, count, download, load, read_checked
 from corefweave.formats.sources import SOURCES, File
 
 XML = """<Document>
@@ -132,6 +133,34 @@ def test_a_missing_or_broken_copy_is_named(tmp_path):
         load("gum", "treebank", tmp_path)
 
 
+@pytest.mark.parametrize("spans", [[{"start": 7, "end": 16}], []])
+def test_a_metaphor_takes_its_chain_from_ecbplus(tmp_path, spans):
+    record = {"mention_id": "2_1ecbplus.xml_2", "text": " Crews smothered it", "spans": spans}
+    files = {**FILES, "tasks.json": json.dumps([record]).encode()}
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    (document,) = ecbmeta.read(*(tmp_path / name for name in files))
+    found = [(document.text[m.start : m.end], m.chain) for m in document.mentions]
+    assert found == [("smothered", "event/ACT1")] * len(spans)
+    assert document.text[document.annotated[0][1] :] == "\nLater"
+
+
+def test_wec_reads_a_train_file_and_leaves_out_what_leaks(tmp_path):
+    record = {"mention_context": ["The", "big", "flood"], "tokens_number": [1, 2], "coref_chain": 7}
+    path = tmp_path / "mentions.json"
+    path.write_text(json.dumps([record | {"coref_link": "secret", "doc_id": "secret"}]))
+    documents = wec.read(path, path, path)
+    assert [document.split for document in documents] == ["dev", "test", "train"]
+    assert documents[2].text[documents[2].mentions[0].start :] == "big flood"
+    assert "secret" not in repr(documents)
+
+
+def test_a_rebuilt_copy_is_not_comparable(corpora):
+    comparable = {name: copy_protocol(name, corpora)["comparable"] for name in ("ecbplus", "gvc")}
+    assert comparable == {"ecbplus": True, "gvc": False}
+    assert copy_protocol("gvc", None)["comparable"]
+
+
 def test_gum_as_github_packs_it(tmp_path):
     dis = """( Root (span 1 2)
       ( Satellite (leaf 1) (rel2par attribution-positive) (text _!Ann said_!) )
@@ -157,7 +186,10 @@ def test_gum_as_github_packs_it(tmp_path):
         ("rrg", "EDUs", 2392 + 2343),
         ("rucoco", "entity mentions", 8805 + 8151),
         ("gvc", "event mentions", 977 + 1008),
+        ("gvc", "event chains", 228 + 194),
         ("wec", "event chains", 233 + 322),
+        ("metam", "event mentions", 1241 + 1777),
+        ("metam", "event chains", 409 + 804),
     ],
 )
 def test_real_corpora_have_their_published_counts(corpora, name, what, number):

@@ -1,16 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from scipy.special import logit
 from sklearn.preprocessing import normalize
 
 from corefweave import Document, Mention
 from corefweave.agglomeration import agglomerate, components, products
-from corefweave.coherence.graph import Sentences
-from corefweave.coherence.matrices import Matrix
-from corefweave.config import BridgeSettings, CandidateSettings, DetectorSettings, EncoderSettings
-from corefweave.crossdoc.cascade import add_texts, blend, select_candidates
+from corefweave.config import CandidateSettings, DetectorSettings, EncoderSettings
+from corefweave.crossdoc.cascade import blend, select_candidates
 from corefweave.crossdoc.detector import without_overlaps
 from corefweave.crossdoc.detector_training import train_detector
 from corefweave.crossdoc.heuristics import lemma_pairs
@@ -137,33 +134,17 @@ def test_settled_pairs_are_read_only_when_they_come_free():
     assert select_candidates(collection, pairs, settings).index.tolist() == [0, 1]
 
 
-def test_only_pairs_across_documents_get_a_bridge():
-    collection = Collection(
-        [marked("d", "It *rose . Ab . Cd . It *fell ."), marked("e", "It *sank .")]
-    )
-    (block,) = make_blocks(collection, [0, 0], 100)
-    row = {sentence.words[-2]: number for number, sentence in enumerate(collection.sentences)}
-    coherence = np.zeros((5, 5))
-    coherence[row["sank"], row["Ab"]] = 1
-    vectors = torch.tensor(
-        [[0.0, 1] if number in (row["Cd"], row["fell"]) else [1, 0] for number in range(5)]
-    )
-    ends = [sorted([row["rose"], row[other]]) for other in ("fell", "sank")]
-    candidates = pd.DataFrame(ends, columns=["early", "late"]).assign(kind="event", block=0)
-    texts = add_texts(
-        collection,
-        Sentences(vectors, torch.ones(5)),
-        [block],
-        lambda block: Matrix([*range(5)], coherence),
-        candidates,
-        BridgeSettings(event=1, entity=0, window=1),
-    )
-    word = {number: name for name, number in row.items()}
-    assert [[word[s] for s in text] for text in texts.text] == [
-        ["rose", "Cd", "fell"],
-        ["sank", "Ab", "rose"],
-    ]
-    assert [len(text) for text in texts.parsed] == [4, 3]
+def test_dates_part_like_stories_and_a_missing_one_parts_nothing(stories):
+    def together(*dates):
+        pair = [d.model_copy(update={"date": day}) for d, day in zip(stories, dates, strict=False)]
+        collection = Collection(pair)
+        cuts = (cut / 100 for cut in range(100))
+        return 1 - next(cut for cut in cuts if cluster_documents(collection, cut, 30) == [0, 0])
+
+    alike = together("2024-01-01", "2024-01-01")
+    assert together("2024-01-01", None) == alike > 0.1
+    assert together("2024-01-01", "2024-01-16") == pytest.approx(0.75 * alike, abs=0.011)
+    assert together("2024-01-01", "2025-01-01") == pytest.approx(0.5 * alike, abs=0.011)
 
 
 def test_blending_leaves_unread_pairs_alone():

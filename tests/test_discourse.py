@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+import torch
 
 from corefweave import Document, read_documents
 from corefweave.config import EncoderSettings, ParserSettings
 from corefweave.devices import device
+from corefweave.discourse.adversary import Adversary, Decisions, draw
 from corefweave.discourse.distances import Distances
-from corefweave.discourse.parser import Parser, train_parser
+from corefweave.discourse.parser import Parser
+from corefweave.discourse.parser_training import train_parser
 from corefweave.discourse.segmenter import train_segmenter
 from corefweave.discourse.tree import Node, joined, right_branching, shortest_path
 from corefweave.discourse.treebank import Analysis, evaluate, gold_analysis, parseval
@@ -99,3 +102,21 @@ def test_a_thousand_edus_and_one_parse_in_one_call(encode):
     path, top = shortest_path(long, 0, 999)
     assert path[top] == long[0]
     assert len(shortest_path(right_branching(5000, "NN", "joint"), 0, 4999)[0]) == 5001
+
+
+def test_the_adversary_draws_splits_by_depth_and_keeps_its_losses_apart():
+    trees = [
+        [Node(0, 1, 4, "NS", "joint"), Node(1, 3, 4, "NS", "joint"), Node(1, 2, 3, "NS", "joint")]
+    ]
+    last = torch.tensor([[0.0, 1]] * 3)
+    gold = Decisions(torch.eye(3)[[0, 1, 0]], last, last)
+    assert draw(trees, gold).tolist() == [[[[1, 0, 0], [0, 0, 1], [0, 1, 0]]] * 2]
+
+    adversary, splits = Adversary(), torch.full((3, 3), 1 / 3, requires_grad=True)
+    losses = adversary.losses(trees, gold, gold._replace(splits=splits))
+    weights = splits, adversary.judge[0].weight
+    gradients = [torch.autograd.grad(loss, weights, allow_unused=True) for loss in losses]
+    assert [[own is not None for own in both] for both in gradients] == [
+        [True, False],
+        [False, True],
+    ]

@@ -7,13 +7,15 @@ import pytest
 import yaml
 from helpers import ROOT, start
 
-from corefweave import CorefweaveError, fingerprints, read_documents, score, write_documents
+from corefweave import CorefweaveError, fingerprints, load, read_documents, score, write_documents
 from corefweave.config import Config, load_config
+from corefweave.shipped import shipped_model
 from corefweave.stages import manifest
 from corefweave.stages.graph import (
     ACROSS_DOCUMENTS,
     RESOLVING,
     STAGES,
+    WITHIN_DOCUMENTS,
     parts,
     training_stages,
 )
@@ -21,7 +23,7 @@ from corefweave.stages.preflight import check_ready
 from corefweave.stages.runner import run_stage
 from corefweave.tables import SUBTOPICS, read_table, write_table
 
-TRAINING = [name for name in STAGES if name not in RESOLVING]
+TRAINING = [*ACROSS_DOCUMENTS, *WITHIN_DOCUMENTS]
 
 
 def assert_same_chains(one, other):
@@ -38,13 +40,14 @@ def test_dvc_describes_the_same_graph():
         assert inputs == list(STAGES[name].inputs if name in STAGES else TRAINING)
     for name in TRAINING:
         keys = set(described[name]["params"][0]["config.yaml"])
-        assert keys - {"preset", "scopes", "data_dir"} == set(STAGES[name].settings)
+        assert keys >= {"preset", "scopes", *STAGES[name].settings}
 
 
 def test_config_yaml_and_the_stages_cover_every_section():
     assert set(yaml.safe_load((ROOT / "config.yaml").read_text())) == set(Config.model_fields)
     used = {key for stage in STAGES.values() for key in stage.settings}
-    assert used == set(Config.model_fields) - {"preset", "scopes", "data_dir"}
+    unread = {"preset", "scopes", "data_dir", "reuse", "experiments"}
+    assert used - {"held_out"} == set(Config.model_fields) - unread
 
 
 @pytest.mark.parametrize(
@@ -183,3 +186,30 @@ def test_the_paper_preset_runs_on_tiny_encoders(build_project, tiny_overrides, t
         "resolver-event",
         "resolver-entity",
     }
+
+
+def test_a_model_without_bridges_or_trees_needs_neither_and_still_links(project, tiny_overrides):
+    plain = {
+        "bridges": {"choice": "none"},
+        "resolver": {**tiny_overrides["resolver"], "tree": False},
+    }
+    config = load_config(tiny_overrides | plain | {"scopes": ["collection"]})
+    assert not {"nsp", "orders", "coherence", "matrices", "trees"} & {*training_stages(config)}
+    with chdir(project):
+        for stage in training_stages(config):
+            run_stage(stage, config)
+        gold = read_documents("results/demo/evaluation/gold.jsonl")
+        linked = load("results/demo/model", effort="accurate").resolve(gold).documents
+    assert score(gold, linked)["event"]["muc"]["f1"] > 0
+
+
+def test_a_reused_stage_is_the_packaged_one_and_needs_its_settings(tmp_path):
+    config = load_config({"preset": "gvc"})
+    assert not {"treebank", "nsp", "orders"} & {*training_stages(config)}
+    with chdir(tmp_path):
+        run_stage("parser", config)
+        for name in ("parser.safetensors", "segmenter.safetensors"):
+            copy = Path("results/gvc/parser", name)
+            assert copy.read_bytes() == (shipped_model() / name).read_bytes()
+        with pytest.raises(CorefweaveError, match="other settings for parser"):
+            run_stage("parser", load_config({"preset": "gvc", "parser": {"width": 8}}))

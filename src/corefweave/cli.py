@@ -205,16 +205,23 @@ def run(context: typer.Context) -> None:
 
 
 @app.command(hidden=True)
-def stage(name: str, overrides: str | None = None) -> None:
+def stage(name: str, overrides: str | None = None, experiment: str | None = None) -> None:
     """Bring a stage up to date. Snakemake passes its config as JSON; DVC uses config.yaml."""
     if warm_start.ADDRESS in os.environ:
         raise typer.Exit(warm_start.hand_over())
 
-    from corefweave.stages.runner import run_stage
+    from corefweave.experiments.grid import Grid
+    from corefweave.stages.runner import run_stage, update
 
-    run_stage(
-        name, load_config(json.loads(overrides) if overrides else read_yaml(Path("config.yaml")))
-    )
+    given = json.loads(overrides) if overrides else read_yaml(Path("config.yaml"))
+    if experiment:
+        update(name, Grid(given).experiments[experiment])
+    elif name == "experiments":
+        from corefweave.stages.experiments import write_experiments
+
+        write_experiments(Grid(given))
+    else:
+        run_stage(name, load_config(given))
 
 
 def main() -> None:

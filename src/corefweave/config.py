@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,6 +12,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -25,10 +28,17 @@ EFFORTS: tuple[Effort, ...] = ("fast", "accurate")
 Scope = Literal["collection", "document"]
 Distance = Literal["linear", "rhetorical", "lca"]
 Linkage = Literal["average_link", "best_first"]
+BridgeChoice = Literal["coherence", "none", "random", "median", "bertscore", "sbert", "lda", "llm"]
+CorpusName = Literal[
+    "demo", "own", "ecbplus", "gvc", "wec", "wec-train", "meta1", "metam", "rucoco"
+]
+Reusable = Literal["detector", "scorer", "joiner", "coherence", "parser", "resolver", "model"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):
+    """A key that a stored model may lack has a default, which is what that model did."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
@@ -44,7 +54,7 @@ class NetworkSettings(TrainingSettings):
 
 
 class CorpusSettings(Settings):
-    name: Literal["demo", "ecbplus", "rucoco", "own"]
+    name: CorpusName
     path: Path | None
 
     @model_validator(mode="after")
@@ -77,6 +87,12 @@ class SubtopicSettings(Settings):
     distance: Share
     k: PositiveInt | None
     block_mentions: Annotated[int, Field(ge=20)]
+    days: PositiveInt | None = None
+
+    def protocol(self) -> str:
+        if self.method == "kmeans":
+            return f"predicted (K-means, K={self.k or 'the gold count'})"
+        return "gold" if self.method == "gold" else "predicted"
 
 
 class NspSettings(TrainingSettings):
@@ -90,6 +106,7 @@ class OrderSettings(Settings):
     longest: Annotated[int, Field(ge=2)]
     within_document: PositiveInt
     cross_document: NonNegativeInt
+    nli: str | None
 
 
 class CoherenceSettings(NetworkSettings):
@@ -104,10 +121,24 @@ class BridgeSettings(Settings):
     event: Annotated[int, Field(ge=0, le=3)]
     entity: Annotated[int, Field(ge=0, le=3)]
     window: NonNegativeInt
+    choice: BridgeChoice = "coherence"
+    without: Literal["entity_dense", "event_dense"] | None = None
+    llm: str = "google/flan-t5-base"
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.choice == "median" and max(self.event, self.entity) > 2:
+            raise ValueError("'median' ranks every bridge, so it takes 2 sentences at most")
+        return self
+
+    @property
+    def use_coherence(self) -> bool:
+        return self.choice in ("coherence", "median")
 
 
 class ParserSettings(NetworkSettings):
     segmenter_epochs: PositiveInt
+    adversarial_weight: NonNegativeFloat = 0.0
 
 
 class DetectorSettings(NetworkSettings):
@@ -116,12 +147,18 @@ class DetectorSettings(NetworkSettings):
 
 class ScorerSettings(NetworkSettings):
     folds: Annotated[int, Field(ge=2)]
+    mention_width: PositiveInt = 32
+    vector_width: PositiveInt = 16
 
 
 class CandidateSettings(Settings):
-    filter: Literal["scorer", "lemma"]
+    filter: Literal["scorer", "lemma", "oracle"]
     floor: Share
     per_mention: PositiveInt
+
+    def protocol(self) -> dict[str, Any]:
+        candidates = "cheap scorer" if self.filter == "scorer" else "lemma heuristic"
+        return {"candidates": candidates, "oracle": self.filter == "oracle"}
 
 
 class ResolverSettings(NetworkSettings):
@@ -129,6 +166,7 @@ class ResolverSettings(NetworkSettings):
     adapter_rank: NonNegativeInt
     shared_trunk: bool
     local_features: Literal["symmetric", "paper"]
+    tree: bool = True
 
 
 class ClusteringSettings(Settings):
@@ -164,6 +202,12 @@ class ResolveSettings(Settings):
     text_column: str
     id_column: str | None
     encoding: str
+
+
+class GridSettings(Settings):
+    grid: Path | None
+    only: list[str] | None
+    retrain: bool
 
 
 class DocumentModelSettings(Settings):
@@ -206,6 +250,7 @@ class Config(ModelSettings, DocumentModelSettings):
     seed: NonNegativeInt
     shards: PositiveInt
     scopes: Annotated[list[Scope], Field(min_length=1)]
+    reuse: list[Reusable]
     corpus: CorpusSettings
     treebank: TreebankSettings
     nsp: NspSettings
@@ -216,6 +261,11 @@ class Config(ModelSettings, DocumentModelSettings):
     document_treebank: TreebankSettings
     ablation: AblationSettings
     resolve: ResolveSettings
+    experiments: GridSettings
+
+    def home(self, stage: str) -> Path:
+        """The folder that holds the stage's own."""
+        return Path("results", self.preset)
 
     def pretrained_models(self) -> dict[str, str]:
         """By the section that names them."""
@@ -223,7 +273,9 @@ class Config(ModelSettings, DocumentModelSettings):
             "fast_encoder": self.fast_encoder.name,
             "discourse_encoder": self.discourse_encoder.name,
             "document_encoder": self.document_encoder.name,
-            "nsp": self.nsp.encoder,
+            "nsp": None if self.orders.nli else self.nsp.encoder,
+            "orders": self.orders.nli,
+            "bridges": self.bridges.llm if self.bridges.choice == "llm" else None,
             "resolver": self.resolver.whole_encoder,
         }
         return {section: name for section, name in names.items() if name}
@@ -243,7 +295,7 @@ def load_config(overrides: Mapping[str, Any]) -> Config:
     if preset not in presets:
         raise CorefweaveError(f"There is no preset {preset!r}. Use {', '.join(sorted(presets))}.")
     given = {key: value for key, value in overrides.items() if value is not None or key not in base}
-    merged = _merge(_merge(base, read_yaml(presets[preset])), given)
+    merged = merge(merge(base, read_yaml(presets[preset])), given)
     merged["data_dir"] = merged["data_dir"] or os.environ.get("COREFWEAVE_DATA") or None
     try:
         return Config.model_validate(merged)
@@ -253,20 +305,23 @@ def load_config(overrides: Mapping[str, Any]) -> Config:
         ) from error
 
 
+_parse_yaml = cache(yaml.safe_load)  # the grid of experiments reads the presets a hundred times
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(path.read_bytes()) or {}
+        content = _parse_yaml(path.read_bytes()) or {}
     except yaml.YAMLError as error:
         raise CorefweaveError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(content, dict):
         raise CorefweaveError(f"{path} must hold 'key: value' lines.")
-    return content
+    return deepcopy(content)
 
 
-def _merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in overrides.items():
         if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
-            value = _merge(base[key], value or {})
+            value = merge(base[key], value or {})
         merged[key] = value
     return merged

@@ -13,7 +13,6 @@ from corefweave.errors import CorefweaveError, describe
 from corefweave.fingerprints import code_digest
 from corefweave.links import Linked
 from corefweave.storage import check_version, digest, file_digest, read_json
-from corefweave.subtopics import cluster_documents
 from corefweave.text.collection import Collection
 from corefweave.text.hub import fingerprint
 from corefweave.withindoc.system import DocumentDescription, link_within_documents
@@ -66,7 +65,7 @@ class SavedModel:
             )
         system = self.system([vectors], effort, threshold)
         collection = Collection(system.with_mentions(documents))
-        subtopics = cluster_documents(collection, system.settings.subtopics.distance)
+        subtopics = system.subtopics(collection)
         recipe = [
             code_digest("crossdoc.system"),
             [file_digest(path) for path in sorted(self.folder.glob("*.*")) if path.is_file()],

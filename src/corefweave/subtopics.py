@@ -12,12 +12,15 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from corefweave.agglomeration import (
+    Rows,
     agglomerate,
     average_link_tree,
     components,
     neighbourhoods,
     products,
 )
+from corefweave.config import SubtopicSettings
+from corefweave.dates import document_dates
 from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
 from corefweave.text.collection import Collection
@@ -37,18 +40,49 @@ class Block(NamedTuple):
     sites: list[int]
 
 
-def cluster_documents(collection: Collection, distance: float) -> list[int]:
-    """Average-link subtopics, cut at a cosine distance, so that nobody has to know how many."""
+def group_documents(collection: Collection, settings: SubtopicSettings, seed: int) -> list[int]:
+    """By the method that the settings name. Only `average_link` needs no labels."""
+    if settings.method == "average_link":
+        return cluster_documents(collection, settings.distance, settings.days)
+    gold = number_in_order([getattr(d, "subtopic", None) for d in collection.documents])
+    if settings.method == "gold":
+        return gold
+    return kmeans_documents(collection, settings.k or len(set(gold)), seed)
+
+
+def cluster_documents(
+    collection: Collection, distance: float, days: int | None = None
+) -> list[int]:
+    """Average-link subtopics, cut at a cosine distance, so that nobody has to know how many.
+
+    Given `days`, two dated documents count as less alike the further apart they are, down to half.
+    """
     count = len(collection.documents)
     if count < 2:
         return [0] * count
-    links = agglomerate(
-        [_document_vectors(collection, collection.document_sentences), np.ones((count, 1))],
-        lambda sums: products(sums[0]) / products(sums[1]),  # the mean cosine between two clusters
-        1 - distance,
-        NEIGHBOURHOOD,
-    )
+    tables = [_document_vectors(collection, collection.document_sentences), np.ones((count, 1))]
+    if days:
+        tables += _date_tables(collection, days)
+
+    def similarity(sums: Sequence[Rows]) -> np.ndarray:
+        cosines, pairs, *dates = map(products, sums)  # summed over the pairs of two clusters
+        apart = (dates[0] - dates[1]) / pairs if dates else 0
+        return cosines / pairs * (1 - apart / 2)
+
+    links = agglomerate(tables, similarity, 1 - distance, NEIGHBOURHOOD)
     return components(count, links).tolist()
+
+
+def _date_tables(collection: Collection, days: int) -> list[Rows]:
+    """Who has a date, and rows whose product falls from 1 on the same day to 0 after `days`."""
+    dates = document_dates(collection.documents)
+    starts = np.array(
+        [dates[d.id].toordinal() if d.id in dates else 0 for d in collection.documents]
+    )
+    dated = (starts > 0).astype(float)
+    _, columns = np.unique(starts[:, None] + np.arange(days), return_inverse=True)
+    rows = np.repeat(np.arange(len(starts)), days)
+    return [dated[:, None], sparse.csr_array((dated[rows] / days**0.5, (rows, columns.ravel())))]
 
 
 def _document_vectors(collection: Collection, documents: Sequence[range]) -> sparse.csr_array:

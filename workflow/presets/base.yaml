@@ -9,8 +9,12 @@ scopes: [collection] # what is trained: collection (across documents), document 
 
 # Across documents
 
+# Stages whose weights are taken from the packaged model, not trained: any of detector, scorer,
+# joiner, coherence, parser and resolver; or model, which only evaluates the packaged one.
+reuse: []
+
 corpus:
-  name: ecbplus # ecbplus, demo or own
+  name: ecbplus # ecbplus, gvc, wec, wec-train, meta1, metam, demo or own
   path: null # for own: labelled JSON Lines
 
 treebank:
@@ -32,6 +36,7 @@ discourse_encoder: # the resolver trains the layers above the last one listed
 subtopics:
   method: average_link # average_link, kmeans (Barhom et al. 2019) or gold
   distance: 0.87 # where average_link cuts; higher merges more
+  days: null # for average_link: documents this far apart in `date` count as half as alike
   k: null # for kmeans; null takes each split's gold count
   block_mentions: 1200 # a subtopic with more is cut into blocks
 
@@ -48,6 +53,7 @@ orders: # the coherence model's training instances
   longest: 3 # sentences in an order
   within_document: 12000
   cross_document: 500 # ranked by the NSP model
+  nli: null # an NLI model, whose entailment ranks them in the NSP model's place
 
 coherence:
   width: 200
@@ -61,6 +67,10 @@ matrices:
   pool: 150 # the most sentences without mentions that a block offers as bridges
 
 bridges:
+  # coherence, none, random, median (the paper's Subopt), bertscore, sbert, lda or llm
+  choice: coherence
+  llm: google/flan-t5-base # the instruction-tuned model that the choice llm asks
+  without: null # entity_dense or event_dense: the sentences that may not be bridges
   # Sentences per bridge, 0 to 3. Where the two are equal, one pass serves both kinds.
   event: 1
   entity: 1
@@ -69,6 +79,7 @@ bridges:
 parser:
   width: 192
   segmenter_epochs: 4
+  adversarial_weight: 0 # of the adversarial loss of Zhang et al. 2021
   epochs: 20
   batch_size: 2 # documents
   learning_rate: 2.0e-3
@@ -89,6 +100,8 @@ joiner: # joins the chains of a subtopic's blocks
 
 scorer:
   width: 128
+  mention_width: 32
+  vector_width: 16 # narrow, so that it learns kinds of mention and not the training topics
   folds: 3
   epochs: 3
   batch_size: 512 # mention pairs
@@ -96,7 +109,9 @@ scorer:
   dropout: 0.1
 
 candidates: # the pairs that the resolver reads
-  filter: scorer # scorer, or lemma (Ahmed et al. 2023), which ignores the two keys below
+  # scorer; lemma (Ahmed et al. 2023); or oracle, which is lemma with synonyms from the gold chains
+  # of the split being scored, and so leaks. Only scorer reads the two keys below.
+  filter: scorer
   floor: 0.03 # a score this close to 0 or 1 is settled
   per_mention: 6
 
@@ -105,6 +120,7 @@ resolver:
   adapter_rank: 16 # 0 trains the layers' own weights
   shared_trunk: true # false trains events and entities apart
   local_features: symmetric # symmetric, or paper: [v_i, v_j, v_i * v_j]
+  tree: true # false leaves out the global features, and so the parsing
   width: 256
   epochs: 1
   batch_size: 12 # sentence pairs
@@ -162,6 +178,13 @@ ablation: # the paper's Table 2: a ranker with no distance, and one with each
   seeds: 3 # 0 skips it
   documents: 500 # of the train split
   epochs: 1
+
+# The `experiments` target
+
+experiments:
+  grid: null # a file in place of workflow/experiments.yaml
+  only: null # patterns for the trials to run, such as ["ecbplus-none-*"]; null runs all
+  retrain: false # true trains every stage and variant: none is reused or swapped in
 
 # The `resolve` target. The keys are the options of `corefweave resolve`.
 

@@ -16,8 +16,7 @@ wildcard_constraints:
 
 def reads(stage):
     def paths(wildcards):
-        part = pipeline.pattern(stage).format(**wildcards)
-        return [*pipeline.folders(STAGES[stage].inputs), pipeline.trigger(part)]
+        return pipeline.inputs(pipeline.pattern(stage).format(**wildcards), pipeline.config)
 
     return paths
 

@@ -1,51 +1,60 @@
-"""The exact search for the sentences that lead most coherently from one sentence to another."""
+"""Searches for the sentences that lead from one sentence to another.
+
+Each takes `ends`, [pairs, 2], and `pools`, [pairs, sentences], and gives a path for each pair. A
+path has `size` distinct sentences of its pool between its ends, or as many as the pool has.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from corefweave.coherence.graph import Sentences
-from corefweave.coherence.matrices import Matrix, similarity
 from corefweave.coherence.orders import Order
-from corefweave.text.collection import Collection
-
-CELLS_PER_CHUNK = 4_000_000
 
 
-def bridged_texts(
-    collection: Collection, sentences: Sentences, matrix: Matrix, ends: np.ndarray, size: int
-) -> list[Order]:
-    """For each pair of sentences in `ends`, the best text from either of them to the other."""
-    rows = np.searchsorted(matrix.sentences, ends)
-    first_with: dict[tuple[str, ...], int] = {}
-    originals = np.array(
-        [
-            first_with.setdefault(collection.sentences[s].words, row)
-            for row, s in enumerate(matrix.sentences)
-        ]
-    )
-    likeness = similarity(sentences, matrix.sentences)
-    chunk = max(1, CELLS_PER_CHUNK // len(originals) ** (1 if size < 2 else 2))
-    texts = []
-    for start in range(0, len(rows), chunk):
-        own = rows[start : start + chunk]
-        paths = best_paths(matrix.coherence, own, candidate_pools(likeness, originals, own), size)
-        texts += [tuple(matrix.sentences[row] for row in path) for path in paths]
-    return texts
-
-
-def candidate_pools(likeness: np.ndarray, originals: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """[pairs, sentences]: the half of the other distinct sentences that is most like the ends."""
-    usable = (originals == np.arange(len(originals))) & (
-        originals != originals[ends][..., None]
-    ).all(1)
+def candidate_pools(
+    likeness: np.ndarray,
+    usable: np.ndarray,
+    ends: np.ndarray,
+    *,
+    share: float = 0.5,
+    most: float = np.inf,
+) -> np.ndarray:
+    """Of each pair's `usable` sentences, the share that is most like its ends."""
     order = np.argsort(np.where(usable, -likeness[ends].sum(1), np.inf), axis=1, kind="stable")
-    return order.argsort(1) < usable.sum(1, keepdims=True) / 2
+    return order.argsort(1) < np.minimum(share * usable.sum(1, keepdims=True), most)
+
+
+def random_paths(
+    keys: Sequence[int], ends: np.ndarray, pools: np.ndarray, size: int
+) -> list[Order]:
+    """A pair's draw is seeded by its sentences' `keys`, so no other pair can change it."""
+    paths = []
+    for (start, stop), pool in zip(ends.tolist(), pools, strict=True):
+        drawn = np.random.default_rng([keys[start], keys[stop]]).permutation(np.flatnonzero(pool))
+        paths.append((start, *drawn[:size].tolist(), stop))
+    return paths
+
+
+def median_paths(
+    coherence: np.ndarray, ends: np.ndarray, pools: np.ndarray, size: int
+) -> list[Order]:
+    """Of all paths in either direction, those of median summed coherence. `size` is 2 at most."""
+    paths = []
+    for (start, stop), pool in zip(ends.tolist(), map(np.flatnonzero, pools), strict=True):
+        inner = [axis.ravel() for axis in np.meshgrid(*[pool] * min(size, len(pool)))]
+        onward = np.column_stack(np.broadcast_arrays(start, *inner, stop))
+        onward = onward[(onward[:, 1:] != onward[:, :-1]).all(1)]
+        every = np.concatenate([onward, onward[:, ::-1]])
+        totals = coherence[every[:, :-1], every[:, 1:]].sum(1)
+        middle = len(every) // 2
+        paths.append(tuple(every[np.argpartition(totals, middle)[middle]].tolist()))
+    return paths
 
 
 def best_paths(
     coherence: np.ndarray, ends: np.ndarray, pools: np.ndarray, size: int
 ) -> list[Order]:
-    """The paths of greatest summed coherence, in either direction, through `size` distinct
-    sentences of each pair's pool, or through as many as the pool has."""
+    """The paths of greatest summed coherence, in either direction, found exactly."""
     paths: dict[int, Order] = {}
     sizes = np.minimum(pools.sum(1), size)
     for possible in np.unique(sizes):

@@ -1,7 +1,5 @@
 """The coherence of every ordered pair among a block's candidate sentences."""
 
-from typing import NamedTuple
-
 import numpy as np
 import torch
 
@@ -11,22 +9,20 @@ from corefweave.subtopics import Block
 from corefweave.text.collection import Collection
 
 
-class Matrix(NamedTuple):
-    sentences: list[int]  # ascending
-    coherence: np.ndarray  # [sentences, sentences]: of the row followed by the column
-
-
-@torch.no_grad()
-def coherence_matrix(
-    model: CoherenceModel, collection: Collection, sentences: Sentences, block: Block, pool: int
-) -> Matrix:
-    """Over the mention sentences, and the `pool` other distinct ones that are most like them."""
+def candidate_sentences(
+    collection: Collection, sentences: Sentences, block: Block, pool: int
+) -> list[int]:
+    """The mention sentences, and the `pool` other distinct ones that are most like them."""
     ends = [sentence for sentence in block.sentences if collection.sentence_sites[sentence]]
     distinct = {collection.sentences[s].words: s for s in (*reversed(block.sentences), *ends)}
     others = sorted(set(distinct.values()).difference(ends))
     likeness = similarity(sentences, ends + others)[: len(ends), len(ends) :].mean(0)
-    chosen = sorted(ends + [others[index] for index in np.argsort(-likeness, kind="stable")[:pool]])
+    return sorted(ends + [others[index] for index in np.argsort(-likeness, kind="stable")[:pool]])
 
+
+@torch.no_grad()
+def coherence_matrix(model: CoherenceModel, sentences: Sentences, chosen: list[int]) -> np.ndarray:
+    """[sentences, sentences]: the coherence of the row followed by the column."""
     own = sentences.take(chosen)
     projected = model.project(own)
     rows = torch.arange(len(chosen), device=device())
@@ -34,7 +30,7 @@ def coherence_matrix(
         model(projected, own.has_mention, orders)
         for orders in torch.cartesian_prod(rows, rows).split(batch_tokens())
     ]
-    return Matrix(chosen, torch.cat(scores).view(len(chosen), -1).cpu().numpy())
+    return torch.cat(scores).view(len(chosen), -1).cpu().numpy()
 
 
 def similarity(sentences: Sentences, chosen: list[int]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""BERT's next-sentence prediction, fine-tuned so that it can rank cross-document orders."""
+"""Ranking cross-document orders: by fine-tuned next-sentence prediction, or by entailment."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from corefweave.coherence.orders import Instance, Order
 from corefweave.config import NspSettings
 from corefweave.devices import device, encoder_precision, length_batches
+from corefweave.errors import CorefweaveError
 from corefweave.progress import progress
 from corefweave.text.collection import Collection
 from corefweave.text.encoder import Encoder
@@ -16,15 +17,15 @@ from corefweave.text.words import render
 from corefweave.training import Run, fit, shuffled_batches
 
 
-class NextSentence(nn.Module):
-    def __init__(self, settings: NspSettings) -> None:
+class JunctionModel(nn.Module):
+    """A classifier of sentence pairs, one of whose classes, `follows`, stands for coherence."""
+
+    def __init__(self, encoder: Encoder, follows: int) -> None:
         super().__init__()
-        self.encoder = Encoder(settings.encoder, head="AutoModelForNextSentencePrediction")
-        self.encoder.unfreeze_top(settings.trained_layers, settings.adapter_rank)
-        self.encoder.model.cls.requires_grad_(True)
+        self.encoder, self._follows = encoder, follows
 
     def forward(self, collection: Collection, junctions: Sequence[Order]) -> Tensor:
-        """For each two sentences, the logit that the second follows the first."""
+        """For each two sentences, the logit that the second follows from the first."""
         texts = [
             tuple(render(collection.sentences[s].words)[0] for s in pair) for pair in junctions
         ]
@@ -36,8 +37,9 @@ class NextSentence(nn.Module):
             return_tensors="pt",
         )
         with encoder_precision():
-            is_next, not_next = self.encoder.model(**inputs.to(device())).logits.float().T
-        return is_next - not_next
+            logits = self.encoder.model(**inputs.to(device())).logits.float()
+        others = [label for label in range(logits.shape[1]) if label != self._follows]
+        return logits[:, self._follows] - logits[:, others].logsumexp(1)
 
     @torch.no_grad()
     def scores(self, collection: Collection, instances: Sequence[Instance]) -> np.ndarray:
@@ -56,11 +58,26 @@ class NextSentence(nn.Module):
         ]
 
 
+def next_sentence_model(settings: NspSettings) -> JunctionModel:
+    encoder = Encoder(settings.encoder, head="AutoModelForNextSentencePrediction")
+    encoder.unfreeze_top(settings.trained_layers, settings.adapter_rank)
+    encoder.model.cls.requires_grad_(True)
+    return JunctionModel(encoder, follows=0)
+
+
+def entailment_model(name: str) -> JunctionModel:
+    encoder = Encoder(name, head="AutoModelForSequenceClassification")
+    labels = {label.lower(): number for number, label in encoder.model.config.id2label.items()}
+    if "entailment" not in labels:
+        raise CorefweaveError(f"orders.nli needs an NLI model, and {name} has no entailment label.")
+    return JunctionModel(encoder, labels["entailment"])
+
+
 def train_nsp(
     collection: Collection, instances: Sequence[Instance], settings: NspSettings, run: Run
-) -> NextSentence:
+) -> JunctionModel:
     torch.manual_seed(run.seed)
-    model = NextSentence(settings)
+    model = next_sentence_model(settings)
     junctions = [junction for instance in instances for junction in instance.junctions()]
 
     def loss(batch: np.ndarray) -> Tensor:

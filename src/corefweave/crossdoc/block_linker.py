@@ -1,32 +1,35 @@
 """From one block's mentions to the links between them, at either effort."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
-from corefweave.coherence.graph import CoherenceModel, Sentences
-from corefweave.coherence.matrices import coherence_matrix
 from corefweave.config import Effort
-from corefweave.crossdoc.cascade import add_texts, blend, select_candidates
+from corefweave.crossdoc.cascade import blend, select_candidates
 from corefweave.crossdoc.decisions import Decision
 from corefweave.crossdoc.description import Description
 from corefweave.crossdoc.evidence import explain
 from corefweave.crossdoc.heuristics import lemma_pairs
 from corefweave.crossdoc.linkage import backbone, inner_pairs
-from corefweave.crossdoc.resolver import Discourse, Resolvers
+from corefweave.crossdoc.reader import Reader
+from corefweave.crossdoc.resolver import Discourse
 from corefweave.crossdoc.scorer import Scorer
-from corefweave.discourse.analysis import Analyser
 from corefweave.documents import Kind
 from corefweave.links import join_links, link_table
 from corefweave.subtopics import Block
 from corefweave.tables import LINKS
 from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
-from corefweave.weights import load_weights
 
 ENDS = ["first", "second"]
+
+
+class Scored(NamedTuple):
+    pairs: pd.DataFrame  # with their first scores
+    discourse: Discourse | None
+    read: pd.DataFrame | None  # those that the resolver has read, with its scores
 
 
 class BlockLinker:
@@ -38,24 +41,31 @@ class BlockLinker:
         collection: Collection,
         encodings: Sequence[Vectors],
     ) -> None:
-        self._folder, self._description = folder, description
-        self._collection, self._encodings = collection, encodings
-        self._settings = description.settings
-        self._scorer = None
-        if self._settings.uses_scorer(effort):
-            path = folder / f"scorer-{effort}.safetensors"
-            self._scorer = Scorer.load(path, self._settings.scorer)
-        self._readers = self._load_readers() if effort == "accurate" else None
+        self._description, self._collection, self._encodings = description, collection, encodings
+        settings = description.settings
+        self.scorer = None
+        if settings.uses_scorer(effort):
+            self.scorer = Scorer.load(folder / f"scorer-{effort}.safetensors", settings.scorer)
+        self._reader = None
+        if effort == "accurate":
+            self._reader = Reader(folder, settings, collection, *encodings)
 
-    def links(self, block: Block, decisions: Mapping[Kind, Decision]) -> pd.DataFrame:
+    def score(self, block: Block) -> Scored:
         collection = self._collection
-        if self._scorer:
-            pairs = self._scorer.first_round(collection, [block], self._encodings)
+        if self.scorer:
+            pairs = self.scorer.first_round(collection, [block], self._encodings)
         else:
             pairs = lemma_pairs(collection, [block], self._description.synonyms)
-        discourse, read = self._read(block, pairs)
+        if self._reader:
+            doubtful = select_candidates(collection, pairs, self._description.settings.candidates)
+            if len(doubtful):
+                return Scored(pairs, *self._reader.read(block, doubtful))
+        return Scored(pairs, None, None)
+
+    def links(self, block: Block, decisions: Mapping[Kind, Decision]) -> pd.DataFrame:
+        pairs, discourse, read = self.score(block)
         weights = {kind: decision.resolver_weight for kind, decision in decisions.items()}
-        pairs = final_scores(collection, [block], self._scorer, pairs, read, weights)
+        pairs = final_scores(self._collection, [block], self.scorer, pairs, read, weights)
         inner = pd.concat(
             inner_pairs(pairs[pairs.kind == kind], decision.method, decision.threshold)
             for kind, decision in decisions.items()
@@ -70,36 +80,6 @@ class BlockLinker:
         )
         explained = explain(discourse, kept[kept.text.notna()]).assign(source="resolver")
         return join_links([_plain(kept[kept.text.isna()]), explained[list(LINKS)]])
-
-    def _read(
-        self, block: Block, pairs: pd.DataFrame
-    ) -> tuple[Discourse, pd.DataFrame] | tuple[None, None]:
-        """Bridge, parse and jointly read the doubtful pairs, if the effort asks for it."""
-        collection, settings = self._collection, self._settings
-        if self._readers is None:
-            return None, None
-        candidates = select_candidates(collection, pairs, settings.candidates)
-        if candidates.empty:
-            return None, None
-        sentences, coherence, analyser, resolvers = self._readers
-        matrix_of = partial(
-            coherence_matrix, coherence, collection, sentences, pool=settings.matrices.pool
-        )
-        candidates = add_texts(
-            collection, sentences, [block], matrix_of, candidates, settings.bridges
-        )
-        discourse = Discourse(collection, self._encodings[-1], *analyser.analyse(candidates.parsed))
-        return discourse, resolvers.read(discourse, candidates)
-
-    def _load_readers(self) -> tuple[Sentences, CoherenceModel, Analyser, Resolvers]:
-        vectors, settings = self._encodings[-1], self._settings
-        coherence = CoherenceModel(vectors.width, settings.coherence)
-        return (
-            Sentences.of(self._collection, vectors),
-            load_weights(coherence, self._folder / "coherence.safetensors"),
-            Analyser(self._folder, settings.parser, vectors),
-            Resolvers(self._folder, settings.resolver, vectors),
-        )
 
 
 def _plain(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -1,15 +1,13 @@
 """Which pairs the resolver reads, in what text, and how its verdict joins the cheap score."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from corefweave.coherence.bridges import bridged_texts
-from corefweave.coherence.graph import Sentences
-from corefweave.coherence.matrices import Matrix
-from corefweave.config import BridgeSettings, CandidateSettings
+from corefweave.coherence.choices import Bridger
+from corefweave.config import CandidateSettings
 from corefweave.crossdoc.pairs import join_pairs
 from corefweave.documents import KINDS, Kind
 from corefweave.progress import progress
@@ -25,7 +23,7 @@ def select_candidates(
     sites, ends = np.unique(pairs[["first", "second"]].to_numpy(), return_inverse=True)
     early, late = np.array([collection.sites[site].sentence for site in sites], int)[ends].T
     pairs = pairs.assign(early=early, late=late)
-    if settings.filter == "lemma":
+    if settings.filter != "scorer":
         return pairs
     doubt = pd.Series(expit(-np.abs(pairs.logit.to_numpy())))
     named = pd.concat(
@@ -41,14 +39,7 @@ def select_candidates(
     return pairs[np.isin(sentence_pairs, sentence_pairs[chosen.index])]
 
 
-def add_texts(
-    collection: Collection,
-    sentences: Sentences,
-    blocks: Sequence[Block],
-    matrix_of: Callable[[Block], Matrix],
-    candidates: pd.DataFrame,
-    settings: BridgeSettings,
-) -> pd.DataFrame:
+def add_texts(bridger: Bridger, blocks: Sequence[Block], candidates: pd.DataFrame) -> pd.DataFrame:
     """Add the columns `text`, which the encoder reads, and `parsed`, which the tree covers.
 
     Across documents both are the bridged text. Within one, the tree is the document's, and the
@@ -56,26 +47,13 @@ def add_texts(
     """
     rows_of = candidates.groupby("block").indices
     return join_pairs(
-        _with_texts(
-            collection,
-            sentences,
-            own,
-            matrix_of(own),
-            candidates.iloc[rows_of[own.number]],
-            settings,
-        )
+        _with_texts(bridger, own, candidates.iloc[rows_of[own.number]])
         for own in progress([block for block in blocks if block.number in rows_of], "Bridging")
     )
 
 
-def _with_texts(
-    collection: Collection,
-    sentences: Sentences,
-    block: Block,
-    matrix: Matrix,
-    candidates: pd.DataFrame,
-    settings: BridgeSettings,
-) -> pd.DataFrame:
+def _with_texts(bridger: Bridger, block: Block, candidates: pd.DataFrame) -> pd.DataFrame:
+    collection, settings = bridger.collection, bridger.settings
     documents: dict[int, list[int]] = {}
     for sentence in block.sentences:
         documents.setdefault(collection.sentences[sentence].document, []).append(sentence)
@@ -91,9 +69,7 @@ def _with_texts(
             texts[size, early, late] = (early, *window), whole[early]
         else:
             across.setdefault(size, []).append((early, late))
-    for size, ends in across.items():
-        bridged = bridged_texts(collection, sentences, matrix, np.array(ends), size)
-        texts |= {(size, *pair): (text, text) for pair, text in zip(ends, bridged, strict=True)}
+    texts |= {key: (text, text) for key, text in bridger.texts(block, across).items()}
     return candidates.assign(
         text=[texts[key][0] for key in keys], parsed=[texts[key][1] for key in keys]
     )

@@ -1,7 +1,8 @@
 """Finding event and entity mentions: a span classifier over the fast encoder's cached vectors."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +16,7 @@ from corefweave.parallel import in_parallel
 from corefweave.text.collection import Collection, Sentence
 from corefweave.text.vectors import Vectors
 from corefweave.text.words import SHAPES, shape
+from corefweave.weights import load_weights
 
 LONGEST_MENTION = 12  # words
 SPAN_WIDTH = 64
@@ -46,6 +48,11 @@ class Detector(nn.Module):
         self.sizes = nn.Embedding(LONGEST_MENTION, SPAN_WIDTH)
         self.classify = nn.Linear(SPAN_WIDTH, 1 + len(KINDS))
         nn.init.constant_(self.classify.bias[:1], 3)
+
+    @classmethod
+    def load(cls, folder: Path, settings: NetworkSettings, vectors: Vectors) -> Self:
+        detector = cls(vectors[0].tokens[0].numel(), settings)
+        return load_weights(detector, folder / "detector.safetensors")
 
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> _Logits:
         """From [words, features], sentence after sentence."""

@@ -2,32 +2,34 @@
 
 import pandas as pd
 
-from corefweave.crossdoc.resolver import Discourse
+from corefweave.crossdoc.resolver import Discourse, Text
 from corefweave.discourse.tree import shortest_path
 from corefweave.discourse.units import unit_texts
+from corefweave.text.collection import Site
 
 NUCLEUS_SIDE = {"NS": "nucleus first", "SN": "nucleus second", "NN": "two nuclei"}
 
 
 def explain(discourse: Discourse, read: pd.DataFrame) -> pd.DataFrame:
     """Add the columns `bridge` and `path` to pairs that the resolver has read."""
-    collection, units = discourse.collection, discourse.units
+    collection = discourse.collection
     bridges, paths = [], []
     for first, second, text, parsed in read[["first", "second", "text", "parsed"]].to_numpy():
         one, other = collection.sites[first], collection.sites[second]
         between = text[1:-1] if one.document != other.document else ()
         bridges.append(tuple(map(collection.sentence_text, between)))
-
-        edus = [units.find(parsed, site.sentence, site.words.start) for site in (one, other)]
-        nodes, top = shortest_path(discourse.trees[parsed], *sorted(edus))
-        texts = unit_texts(collection, units.segments, parsed)
-        paths.append(
-            tuple(
-                f"{'↑' if step < top else '↓' if step > top else '∧'} {node.relation} "
-                f"({NUCLEUS_SIDE[node.nuclearity]})"
-                if node.relation
-                else texts[node.start]
-                for step, node in enumerate(nodes)
-            )
-        )
+        paths.append(_path(discourse, parsed, one, other) if discourse.trees else ())
     return read.assign(bridge=pd.Series(bridges, read.index), path=pd.Series(paths, read.index))
+
+
+def _path(discourse: Discourse, parsed: Text, *sites: Site) -> tuple[str, ...]:
+    edus = [discourse.units.find(parsed, site.sentence, site.words.start) for site in sites]
+    nodes, top = shortest_path(discourse.trees[parsed], *sorted(edus))
+    texts = unit_texts(discourse.collection, discourse.units.segments, parsed)
+    return tuple(
+        f"{'↑' if step < top else '↓' if step > top else '∧'} {node.relation} "
+        f"({NUCLEUS_SIDE[node.nuclearity]})"
+        if node.relation
+        else texts[node.start]
+        for step, node in enumerate(nodes)
+    )

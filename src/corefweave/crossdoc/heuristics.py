@@ -1,6 +1,6 @@
 """Linking by lemmas alone: the usual baseline, and the filter of Ahmed et al. 2023."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -26,11 +26,11 @@ def same_lemma_chains(collection: Collection, subtopics: Sequence[int]) -> list[
     ]
 
 
-def learn_synonyms(collection: Collection, blocks: Sequence[Block]) -> list[tuple[str, str]]:
-    """The head lemmas that share a gold chain in the given (training) blocks."""
+def learn_synonyms(collection: Collection, sites: Iterable[int]) -> list[tuple[str, str]]:
+    """The head lemmas that share a gold chain. From the sites to be scored, that is the oracle."""
     chains = collection.gold_chains()
     heads: dict[str | None, set[str]] = {}
-    for site in (site for block in blocks for site in block.sites):
+    for site in sites:
         heads.setdefault(chains[site], set()).add(
             Described(collection, collection.sites[site]).head
         )

@@ -34,7 +34,7 @@ class Discourse(NamedTuple):
     collection: Collection
     vectors: Vectors
     units: Units
-    trees: Mapping[Text, Tree]
+    trees: Mapping[Text, Tree]  # like the units, empty if the resolver does without
 
 
 class Example(NamedTuple):
@@ -69,8 +69,8 @@ class Resolver(nn.Module):
         self.symmetric = settings.local_features == "symmetric"
         width = self.trunk.encoder.width
         self.standardise = Standardise(width)
-        self.tree = TreeFeatures(cached_width, settings.dropout)
-        inputs = 3 * width + self.tree.outputs + 3 * self.symmetric
+        self.tree = TreeFeatures(cached_width, settings.dropout) if settings.tree else None
+        inputs = 3 * width + TreeFeatures.outputs * settings.tree + 3 * self.symmetric
         self.heads = feed_forward(inputs, settings.width, len(KINDS), settings.dropout)
         self.cosine_weight = nn.Parameter(torch.ones(len(KINDS)))
 
@@ -91,7 +91,9 @@ class Resolver(nn.Module):
             ],
             device=device(),
         ).T
-        tree = self.tree(discourse.units, [_query(discourse, example) for example in examples])
+        tree = one[:, :0]
+        if self.tree:
+            tree = self.tree(discourse.units, [_query(discourse, example) for example in examples])
         if not self.symmetric:
             return (
                 self.heads(torch.cat([one, other, one * other, tree], dim=1))
@@ -130,9 +132,10 @@ class Resolver(nn.Module):
         self.standardise.fit(
             torch.cat([self._mention_vectors(discourse, [example])[0] for example in examples])
         )
-        self.tree.standardise.fit(
-            torch.cat([discourse.units.vectors(example.parsed)[:, 0] for example in examples])
-        )
+        if self.tree:
+            self.tree.standardise.fit(
+                torch.cat([discourse.units.vectors(example.parsed)[:, 0] for example in examples])
+            )
 
     def _mention_vectors(
         self, discourse: Discourse, examples: Sequence[Example]

@@ -22,26 +22,25 @@ from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
 from corefweave.weights import load_weights, read_tensors
 
-MENTION_WIDTH = 32
-VECTOR_WIDTH = 16  # narrow, so that it learns kinds of mention rather than the training topics
 HOPELESS_LOGIT = -5.8  # a pair that one network scores below this is not shown to the others
 
 
 class PairNetwork(nn.Module):
     def __init__(self, pairs: int, mentions: int, vectors: int, settings: ScorerSettings) -> None:
         super().__init__()
+        mention_width, vector_width = settings.mention_width, settings.vector_width
         self.pair_scale, self.mention_scale = Standardise(pairs), Standardise(mentions)
         self.vector = (
             nn.Sequential(
-                nn.Dropout(0.5), nn.Linear(vectors, VECTOR_WIDTH), nn.Tanh(), nn.Dropout(0.2)
+                nn.Dropout(0.5), nn.Linear(vectors, vector_width), nn.Tanh(), nn.Dropout(0.2)
             )
             if vectors
             else nn.Identity()
         )
-        self.mention = nn.Linear(mentions + VECTOR_WIDTH * bool(vectors), MENTION_WIDTH)
+        self.mention = nn.Linear(mentions + vector_width * bool(vectors), mention_width)
         self.pair = nn.Sequential(
             feed_forward(
-                pairs + 2 * MENTION_WIDTH, settings.width, settings.width // 2, settings.dropout
+                pairs + 2 * mention_width, settings.width, settings.width // 2, settings.dropout
             ),
             nn.GELU(),
             nn.Linear(settings.width // 2, 1),

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from corefweave.config import ScorerSettings
 from corefweave.crossdoc.features import Features
-from corefweave.crossdoc.pairs import are_linked, block_pairs, join_pairs, training_weights
+from corefweave.crossdoc.pairs import are_linked, block_pairs, training_weights
 from corefweave.crossdoc.scorer import PairNetwork, Round, Scorer, second_features
 from corefweave.devices import device
 from corefweave.errors import CorefweaveError
@@ -37,30 +37,41 @@ def train_scorer(
     run: Run,
     *,
     name: str,
-) -> tuple[Scorer, pd.DataFrame]:
-    """The scorer, and its out-of-fold first scores for the training blocks."""
-    subtopics = sorted(
-        {b.subtopic for b, own in zip(blocks, features, strict=True) if len(own.ends)}
-    )
-    if len(subtopics) < settings.folds:
-        raise CorefweaveError(
-            f"The train split has {len(subtopics)} subtopics with mention pairs, fewer than "
-            f"scorer.folds ({settings.folds}). Lower that, or add documents on other stories."
-        )
-    folds = [int(np.searchsorted(subtopics, block.subtopic)) % settings.folds for block in blocks]
+) -> Scorer:
+    folds = _folds(blocks, features, settings.folds)
     torch.manual_seed(run.seed)
 
     lessons = [_lesson(collection, *each) for each in zip(blocks, features, folds, strict=True)]
     first = _train_round([_thinned(lesson) for lesson in lessons], settings, run, f"{name}-first")
-    tables = [
-        block_pairs(collection, block, own.ends.numpy(), first.logits(own, fold))
-        for block, own, fold in zip(blocks, features, folds, strict=True)
-    ]
+    tables = out_of_fold(collection, blocks, features, first)
     lessons = [
         _lesson(collection, block, second_features(collection, block, pairs), fold)
         for block, pairs, fold in zip(blocks, tables, folds, strict=True)
     ]
-    return Scorer(first, _train_round(lessons, settings, run, f"{name}-second")), join_pairs(tables)
+    return Scorer(first, _train_round(lessons, settings, run, f"{name}-second"))
+
+
+def out_of_fold(
+    collection: Collection, blocks: Sequence[Block], features: Sequence[Features], first: Round
+) -> list[pd.DataFrame]:
+    """Each training block's first scores, from the network that never saw it."""
+    folds = _folds(blocks, features, len(first))
+    return [
+        block_pairs(collection, block, own.ends.numpy(), first.logits(own, fold))
+        for block, own, fold in zip(blocks, features, folds, strict=True)
+    ]
+
+
+def _folds(blocks: Sequence[Block], features: Sequence[Features], count: int) -> list[int]:
+    subtopics = sorted(
+        {b.subtopic for b, own in zip(blocks, features, strict=True) if len(own.ends)}
+    )
+    if len(subtopics) < count:
+        raise CorefweaveError(
+            f"The train split has {len(subtopics)} subtopics with mention pairs, fewer than "
+            f"scorer.folds ({count}). Lower that, or add documents on other stories."
+        )
+    return [int(np.searchsorted(subtopics, block.subtopic)) % count for block in blocks]
 
 
 def _lesson(collection: Collection, block: Block, features: Features, fold: int) -> _Lesson:

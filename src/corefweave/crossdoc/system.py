@@ -17,7 +17,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.links import chains_of, join_links, link_table, renumbered
 from corefweave.parallel import in_parallel
 from corefweave.storage import digest
-from corefweave.subtopics import Block, make_blocks, make_groups
+from corefweave.subtopics import Block, cluster_documents, make_blocks, make_groups
 from corefweave.tables import LINKS, read_table, write_table
 from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
@@ -52,6 +52,10 @@ class System:
 
     def with_mentions(self, documents: Sequence[Document]) -> list[Document]:
         return with_mentions(documents, self.folder, self.settings, self._folders)
+
+    def subtopics(self, collection: Collection) -> list[int]:
+        settings = self.settings.subtopics
+        return cluster_documents(collection, settings.distance, settings.days)
 
     def links(self, collection: Collection, subtopics: Sequence[int], memo: Path) -> pd.DataFrame:
         links, block_of = self.links_within(collection, make_groups(collection, subtopics), memo)
@@ -121,8 +125,7 @@ def with_mentions(
     found: list[list] = [[] for _ in collection.documents]
     if collection.sentences:
         vectors = Vectors(collection, settings.fast_encoder, *folders)
-        detector = Detector(vectors[0].tokens[0].numel(), settings.detector)
-        load_weights(detector, model / "detector.safetensors")
+        detector = Detector.load(model, settings.detector, vectors)
         found = detector.detect(collection, vectors, range(len(collection.sentences)))
     by_id = {d.id: tuple(own) for d, own in zip(collection.documents, found, strict=True)}
     return [

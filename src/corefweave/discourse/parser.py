@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
 from corefweave.config import ParserSettings
 from corefweave.devices import device, length_batches, pad
+from corefweave.discourse.adversary import Decisions
 from corefweave.discourse.tree import NUCLEARITIES, RELATIONS, Node, Tree
 from corefweave.discourse.units import Units
 from corefweave.layers import Standardise, feed_forward, recur
 from corefweave.progress import progress
-from corefweave.training import Run, fit, shuffled_batches
 
 SIZE_BUCKETS = (1, 2, 3, 4, 6, 9, 14, 22, 36, 64)
 BIAFFINE_WIDTH = 48
@@ -55,7 +53,10 @@ class Parser(nn.Module):
         self.label_product = nn.Linear(BIAFFINE_WIDTH**2, labels, bias=False)
         self.label = feed_forward(7 * width + 16, width, labels, dropout)
 
-    def loss(self, units: Units, texts: Sequence[Text], trees: Sequence[Tree]) -> Tensor:
+    def forward(
+        self, units: Units, texts: Sequence[Text], trees: Sequence[Tree]
+    ) -> tuple[Decisions, Decisions]:
+        """The logits of each gold node's decisions, and their gold classes."""
         encoded = self._encode(units, texts)
         nodes, mask = pad([torch.tensor([node[:3] for node in tree]) for tree in trees])
         text = torch.arange(len(texts), device=device())[:, None].expand_as(mask)
@@ -73,11 +74,7 @@ class Parser(nn.Module):
             ],
             device=device(),
         )
-        return (
-            cross_entropy(splits, middle - start - 1)
-            + cross_entropy(nuclearity, labels[:, 0], label_smoothing=0.05) / 2
-            + cross_entropy(relation, labels[:, 1], label_smoothing=0.05) / 2
-        )
+        return Decisions(splits, nuclearity, relation), Decisions(middle - start - 1, *labels.T)
 
     @torch.no_grad()
     def parse(self, units: Units, texts: Sequence[Text]) -> list[Tree]:
@@ -172,26 +169,3 @@ class Parser(nn.Module):
             torch.bucketize(stop - middle, buckets),
         )
         return self.sizes(left * (len(SIZE_BUCKETS) + 1) + right)
-
-
-def train_parser(
-    units: Units, texts: Sequence[Text], trees: Sequence[Tree], settings: ParserSettings, run: Run
-) -> Parser:
-    torch.manual_seed(run.seed)
-    parser = Parser(units.width, settings)
-    parser.standardise.fit(torch.cat([units.vectors(text).flatten(1) for text in texts]))
-    examples = [(text, tree) for text, tree in zip(texts, trees, strict=True) if tree]
-
-    def loss(batch: np.ndarray) -> Tensor:
-        return parser.loss(units, *zip(*(examples[index] for index in batch), strict=True))
-
-    sizes = [len(tree) for _, tree in examples]
-    fit(
-        parser,
-        lambda rng: shuffled_batches(len(examples), settings.batch_size, rng, sizes),
-        loss,
-        settings,
-        run,
-        name="parser",
-    )
-    return parser

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
@@ -10,7 +11,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.formats.jsonl import read_documents
 from corefweave.formats.sources import SOURCES, Source
 from corefweave.progress import log
-from corefweave.storage import cache_folder
+from corefweave.storage import cache_folder, file_digest
 
 RETRIES = 3
 DEMO_FOLDER = Path(__file__).parents[1] / "demo"
@@ -22,7 +23,22 @@ def local_files(name: str, role: str, data_dir: Path | None) -> list[Path] | Non
         return [DEMO_FOLDER / f"{role}.jsonl"]
     if data_dir is None:
         return None
-    return [data_dir.expanduser() / name / file.name for file in SOURCES[name].files]
+    source = SOURCES[name]
+    return [data_dir.expanduser() / source.path(file) for file in source.files]
+
+
+def copy_protocol(name: str, data_dir: Path | None) -> dict[str, Any]:
+    """Whether scores on this copy of a corpus can be set beside published ones."""
+    if name not in SOURCES or data_dir is None:
+        return {"copy": "upstream" if name in SOURCES else "own", "comparable": name in SOURCES}
+    source = SOURCES[name]
+    if all(
+        file.sha256 == file_digest(data_dir.expanduser() / source.path(file))
+        for file in source.files
+    ):
+        return {"copy": "upstream", "comparable": True}
+    # ECB+ differs only in how it is zipped, and its counts are checked to the mention.
+    return {"copy": "local, not known to be upstream's", "comparable": name == "ecbplus"}
 
 
 def check_present(name: str, paths: Sequence[Path]) -> None:
@@ -46,19 +62,19 @@ def download(source: Source) -> list[Path]:
     import requests
 
     fetcher = pooch.create(
-        cache_folder() / "downloads" / source.name,
+        cache_folder() / "downloads",
         base_url="",
-        registry={file.name: file.sha256 for file in source.files},
-        urls={file.name: file.url for file in source.files},
+        registry={source.path(file): file.sha256 for file in source.files},
+        urls={source.path(file): file.url for file in source.files},
         retry_if_failed=RETRIES,
     )
     pooch.get_logger().setLevel("ERROR")
     paths = []
     for file in source.files:
         log.info("Fetching %s", file.url)
-        advice = f"or save a copy as DIR/{source.name}/{file.name} and set data_dir=DIR."
+        advice = f"or save a copy as DIR/{source.path(file)} and set data_dir=DIR."
         try:
-            paths.append(Path(fetcher.fetch(file.name)))
+            paths.append(Path(fetcher.fetch(source.path(file))))
         except requests.RequestException as error:
             raise CorefweaveError(
                 f"Cannot download {file.url} ({type(error).__name__}). "
@@ -74,7 +90,7 @@ def download(source: Source) -> list[Path]:
 
 def read_checked(source: Source, paths: Sequence[Path]) -> list[Document]:
     """A local copy may have been packed anew, so it is judged by its counts, not its bytes."""
-    advice = f"Replace the copy in {paths[0].parent}, or delete it if it was downloaded."
+    advice = f"Replace the copy in {paths[-1].parent}, or delete it if it was downloaded."
     try:
         documents = source.read(*paths)
     except (BadZipFile, ParseError, LookupError, ValueError) as error:

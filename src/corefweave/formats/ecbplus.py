@@ -13,8 +13,14 @@ from corefweave.formats.tokenised import lay_out
 DEV_TOPICS = (2, 5, 12, 18, 21, 23, 34, 35)
 FIRST_TEST_TOPIC = 36
 
+Identified = tuple[Document, dict[str, Mention]]  # and its mentions by their `m_id`
+
 
 def read(archive: Path, validated_sentences: Path) -> list[Document]:
+    return [document for document, _ in read_with_ids(archive, validated_sentences)]
+
+
+def read_with_ids(archive: Path, validated_sentences: Path) -> list[Identified]:
     validated = defaultdict(set)
     for topic, file, sentence in csv.reader(filter(None, read_lines(validated_sentences)[1:])):
         validated[f"{topic.strip()}_{file.strip()}"].add(sentence.strip())
@@ -29,7 +35,7 @@ def read(archive: Path, validated_sentences: Path) -> list[Document]:
         ]
 
 
-def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Document:
+def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Identified:
     topic = int(name.split("_")[0])
     subtopic = "ecbplus" if name.endswith("ecbplus") else "ecb"
     tokens = [(t.attrib["sentence"], t.attrib["t_id"], t.text or "") for t in root.iter("token")]
@@ -46,7 +52,7 @@ def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Docu
         for relation in root.iterfind("Relations/*")
         for source in relation.iter("source")
     }
-    mentions = []
+    mentions = {}
     for markable in root.iterfind("Markables/*"):
         anchors = [anchor.attrib["t_id"] for anchor in markable.iter("token_anchor")]
         if anchors and sentence_of[anchors[0]] in validated:
@@ -55,13 +61,13 @@ def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Docu
             start, end = layout.span(anchors)
             chain = chains.get(key, f"{name}/m{key}")
             # A few chains mix events with entities; the two kinds are counted apart.
-            mentions.append(Mention(start=start, end=end, kind=kind, chain=f"{kind}/{chain}"))
+            mentions[key] = Mention(start=start, end=end, kind=kind, chain=f"{kind}/{chain}")
 
-    return Document.model_validate(
+    document = Document.model_validate(
         {
             "id": name,
             "text": layout.text,
-            "mentions": sorted(mentions, key=lambda mention: (mention.start, mention.end)),
+            "mentions": sorted(mentions.values(), key=lambda own: (own.start, own.end)),
             "sentences": list(layout.sentences.values()),
             "annotated": [span for key, span in layout.sentences.items() if key in validated],
             "split": "test"
@@ -73,3 +79,4 @@ def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Docu
             "subtopic": f"{topic}{subtopic}",
         }
     )
+    return document, mentions

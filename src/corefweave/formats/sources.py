@@ -4,21 +4,25 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from corefweave.documents import SPLITS, Document
-from corefweave.formats import ecbplus, gum, gvc, rucoco, russian_treebanks, wec
+from corefweave.formats import ecbmeta, ecbplus, gum, gvc, rucoco, russian_treebanks, wec
 
 
 class File(NamedTuple):
     name: str
     url: str
     sha256: str | None
+    folder: str | None = None  # in `data_dir`, if that is not the corpus's name
 
 
 class Source(NamedTuple):
-    name: str  # of its folder in `data_dir`
+    name: str
     read: Callable[..., list[Document]]
     files: Sequence[File]  # in the order that the reader takes them
     counts: dict[str, dict[str, int]]  # by split
     complete: bool = True  # if not, the counts are of a partial copy, and upstream's may be higher
+
+    def path(self, file: File) -> str:
+        return f"{file.folder or self.name}/{file.name}"
 
 
 _RAW = "https://raw.githubusercontent.com"
@@ -29,14 +33,15 @@ _GVC_SPLIT = (
     "/resources/data/gun_violence"
 )
 _WEC = "https://huggingface.co/datasets/Intel/WEC-Eng/resolve/main"
+_META = f"{_RAW}/ahmeshaf/llms_coref/5090fdc02ebbd220bfd1f79fe0b640d0fba8453d/project/corpus"
 _GUM = "https://github.com/amir-zeldes/gum/archive/72ce5ac14978a324c2fd18d49484e65292cbe316.zip"
 _RUCOCO = f"{_RAW}/dialogue-evaluation/RuCoCo-2023/6dacefcda4418e6cdb7c7ec69caf556bded4ef07"
 _RUSSIAN_RST = f"{_RAW}/tchewik/bilingualrsp/d11e9a37847239f9f2a4cf6b2c8dec148fe0bd4d/data"
 
 
-def _files(base: str, checksums: dict[str, str | None]) -> list[File]:
+def _files(base: str, checksums: dict[str, str | None], folder: str | None = None) -> list[File]:
     return [
-        File(name, f"{base}/{name.replace('+', '%2B')}", sha256)
+        File(name, f"{base}/{name.replace('+', '%2B')}", sha256, folder)
         for name, sha256 in checksums.items()
     ]
 
@@ -45,19 +50,32 @@ def _counts(names: Sequence[str], **splits: Sequence[int]) -> dict[str, dict[str
     return {split: dict(zip(names, counts, strict=True)) for split, counts in splits.items()}
 
 
+_ECBPLUS_FILES = _files(
+    _ECBPLUS,
+    {
+        "ECB+.zip": "fe6ac2d76d8f7015f773ccc969927d7f3c33b331ed643b71efe31f28373eca90",
+        "ECBplus_coreference_sentences.csv": "afee49e0f5fe5084eec690e934aaade842d5eeff7a5704a36f59e7a49505f434",
+    },
+    "ecbplus",
+)
+_WEC_FILES = _files(
+    _WEC,
+    {
+        "Dev_Event_gold_mentions_validated.json": "08ab71161aa693445cdce555a891440d84ffebfcf8fdf3ebd635f606466bbf80",
+        "Test_Event_gold_mentions_validated.json": "5213803a51b47151ec3caa5d41c995169cf0635eb8ae86fd7bfa784f39b5521a",
+        "Train_Event_gold_mentions.json": None,
+    },
+    "wec",
+)
+_WEC_COUNTS = _counts(["event mentions", "event chains"], dev=[1250, 233], test=[1893, 322])
+
 SOURCES = {
     source.name: source
     for source in (
         Source(
             "ecbplus",
             ecbplus.read,
-            _files(
-                _ECBPLUS,
-                {
-                    "ECB+.zip": "fe6ac2d76d8f7015f773ccc969927d7f3c33b331ed643b71efe31f28373eca90",
-                    "ECBplus_coreference_sentences.csv": "afee49e0f5fe5084eec690e934aaade842d5eeff7a5704a36f59e7a49505f434",
-                },
-            ),
+            _ECBPLUS_FILES,
             _counts(
                 ["documents", "event mentions", "event chains", "entity mentions", "entity chains"],
                 train=[575, 3808, 1527, 4758, 1286],
@@ -93,17 +111,21 @@ SOURCES = {
                 test=[74, 1008, 194],
             ),
         ),
+        Source("wec", wec.read, _WEC_FILES[:2], _WEC_COUNTS),
+        Source("wec-train", wec.read, _WEC_FILES, _WEC_COUNTS),
         Source(
-            "wec",
-            wec.read,
-            _files(
-                _WEC,
-                {
-                    "Dev_Event_gold_mentions_validated.json": "08ab71161aa693445cdce555a891440d84ffebfcf8fdf3ebd635f606466bbf80",
-                    "Test_Event_gold_mentions_validated.json": "5213803a51b47151ec3caa5d41c995169cf0635eb8ae86fd7bfa784f39b5521a",
-                },
-            ),
-            _counts(["event mentions", "event chains"], dev=[1250, 233], test=[1893, 322]),
+            "meta1",
+            ecbmeta.read,
+            _ECBPLUS_FILES
+            + _files(f"{_META}/ecb_meta_single", {"tasks.json": None}, "ecbmeta/meta1"),
+            _counts(["documents"], dev=[197], test=[210]),
+        ),
+        Source(
+            "metam",
+            ecbmeta.read,
+            _ECBPLUS_FILES
+            + _files(f"{_META}/ecb_meta_multi", {"tasks.json": None}, "ecbmeta/metam"),
+            _counts(["documents"], dev=[197], test=[210]),
         ),
         Source(
             "rucoco",

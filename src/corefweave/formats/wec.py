@@ -8,8 +8,10 @@ from corefweave.formats.tokenised import lay_out
 from corefweave.storage import read_json
 
 
-def read(dev: Path, test: Path) -> list[Document]:
-    return [*_read_split(dev, "dev"), *_read_split(test, "test")]
+def read(*paths: Path) -> list[Document]:
+    """Dev, test and, if it is given, train."""
+    splits = zip(paths, ("dev", "test", "train"), strict=False)
+    return [document for path, split in splits for document in _read_split(path, split)]
 
 
 def _read_split(path: Path, split: str) -> list[Document]:

@@ -1,10 +1,10 @@
-"""Search the matrices for each candidate sentence pair's bridge."""
+"""Find each candidate sentence pair's bridge."""
 
 import numpy as np
 
-from corefweave.coherence.graph import Sentences
-from corefweave.coherence.matrices import Matrix
+from corefweave.coherence.choices import Bridger
 from corefweave.crossdoc.cascade import add_texts
+from corefweave.crossdoc.reader import dense_sentences
 from corefweave.errors import CorefweaveError
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
@@ -13,19 +13,20 @@ from corefweave.tables import TEXTS, read_table, write_table
 
 
 def build(job: Job) -> None:
-    bench = Workbench(job)
-    sentences = Sentences.of(bench.collection, bench.vectors())
+    bench, config = Workbench(job), job.config
     candidates = read_table(job.input("candidates") / "candidates.parquet")
     if bench.pairs_of("train", candidates).empty:
         raise CorefweaveError("No training pair is a candidate. Lower candidates.floor.")
 
-    paths = {path.name: path for folder in job.inputs("matrices") for path in folder.iterdir()}
+    def stored_matrix(block: Block, chosen: list[int]) -> np.ndarray:
+        (path,) = (p for own in job.inputs("matrices") for p in own.glob(f"{block.number}.parquet"))
+        table = read_table(path)
+        assert table.sentence.tolist() == chosen, f"{path} is of other sentences"
+        return np.array(table.coherence.tolist(), np.float32)
 
-    def matrix_of(block: Block) -> Matrix:
-        table = read_table(paths[f"{block.number}.parquet"])
-        return Matrix(table.sentence.tolist(), np.array(table.coherence.tolist(), np.float32))
-
-    texts = add_texts(
-        bench.collection, sentences, bench.blocks, matrix_of, candidates, job.config.bridges
-    )
-    write_table(job.output / "texts.parquet", texts, TEXTS)
+    collection, fast = bench.collection, bench.fast_vectors()
+    barred: set[int] = set()
+    if config.bridges.without:
+        barred = dense_sentences(job.input("detector"), config, collection, fast)
+    bridger = Bridger(collection, fast, bench.vectors(), config, stored_matrix, barred)
+    write_table(job.output / "texts.parquet", add_texts(bridger, bench.blocks, candidates), TEXTS)

@@ -5,7 +5,7 @@ from math import comb
 
 from corefweave.crossdoc.cascade import select_candidates
 from corefweave.crossdoc.heuristics import learn_synonyms, lemma_pairs
-from corefweave.crossdoc.pairs import are_linked
+from corefweave.crossdoc.pairs import are_linked, join_pairs
 from corefweave.scoring.metrics import ratio
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
@@ -19,8 +19,13 @@ def build(job: Job) -> None:
     if job.config.uses_scorer("accurate"):
         synonyms, pairs = [], read_table(job.input("scorer") / "pairs-accurate.parquet")
     else:
-        synonyms = learn_synonyms(collection, bench.blocks_of("train"))
-        pairs = lemma_pairs(collection, bench.blocks, synonyms)
+        synonyms = learn_synonyms(collection, bench.sites_of("train"))
+        leaks = job.config.candidates.filter == "oracle"
+        for_dev = learn_synonyms(collection, bench.sites_of("dev")) if leaks else synonyms
+        pairs = join_pairs(
+            lemma_pairs(collection, bench.blocks_of(split), own)
+            for split, own in (("train", synonyms), ("dev", for_dev))
+        )
     candidates = select_candidates(collection, pairs, job.config.candidates)
     write_json(job.output / "synonyms.json", synonyms)
     write_table(job.output / "pairs.parquet", pairs, PAIRS)

@@ -26,5 +26,7 @@ def encode(
 def keep_vectors(job: Job) -> None:
     """They were made in the scratch folder, so that an interrupted job resumes."""
     for path in job.scratch.glob("*/*.safetensors"):
-        (job.output / path.parent.name).mkdir(exist_ok=True)
-        (job.output / path.parent.name / path.name).hardlink_to(path)
+        kept = job.output / path.parent.name / path.name
+        kept.parent.mkdir(exist_ok=True)
+        kept.unlink(missing_ok=True)
+        kept.hardlink_to(path)

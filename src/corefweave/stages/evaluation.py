@@ -3,18 +3,18 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from corefweave.config import EFFORTS, Effort, SubtopicSettings
+from corefweave.config import EFFORTS, Effort
 from corefweave.crossdoc.description import Description
-from corefweave.crossdoc.heuristics import same_lemma_chains
+from corefweave.crossdoc.heuristics import learn_synonyms, same_lemma_chains
 from corefweave.crossdoc.system import System
-from corefweave.documents import Document
+from corefweave.formats.corpora import copy_protocol
 from corefweave.formats.jsonl import read_documents, write_documents
 from corefweave.links import chains_of
 from corefweave.naming import name_chains, with_chains
 from corefweave.scoring.protocol import score
 from corefweave.stages.job import Job
 from corefweave.storage import read_json
-from corefweave.subtopics import cluster_documents, number_in_order
+from corefweave.subtopics import number_in_order
 from corefweave.tables import read_table
 from corefweave.text.collection import Collection
 
@@ -26,7 +26,10 @@ def build(job: Job) -> None:
     subtopic_of = dict(read_table(job.input("subtopics") / "subtopics.parquet").to_numpy())
     subtopics = number_in_order([subtopic_of[document.id] for document in collection.documents])
     description = Description.model_validate(read_json(job.input("model") / "model.json"))
-    settings = description.settings
+    config = job.config
+    if config.candidates.filter == "oracle":
+        synonyms = learn_synonyms(collection, range(len(collection.sites)))
+        description = description.model_copy(update={"synonyms": synonyms})
 
     def system(effort: Effort) -> System:
         return System(job.input("model"), description, [job.scratch], effort)
@@ -35,42 +38,37 @@ def build(job: Job) -> None:
         links = system(effort).links(own, groups, job.scratch / effort)
         return chains_of(links, len(own.sites)).tolist()
 
-    def scored(
-        name: str, own: Collection, found: Sequence[Hashable], candidates: str, grouping: str
-    ) -> dict[str, Any]:
+    def scored(name: str, own: Collection, found: Sequence[Hashable], **how: Any) -> dict[str, Any]:
         predicted = list(with_chains(own, name_chains(own, found)).values())
         write_documents(job.output / f"{name}.jsonl", predicted)
         report, without = score(gold, predicted), score(gold, predicted, singletons="drop")
         protocol = {
-            "corpus": job.config.corpus.name,
+            "corpus": config.corpus.name,
             "split": "test",
-            "subtopics": grouping,
-            "candidates": candidates,
+            "subtopics": config.subtopics.protocol(),
+            "candidates": "cheap scorer",
             "oracle": False,
             "system": name,
+            **copy_protocol(config.corpus.name, config.data_dir),
+            **({"reused from the packaged model": config.reuse} if config.reuse else {}),
+            **how,
         }
         report["protocol"] |= protocol
         without["protocol"] |= protocol
         return {**report, "without_singletons": without}
 
-    grouping = _describe(settings.subtopics)
-    reports: dict[str, dict[str, Any]] = {}
+    reports = {}
     for effort in EFFORTS:
-        candidates = "cheap scorer" if settings.uses_scorer(effort) else "lemma heuristic"
         found = chains(effort, collection, subtopics)
-        reports[effort] = scored(effort, collection, found, candidates, grouping)
+        how = config.candidates.protocol() if effort == "accurate" else {}
+        reports[str(effort)] = scored(effort, collection, found, **how)
     found = same_lemma_chains(collection, subtopics)
     reports["lemma_baseline"] = scored(
-        "lemma_baseline", collection, found, "same head lemma", grouping
+        "lemma_baseline", collection, found, candidates="same head lemma"
     )
-
-    raw = Collection(system("fast").with_mentions([Document(id=d.id, text=d.text) for d in gold]))
-    found = chains("fast", raw, cluster_documents(raw, settings.subtopics.distance))
-    reports["end_to_end"] = scored("end_to_end", raw, found, "cheap scorer", "predicted")
+    if "model" not in config.reuse:  # its detector has other corpora's idea of a mention
+        texts = [document.model_copy(update={"mentions": None}) for document in gold]
+        raw = Collection(system("fast").with_mentions(texts))
+        found = chains("fast", raw, system("fast").subtopics(raw))
+        reports["end_to_end"] = scored("end_to_end", raw, found, subtopics="predicted")
     job.report({**reports.pop("accurate"), **reports})
-
-
-def _describe(settings: SubtopicSettings) -> str:
-    if settings.method == "kmeans":
-        return f"predicted (K-means, K={settings.k or 'the gold count'})"
-    return "gold" if settings.method == "gold" else "predicted"

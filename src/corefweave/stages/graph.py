@@ -1,5 +1,6 @@
 """What each stage reads. Snakemake's rules come from this, and a test holds dvc.yaml to it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,10 @@ ACROSS_DOCUMENTS = {
     ),
     "joiner": _stage("corpus subtopics fast_vectors", "joiner fast_encoder seed"),
     "candidates": _stage("corpus subtopics scorer", "candidates"),
-    "bridges": _stage("corpus subtopics vectors matrices candidates", "bridges discourse_encoder"),
+    "bridges": _stage(
+        "corpus subtopics fast_vectors vectors matrices detector candidates",
+        "bridges matrices detector fast_encoder discourse_encoder",
+    ),
     "parser": _stage("treebank treebank_vectors", "parser discourse_encoder seed"),
     "trees": _stage("corpus vectors bridges parser", "parser discourse_encoder shards"),
     "resolver": _stage("corpus vectors bridges trees", "resolver discourse_encoder seed"),
@@ -49,7 +53,7 @@ ACROSS_DOCUMENTS = {
         "clustering fast_encoder discourse_encoder subtopics coherence matrices bridges parser "
         "detector scorer candidates resolver",
     ),
-    "evaluation": _stage("corpus subtopics model", "corpus"),
+    "evaluation": _stage("corpus subtopics model", "corpus subtopics candidates"),
 }
 
 WITHIN_DOCUMENTS = {
@@ -84,13 +88,56 @@ RESOLVING = {
     "resolve": _stage("input_documents input_vectors input_links", "resolve"),
 }
 
-STAGES = ACROSS_DOCUMENTS | WITHIN_DOCUMENTS | RESOLVING
+# The `experiments` target. Only an Experiment has the setting `held_out`.
+TRIALS = {
+    "tuning": _stage(
+        "corpus subtopics scorer candidates pair_scores", "clustering scorer candidates"
+    ),
+    "held_out": _stage("", "held_out"),
+    "held_out_vectors": _stage("held_out", "fast_encoder discourse_encoder"),
+    "trial": _stage(
+        "held_out held_out_vectors coherence detector scorer candidates parser resolver tuning",
+        "held_out fast_encoder discourse_encoder coherence matrices bridges parser detector scorer "
+        "candidates resolver",
+    ),
+}
+
+STAGES = ACROSS_DOCUMENTS | WITHIN_DOCUMENTS | RESOLVING | TRIALS
+
+
+def is_copied(name: str, config: Config) -> bool:
+    """Whether reused weights are all that the stage gives. The scorer gives its scores too."""
+    return name in config.reuse and name != "scorer"
+
+
+def inputs_of(name: str, config: Config) -> tuple[str, ...]:
+    """The stage's inputs, less those that these settings have no use for."""
+    if is_copied(name, config):
+        return ()
+    used = {
+        "nsp": not config.orders.nli,
+        "matrices": config.bridges.use_coherence,
+        "coherence": config.bridges.use_coherence or name == "matrices",
+        "detector": bool(config.bridges.without) or name == "model",
+        "trees": config.resolver.tree,
+        "parser": config.resolver.tree or name != "trial",  # `corefweave parse` needs a model's
+    }
+    return tuple(other for other in STAGES[name].inputs if used.get(other, True))
+
+
+def with_inputs(names: Iterable[str], config: Config) -> list[str]:
+    """The stages and all that they rest on, in an order that can be built."""
+    needed = set(names)
+    for name in reversed(STAGES):
+        if name in needed:
+            needed.update(inputs_of(name, config))
+    return [name for name in STAGES if name in needed]
 
 
 def training_stages(config: Config) -> list[str]:
-    """Those of the preset's scopes."""
-    by_scope = {"collection": ACROSS_DOCUMENTS, "document": WITHIN_DOCUMENTS}
-    return [name for scope, names in by_scope.items() if scope in config.scopes for name in names]
+    """Those that the preset's scopes need."""
+    last = {"collection": ["evaluation"], "document": ["document_ablation", "document_evaluation"]}
+    return with_inputs([name for scope in config.scopes for name in last[scope]], config)
 
 
 def parts(name: str, config: Config) -> list[str]:
@@ -104,5 +151,13 @@ def stage_of(part: str) -> str:
     return part.partition("/")[0]
 
 
+def folder_of(part: str, config: Config) -> Path:
+    return config.home(stage_of(part)) / part
+
+
+def input_parts(name: str, config: Config) -> list[str]:
+    return [part for other in inputs_of(name, config) for part in parts(other, config)]
+
+
 def results_folder(config: Config) -> Path:
-    return Path("results", config.preset)
+    return config.home("metrics")

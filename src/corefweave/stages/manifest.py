@@ -8,7 +8,7 @@ from typing import Any
 
 from corefweave.config import Config
 from corefweave.fingerprints import code_digest
-from corefweave.stages.graph import STAGES, parts, results_folder, stage_of
+from corefweave.stages.graph import STAGES, folder_of, input_parts, is_copied, stage_of
 from corefweave.stages.origins import outside_files
 from corefweave.storage import FORMAT_VERSION, digest, file_digest, read_json, write_json
 
@@ -17,22 +17,21 @@ MANIFEST = "manifest.json"
 
 def recipe(part: str, config: Config) -> dict[str, Any] | None:
     """None while an input is still missing."""
-    name, results = stage_of(part), results_folder(config)
-    stage = STAGES[name]
-    manifests = {p: results / p / MANIFEST for other in stage.inputs for p in parts(other, config)}
+    name = stage_of(part)
+    manifests = {own: folder_of(own, config) / MANIFEST for own in input_parts(name, config)}
     if not all(path.is_file() for path in manifests.values()):
         return None
     return {
         "format_version": FORMAT_VERSION,
-        "settings": config.model_dump(mode="json", include=set(stage.settings)),
-        "code": code_digest(f"stages.{name}"),
+        "settings": config.model_dump(mode="json", include=set(STAGES[name].settings)),
+        "code": code_digest("stages.reuse" if is_copied(name, config) else f"stages.{name}"),
         "inputs": {other: digest(read_json(path)["files"]) for other, path in manifests.items()},
         "outside": digest([(path.name, file_digest(path)) for path in outside_files(name, config)]),
     }
 
 
 def is_current(part: str, config: Config) -> bool:
-    folder = results_folder(config) / part
+    folder = folder_of(part, config)
     if not (folder / MANIFEST).is_file():
         return False
     stored = read_json(folder / MANIFEST)

@@ -1,7 +1,7 @@
 """Score every ordered pair of candidate sentences, into one Parquet matrix per block."""
 
 from corefweave.coherence.graph import CoherenceModel, Sentences
-from corefweave.coherence.matrices import coherence_matrix
+from corefweave.coherence.matrices import candidate_sentences, coherence_matrix
 from corefweave.progress import progress
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
@@ -18,7 +18,6 @@ def build(job: Job) -> None:
         job.input("coherence") / "coherence.safetensors",
     )
     for block in progress(job.share(bench.blocks), "Scoring sentence pairs"):
-        matrix = coherence_matrix(
-            model, bench.collection, sentences, block, job.config.matrices.pool
-        )
-        write_table(job.output / f"{block.number}.parquet", list(zip(*matrix, strict=True)), MATRIX)
+        chosen = candidate_sentences(bench.collection, sentences, block, job.config.matrices.pool)
+        rows = zip(chosen, coherence_matrix(model, sentences, chosen), strict=True)
+        write_table(job.output / f"{block.number}.parquet", list(rows), MATRIX)

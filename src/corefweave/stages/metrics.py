@@ -7,12 +7,10 @@ from corefweave.errors import CorefweaveError
 from corefweave.progress import log
 from corefweave.scoring.protocol import rounded
 from corefweave.stages.graph import parts, results_folder, training_stages
-from corefweave.stages.job import REPORT
+from corefweave.stages.job import COST, REPORT
 from corefweave.stages.manifest import is_current
 from corefweave.stages.plots import score_rows, write_plots
 from corefweave.storage import read_json, write_json
-
-COST = "cost.json"
 
 DEMO_NOTE = (
     "The demo's scores come from a few invented stories, and only show that the pipeline works. "

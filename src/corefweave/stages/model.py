@@ -1,6 +1,5 @@
 """Tune the clustering, and export the folder that `corefweave resolve --model` takes."""
 
-import shutil
 from functools import partial
 from typing import Any
 
@@ -26,9 +25,7 @@ SPLITS: dict[Effort, tuple[str, ...]] = {"fast": ("train", "dev"), "accurate": (
 
 
 def build(job: Job) -> None:
-    for stage in ("detector", "scorer", "joiner", "coherence", "parser", "resolver"):
-        for path in job.input(stage).glob("*.safetensors"):
-            shutil.copyfile(path, job.output / path.name)
+    job.copy_weights(job.output)
     bench = Workbench(job)
     decisions = {}
     report: dict[str, Any] = {"tuned_on": SPLITS}
@@ -80,7 +77,7 @@ def _detected(bench: Workbench, scorer: Scorer) -> Detected | None:
     folders = job.scratch, *job.inputs("fast_vectors")
     raw = [document.model_copy(update={"mentions": None}) for document in gold]
     collection = Collection(with_mentions(raw, job.output, config, folders))
-    subtopics = cluster_documents(collection, config.subtopics.distance)
+    subtopics = cluster_documents(collection, config.subtopics.distance, config.subtopics.days)
     blocks = make_blocks(collection, subtopics, config.subtopics.block_mentions)
     if not blocks:
         return None

@@ -6,13 +6,16 @@ from corefweave.config import Config, CorpusSettings
 from corefweave.formats.corpora import local_files
 from corefweave.shipped import shipped_model
 from corefweave.stages.graph import STAGES
+from corefweave.stages.reuse import packaged_files
 
 
 def corpus_files(name: str, config: Config) -> dict[str, list[Path]]:
     """For each corpus that the stage reads, those of its files that need no download."""
-    if name not in ("corpus", "treebank", "document_corpus", "document_treebank"):
+    if name not in ("corpus", "treebank", "document_corpus", "document_treebank", "held_out"):
         return {}
     settings = getattr(config, name)
+    if name == "held_out":
+        name, settings = "corpus", settings.corpus
     if isinstance(settings, CorpusSettings) and settings.path:
         return {settings.name: [settings.path]}
     corpora = [settings.name] if isinstance(settings, CorpusSettings) else settings.names
@@ -24,6 +27,8 @@ def outside_files(name: str, config: Config) -> list[Path]:
     for section, model in config.pretrained_models().items():
         if section in STAGES[name].settings and Path(model).is_dir():
             paths.append(Path(model))
+    if name in config.reuse:
+        paths += packaged_files(name)
     if name == "input_documents":
         paths += config.resolve.inputs
     if "resolve" in STAGES[name].settings:

@@ -1,7 +1,7 @@
 """What the two parser stages share."""
 
 from corefweave.config import ParserSettings
-from corefweave.discourse.parser import train_parser
+from corefweave.discourse.parser_training import train_parser
 from corefweave.discourse.segmenter import train_segmenter
 from corefweave.discourse.treebank import Analysis, evaluate, gold_analysis
 from corefweave.discourse.units import Units

@@ -7,8 +7,9 @@ from pathlib import Path
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
 from corefweave.formats.corpora import check_present
-from corefweave.stages.graph import STAGES
+from corefweave.stages.graph import STAGES, is_copied
 from corefweave.stages.origins import corpus_files
+from corefweave.stages.reuse import check_reusable
 from corefweave.text.hub import SPLITTABLE, architecture
 
 
@@ -16,12 +17,15 @@ def check_ready(config: Config, stages: Sequence[str]) -> None:
     for stage in stages:
         for name, paths in corpus_files(stage, config).items():
             check_present(name, paths)
+        if stage in config.reuse:
+            check_reusable(stage, config)
     if "input_documents" in stages and not config.resolve.inputs:
         raise CorefweaveError("Name what to resolve: --config 'resolve={inputs: [my-articles]}'.")
     ner = config.ranker.ner if "document_model" in stages else None
     if ner and not Path(ner).is_dir() and not find_spec(ner.replace(".", "_")):
         raise CorefweaveError(f"ranker.ner is not installed: python -m spacy download {ner}")
-    sections = {section for stage in stages for section in STAGES[stage].settings}
+    built = [STAGES[stage] for stage in stages if not is_copied(stage, config)]
+    sections = {section for stage in built for section in stage.settings}
     names = config.pretrained_models()
     for section in sorted(sections & names.keys()):
         model = architecture(names[section])

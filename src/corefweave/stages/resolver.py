@@ -22,8 +22,9 @@ def build(job: Job) -> None:
 
 def load_discourse(bench: Workbench, split: str) -> tuple[Discourse, pd.DataFrame]:
     """What the resolver reads, and one split's candidates with their texts."""
-    segments, trees = read_trees(bench.job.inputs("trees"))
+    job = bench.job
+    segments, trees = read_trees(job.inputs("trees")) if job.config.resolver.tree else ({}, {})
     vectors = bench.vectors()
     units = Units(vectors, segments)
-    candidates = read_table(bench.job.input("bridges") / "texts.parquet")
+    candidates = read_table(job.input("bridges") / "texts.parquet")
     return Discourse(bench.collection, vectors, units, trees), bench.pairs_of(split, candidates)

@@ -16,16 +16,19 @@ from corefweave.stages.curves import write_curves
 from corefweave.stages.fetch import fetch
 from corefweave.stages.graph import (
     RESOLVING,
-    STAGES,
+    folder_of,
+    inputs_of,
+    is_copied,
     parts,
     results_folder,
     stage_of,
     training_stages,
 )
-from corefweave.stages.job import Job
+from corefweave.stages.job import COST, Job
 from corefweave.stages.manifest import MANIFEST, is_current, recipe, write_manifest
-from corefweave.stages.metrics import COST, write_metrics
+from corefweave.stages.metrics import write_metrics
 from corefweave.stages.preflight import check_ready
+from corefweave.stages.reuse import copy_packaged
 from corefweave.storage import digest, write_json
 
 
@@ -41,27 +44,35 @@ def run_stage(target: str, config: Config) -> None:
         log.info("The preset %s has no use for %s.", config.preset, name)
     else:
         for part in parts(name, config) if target == name else [target]:
-            work = Path("work", config.preset, part)
-            work.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(f"{work}.lock"):  # a second run waits, then finds the work done
-                if is_current(part, config):
-                    log.info("%s is up to date.", part)
-                else:
-                    check_ready(config, [name])
-                    _build(part, config, work)
+            update(part, config)
+
+
+def update(part: str, config: Config) -> None:
+    work = Path("work", *folder_of(part, config).parts[1:])
+    work.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{work}.lock"):  # a second run waits, then finds the work done
+        if is_current(part, config):
+            log.info("%s is up to date.", part)
+        else:
+            check_ready(config, [stage_of(part)])
+            _build(part, config, work)
 
 
 def _build(part: str, config: Config, work: Path) -> None:
     started, name = time.monotonic(), stage_of(part)
     built_from = recipe(part, config)
     if built_from is None:
-        raise CorefweaveError(f"{name} needs {', '.join(STAGES[name].inputs)} to be built first.")
+        needs = ", ".join(inputs_of(name, config))
+        raise CorefweaveError(f"{name} needs {needs} first. Run snakemake, or dvc repro --force.")
     own = work / digest(built_from)[:16]
     resumed = own.exists()
     job = Job(part, config, own / "output", own / "scratch")
     shutil.rmtree(job.output, ignore_errors=True)
     job.output.mkdir(parents=True)
-    import_module(f"corefweave.stages.{name}").build(job)
+    if name in config.reuse:
+        copy_packaged(name, job.output)
+    if not is_copied(name, config):
+        import_module(f"corefweave.stages.{name}").build(job)
 
     write_curves(job.scratch, job.output)
     write_manifest(job.output, built_from)
@@ -77,7 +88,8 @@ def _build(part: str, config: Config, work: Path) -> None:
 
 
 def _install(output: Path, part: str, config: Config) -> None:
-    results, name = results_folder(config), stage_of(part)
+    name = stage_of(part)
+    results = config.home(name)
     target = results / part
     other_counts = set(results.glob(f"{name}/*-of-*")) - {results / p for p in parts(name, config)}
     for folder in (target, *(other_counts if part != name else ())):

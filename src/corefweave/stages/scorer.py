@@ -2,7 +2,8 @@
 
 from corefweave.crossdoc.features import block_features
 from corefweave.crossdoc.pairs import join_pairs
-from corefweave.crossdoc.scorer_training import train_scorer
+from corefweave.crossdoc.scorer import Scorer
+from corefweave.crossdoc.scorer_training import out_of_fold, train_scorer
 from corefweave.progress import progress
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
@@ -11,7 +12,7 @@ from corefweave.weights import save_weights
 
 
 def build(job: Job) -> None:
-    bench = Workbench(job)
+    bench, settings = Workbench(job), job.config.scorer
     collection, blocks = bench.collection, bench.blocks_of("train")
     fast = bench.fast_vectors()
     for effort, encodings in (("fast", [fast]), ("accurate", [fast, bench.vectors()])):
@@ -20,9 +21,12 @@ def build(job: Job) -> None:
             block_features(collection, block, encodings)
             for block in progress(blocks, "Pair features")
         ]
-        scorer, out_of_fold = train_scorer(
-            collection, blocks, features, job.config.scorer, bench.run, name=name
-        )
-        save_weights(scorer, job.output / f"{name}.safetensors")
+        path = job.output / f"{name}.safetensors"
+        if "scorer" in job.config.reuse:
+            scorer = Scorer.load(path, settings)
+        else:
+            scorer = train_scorer(collection, blocks, features, settings, bench.run, name=name)
+        train = out_of_fold(collection, blocks, features, scorer.first)
+        save_weights(scorer, path)
         dev = scorer.first_round(collection, bench.blocks_of("dev"), encodings)
-        write_table(job.output / f"pairs-{effort}.parquet", join_pairs([out_of_fold, dev]), PAIRS)
+        write_table(job.output / f"pairs-{effort}.parquet", join_pairs([*train, dev]), PAIRS)

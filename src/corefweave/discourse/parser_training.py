@@ -1,0 +1,51 @@
+"""Training the parser, with or without its adversarial loss."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, one_hot
+
+from corefweave.config import ParserSettings
+from corefweave.discourse.adversary import Adversary, Decisions
+from corefweave.discourse.parser import Parser, Text
+from corefweave.discourse.tree import Tree
+from corefweave.discourse.units import Units
+from corefweave.training import Run, fit, shuffled_batches
+
+
+def train_parser(
+    units: Units, texts: Sequence[Text], trees: Sequence[Tree], settings: ParserSettings, run: Run
+) -> Parser:
+    torch.manual_seed(run.seed)
+    parser = Parser(units.width, settings)
+    parser.standardise.fit(torch.cat([units.vectors(text).flatten(1) for text in texts]))
+    adversary = Adversary() if settings.adversarial_weight else None
+    examples = [(text, tree) for text, tree in zip(texts, trees, strict=True) if tree]
+
+    def loss(batch: np.ndarray) -> Tensor:
+        own_texts, own_trees = zip(*(examples[index] for index in batch), strict=True)
+        logits, gold = parser(units, own_texts, own_trees)
+        total = (
+            cross_entropy(logits.splits, gold.splits)
+            + cross_entropy(logits.nuclearity, gold.nuclearity, label_smoothing=0.05) / 2
+            + cross_entropy(logits.relation, gold.relation, label_smoothing=0.05) / 2
+        )
+        if adversary is None:
+            return total
+        real = Decisions(*(one_hot(g, own.shape[1]) for g, own in zip(gold, logits, strict=True)))
+        predicted = Decisions(*(own.softmax(1) for own in logits))
+        fooling, judging = adversary.losses(own_trees, real, predicted)
+        return total + settings.adversarial_weight * fooling + judging
+
+    sizes = [len(tree) for _, tree in examples]
+    fit(
+        nn.ModuleList([parser, adversary]) if adversary else parser,
+        lambda rng: shuffled_batches(len(examples), settings.batch_size, rng, sizes),
+        loss,
+        settings,
+        run,
+        name="parser",
+    )
+    return parser

@@ -1,0 +1,61 @@
+"""The record of finished trials. It is kept in git, so the grid can be run a part at a time."""
+
+import json
+from typing import Any
+
+from corefweave.experiments.grid import FOLDER, Grid, Trial
+from corefweave.experiments.settings import held_out_of
+from corefweave.formats.corpora import copy_protocol
+from corefweave.formats.lines import read_lines
+from corefweave.scoring.protocol import rounded
+from corefweave.stages.graph import folder_of, stage_of
+from corefweave.stages.job import COST, REPORT
+from corefweave.storage import FORMAT_VERSION, check_version, read_json, replacing
+
+RECORD = FOLDER / "trials.jsonl"
+
+Record = dict[str, Any]
+
+
+def update_record(grid: Grid, finished: list[Trial]) -> list[Record]:
+    """Add or replace the `finished` trials. Gives all of the grid's that have ever been run."""
+    lines = read_lines(RECORD) if RECORD.exists() else []
+    records = {record["name"]: record for record in map(json.loads, filter(None, lines))}
+    for record in records.values():
+        check_version(record["format_version"], RECORD)
+    records |= {trial.labels.name: _record(grid, trial) for trial in finished}
+    with replacing(RECORD) as scratch:
+        lines = [json.dumps(records[name], separators=(",", ":")) for name in sorted(records)]
+        scratch.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return [records[name] for name in grid.trials if name in records]
+
+
+def _record(grid: Grid, trial: Trial) -> Record:
+    labels, config, stage = trial
+    scored = config if stage == "tuning" else held_out_of(config)
+    protocol = {
+        "mentions": "gold",
+        "singletons": "keep",
+        "subtopics": scored.subtopics.protocol(),
+        **config.candidates.protocol(),
+        **copy_protocol(scored.corpus.name, config.data_dir),
+    }
+    record = {"format_version": FORMAT_VERSION, "name": labels.name, **labels._asdict()}
+    jobs = list(grid.jobs(config, stage))
+    folders = {stage_of(part): (own, folder_of(part, own)) for own, part in jobs}
+    if stage == "held_out":
+        protocol |= {"candidates": "same head lemma", "oracle": False}
+    else:
+        protocol["comparable"] &= copy_protocol(config.corpus.name, config.data_dir)["comparable"]
+        owner, resolver = folders["resolver"]
+        if "resolver" not in owner.reuse:
+            record["train_seconds"] = read_json(resolver / COST)["seconds"]
+        if "parser" in folders and (path := folders["parser"][1] / REPORT).exists():
+            record["parser"] = read_json(path)
+    protocol["comparable"] &= not labels.sample
+
+    timed = ("pair_scores", "tuning") if stage == "tuning" else (stage,)
+    costs = [folder_of(part, own) / COST for own, part in jobs if stage_of(part) in timed]
+    seconds = sum(read_json(path)["seconds"] for path in costs)
+    report = read_json(folder_of(stage, config) / REPORT)
+    return rounded({**record, "protocol": protocol, "seconds": seconds, **report})

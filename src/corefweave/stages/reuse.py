@@ -1,0 +1,36 @@
+"""Taking a stage's weights from the packaged model, in place of training them."""
+
+import shutil
+from pathlib import Path
+
+from corefweave.config import Config, ModelSettings
+from corefweave.errors import CorefweaveError
+from corefweave.shipped import shipped_model
+from corefweave.stages.graph import STAGES
+from corefweave.storage import read_json
+
+PATTERNS = {"parser": ["parser.*", "segmenter.*"], "model": ["*.*"]}
+
+
+def packaged_files(stage: str) -> list[Path]:
+    patterns = PATTERNS.get(stage, [f"{stage}*.safetensors"])
+    return sorted(path for pattern in patterns for path in shipped_model().glob(pattern))
+
+
+def copy_packaged(stage: str, folder: Path) -> None:
+    for path in packaged_files(stage):
+        shutil.copyfile(path, folder / path.name)
+
+
+def check_reusable(stage: str, config: Config) -> None:
+    packaged = ModelSettings.model_validate(read_json(shipped_model() / "model.json")["settings"])
+    for section in STAGES[stage].settings:
+        ours = getattr(config, section)
+        # Evaluation groups the documents by itself, whatever the model says.
+        if section != "subtopics" and ours != getattr(packaged, section, ours):
+            raise CorefweaveError(
+                f"The packaged {stage} was trained with other settings for {section}. "
+                f"Leave those as they are, or take {stage} out of 'reuse'."
+            )
+    if stage == "scorer" and config.corpus.name != "ecbplus":
+        raise CorefweaveError("The packaged scorer has its folds on ECB+: take it out of 'reuse'.")

@@ -1,0 +1,76 @@
+"""For an experiment: read its documents once, and score the resolver alone and the full system."""
+
+from collections.abc import Container
+
+from corefweave.crossdoc.block_linker import BlockLinker, final_scores
+from corefweave.crossdoc.decisions import Decision, decide
+from corefweave.crossdoc.description import Description
+from corefweave.crossdoc.heuristics import learn_synonyms
+from corefweave.crossdoc.pairs import join_pairs
+from corefweave.documents import Document
+from corefweave.experiments.outcomes import chain_scores, pair_precision, smoothness
+from corefweave.experiments.settings import held_out_of
+from corefweave.formats.jsonl import read_documents
+from corefweave.progress import progress
+from corefweave.stages.job import Job
+from corefweave.storage import FORMAT_VERSION, read_json
+from corefweave.subtopics import make_blocks
+from corefweave.tables import PAIRS, read_table, write_table
+from corefweave.text.collection import Collection
+from corefweave.text.vectors import Vectors
+
+
+def build(job: Job) -> None:
+    config = job.config
+    decisions = {
+        system: {kind: Decision(**decision) for kind, decision in own.items()}
+        for system, own in read_json(job.input("tuning") / "decisions.json").items()
+    }
+    documents = read_documents(job.input("held_out") / "documents.jsonl")
+    collection = Collection(_with_kinds(d, decisions["resolver"]) for d in documents)
+    sites = range(len(collection.sites))
+    subtopic_of = dict(read_table(job.input("held_out") / "subtopics.parquet").to_numpy())
+    subtopics = [subtopic_of[document.id] for document in collection.documents]
+    room = held_out_of(config).subtopics.block_mentions
+    blocks = [block for block in make_blocks(collection, subtopics, room) if len(block.sites) > 1]
+
+    synonyms = read_json(job.input("candidates") / "synonyms.json")
+    if config.candidates.filter == "oracle":
+        synonyms = learn_synonyms(collection, sites)
+    description = Description(
+        format_version=FORMAT_VERSION, settings=config, decisions={}, synonyms=synonyms
+    )
+    model = job.scratch / "model"
+    model.mkdir(parents=True, exist_ok=True)
+    job.copy_weights(model)
+    encodings = [
+        Vectors(collection, encoder, job.scratch, job.input("held_out_vectors"))
+        for encoder in config.encoders("accurate")
+    ]
+    linker = BlockLinker(model, description, "accurate", collection, encodings)
+    scored = [linker.score(block) for block in progress(blocks, "Scoring blocks")]
+    read = join_pairs(own.read for own in scored if own.read is not None)
+    write_table(job.output / "pairs.parquet", read, PAIRS)
+
+    final = {"resolver": read}
+    if linker.scorer:
+        weights = {kind: own.resolver_weight for kind, own in decisions["full"].items()}
+        pairs = join_pairs(own.pairs for own in scored)
+        final["full"] = final_scores(collection, blocks, linker.scorer, pairs, read, weights)
+    chains = {name: decide(collection, own, decisions[name]) for name, own in final.items()}
+    job.report(
+        {
+            "systems": {
+                name: chain_scores(collection, sites, own, subtopic_of)
+                for name, own in chains.items()
+            },
+            "pair_precision": pair_precision(collection, read),
+            "smoothness": smoothness(collection, encodings[-1], read),
+        }
+    )
+
+
+def _with_kinds(document: Document, kinds: Container[str]) -> Document:
+    """Without the mentions of a kind that the model was not trained on."""
+    mentions = tuple(mention for mention in document.mentions or () if mention.kind in kinds)
+    return document.model_copy(update={"mentions": mentions})

@@ -1,0 +1,40 @@
+# The grid that the `experiments` target runs. docs/experiments.md explains it.
+
+# What each variant changes in the config.
+variants:
+  coherence: {}
+  none: {bridges: {choice: none}}
+  random: {bridges: {choice: random}}
+  median: {bridges: {choice: median}}
+  bertscore: {bridges: {choice: bertscore}}
+  sbert: {bridges: {choice: sbert}}
+  lda: {bridges: {choice: lda}}
+  llm: {bridges: {choice: llm}}
+  n0: {bridges: {event: 0, entity: 0}}
+  n2: {bridges: {event: 2, entity: 2}}
+  n3: {bridges: {event: 3, entity: 3}}
+  nli: {orders: {nli: cross-encoder/nli-MiniLM2-L6-H768}}
+  enden: {bridges: {without: entity_dense}}
+  evden: {bridges: {without: event_dense}}
+  no-tree: {resolver: {tree: false}}
+  adversarial: {parser: {adversarial_weight: 0.1}}
+  lemma-filter: {candidates: {filter: lemma}}
+  oracle: {candidates: {filter: oracle}}
+
+# The variant that the others are compared with, and whose resolver a swapped one keeps.
+reference: coherence
+
+# `train` and `tests` are presets. A `trained` variant gets its own resolver and thresholds for each
+# seed; a `swapped` one changes only what happens at inference. `sample` keeps that many documents
+# of each gold subtopic.
+groups:
+  - {train: ecbplus, trained: [coherence, none], seeds: 3, tests: [ecbplus]}
+  - {train: ecbplus, trained: [random, no-tree], tests: [ecbplus]}
+  - train: ecbplus
+    swapped: [median, bertscore, sbert, lda, nli, enden, evden, adversarial, lemma-filter, oracle]
+    tests: [ecbplus]
+  - {train: ecbplus, swapped: [n0, n2, n3], tests: [ecbplus], split: dev}
+  - {train: ecbplus, trained: [coherence], swapped: [llm], tests: [ecbplus], sample: 3}
+  - {train: ecbplus, trained: [coherence, none], tests: [gvc, wec, meta1, metam]}
+  - {train: gvc, trained: [coherence], swapped: [none], tests: [gvc, ecbplus, wec]}
+  - {train: wec-train, trained: [coherence], swapped: [none], tests: [wec, ecbplus, gvc]}

@@ -1,0 +1,3 @@
+# The packaged ECB+ model on ECB+METAm, which has no train split of its own.
+corpus: {name: metam}
+reuse: [model]

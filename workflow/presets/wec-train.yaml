@@ -1,0 +1,1 @@
+corpus: {name: wec-train}
