@@ -87,12 +87,15 @@ class SubtopicSettings(Settings):
     distance: Share
     k: PositiveInt | None
     block_mentions: Annotated[int, Field(ge=20)]
+    group_documents: Annotated[int, Field(ge=10)] = 250
     days: PositiveInt | None = None
 
     def protocol(self) -> str:
         if self.method == "kmeans":
             return f"predicted (K-means, K={self.k or 'the gold count'})"
-        return "gold" if self.method == "gold" else "predicted"
+        if self.method == "gold":
+            return "gold"
+        return "none (nearest neighbours)" if self.distance == 1 else "predicted"
 
 
 class NspSettings(TrainingSettings):

@@ -27,7 +27,6 @@ from corefweave.text.collection import Collection
 from corefweave.text.tfidf import document_views
 
 NEIGHBOURHOOD = 1000  # documents that are compared with each other at once
-GROUP_DOCUMENTS = 250
 SENTENCES_PER_MENTION = 3  # a block's room for sentences, relative to its room for mentions
 
 
@@ -126,18 +125,25 @@ def share_of_links_kept(
     return 100 * kept / links if links else None
 
 
-def make_groups(collection: Collection, subtopics: Sequence[int]) -> list[int]:
+def make_groups(collection: Collection, subtopics: Sequence[int], most: int) -> list[int]:
     """The subtopics, with a large one split among like documents. No block crosses a group, and
     groups do not depend on mentions, so they are what shards are made of."""
     groups: list[Hashable] = list(subtopics)
     for subtopic, members in _members(subtopics).items():
-        if len(members) > GROUP_DOCUMENTS:
+        if len(members) > most:
             runs = [collection.document_sentences[document] for document in members]
-            near = neighbourhoods(_document_vectors(collection, runs), GROUP_DOCUMENTS)
+            near = neighbourhoods(_document_vectors(collection, runs), most)
             for number, rows in enumerate(near):
                 for row in rows:
                     groups[members[row]] = subtopic, number
     return number_in_order(groups)
+
+
+def cut_into_blocks(
+    collection: Collection, subtopics: Sequence[int], settings: SubtopicSettings
+) -> list[Block]:
+    groups = make_groups(collection, subtopics, settings.group_documents)
+    return make_blocks(collection, groups, settings.block_mentions)
 
 
 def make_blocks(collection: Collection, groups: Sequence[int], most_mentions: int) -> list[Block]:

@@ -35,10 +35,11 @@ discourse_encoder: # the resolver trains the layers above the last one listed
 
 subtopics:
   method: average_link # average_link, kmeans (Barhom et al. 2019) or gold
-  distance: 0.87 # where average_link cuts; higher merges more
+  distance: 0.87 # where average_link cuts; higher merges more, and 1 merges all
   days: null # for average_link: documents this far apart in `date` count as half as alike
   k: null # for kmeans; null takes each split's gold count
-  block_mentions: 1200 # a subtopic with more is cut into blocks
+  group_documents: 250 # a subtopic with more is split among like documents
+  block_mentions: 1200 # a group with more is cut into blocks
 
 nsp:
   encoder: google-bert/bert-base-uncased

@@ -56,11 +56,7 @@ class Bridger:
         first_with: dict[tuple[str, ...], int] = {}
         originals = np.array([first_with.setdefault(own, row) for row, own in enumerate(words)])
         offered = (originals == np.arange(len(chosen))) & [s not in self._barred for s in chosen]
-        pools_of = partial(
-            candidate_pools,
-            similarity(self.sentences, chosen),
-            **POOLS.get(self.settings.choice, {}),
-        )
+        likeness, limits = similarity(self.sentences, chosen), POOLS.get(self.settings.choice, {})
         search, texts = self._search(block, chosen, words), {}
         for size, pairs in ends.items():
             chunk = max(1, CELLS_PER_CHUNK // len(chosen) ** (1 if size < 2 else 2))
@@ -68,7 +64,8 @@ class Bridger:
                 own = pairs[start : start + chunk]
                 rows = np.searchsorted(chosen, own)
                 usable = offered & (originals != originals[rows][..., None]).all(1)
-                for pair, path in zip(own, search(rows, pools_of(usable, rows), size), strict=True):
+                paths = search(rows, candidate_pools(likeness, usable, rows, **limits), size)
+                for pair, path in zip(own, paths, strict=True):
                     texts[size, *pair] = tuple(chosen[row] for row in path)
         return texts
 

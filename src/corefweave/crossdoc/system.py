@@ -57,8 +57,11 @@ class System:
         settings = self.settings.subtopics
         return cluster_documents(collection, settings.distance, settings.days)
 
+    def groups(self, collection: Collection, subtopics: Sequence[int]) -> list[int]:
+        return make_groups(collection, subtopics, self.settings.subtopics.group_documents)
+
     def links(self, collection: Collection, subtopics: Sequence[int], memo: Path) -> pd.DataFrame:
-        links, block_of = self.links_within(collection, make_groups(collection, subtopics), memo)
+        links, block_of = self.links_within(collection, self.groups(collection, subtopics), memo)
         return self.with_links_across(collection, subtopics, links, block_of)
 
     def links_within(

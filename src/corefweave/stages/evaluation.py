@@ -27,6 +27,9 @@ def build(job: Job) -> None:
     subtopics = number_in_order([subtopic_of[document.id] for document in collection.documents])
     description = Description.model_validate(read_json(job.input("model") / "model.json"))
     config = job.config
+    # The packaged model, if it is reused, has ECB+'s way of grouping documents.
+    settings = description.settings.model_copy(update={"subtopics": config.subtopics})
+    description = description.model_copy(update={"settings": settings})
     if config.candidates.filter == "oracle":
         synonyms = learn_synonyms(collection, range(len(collection.sites)))
         description = description.model_copy(update={"synonyms": synonyms})

@@ -4,7 +4,6 @@ from corefweave.formats.inputs import Reader
 from corefweave.formats.jsonl import write_documents
 from corefweave.stages.inputs import BUCKETS, chosen_system
 from corefweave.stages.job import Job
-from corefweave.subtopics import make_groups
 from corefweave.tables import GROUPS, write_table
 from corefweave.text.collection import Collection
 
@@ -14,8 +13,9 @@ def build(job: Job) -> None:
     reader = Reader(settings.text_column, settings.id_column, settings.encoding)
     documents = reader.read(settings.inputs)
     collection = Collection(documents)
-    subtopics = chosen_system(job).subtopics(collection)
-    groups = make_groups(collection, subtopics)
+    system = chosen_system(job)
+    subtopics = system.subtopics(collection)
+    groups = system.groups(collection, subtopics)
     places = dict(
         zip((d.id for d in collection.documents), zip(subtopics, groups, strict=True), strict=True)
     )

@@ -15,7 +15,7 @@ from corefweave.known_answer import write_known_answer
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
 from corefweave.storage import FORMAT_VERSION, read_json, write_json
-from corefweave.subtopics import cluster_documents, make_blocks
+from corefweave.subtopics import cluster_documents, cut_into_blocks
 from corefweave.tables import read_shards, read_table
 from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
@@ -78,7 +78,7 @@ def _detected(bench: Workbench, scorer: Scorer) -> Detected | None:
     raw = [document.model_copy(update={"mentions": None}) for document in gold]
     collection = Collection(with_mentions(raw, job.output, config, folders))
     subtopics = cluster_documents(collection, config.subtopics.distance, config.subtopics.days)
-    blocks = make_blocks(collection, subtopics, config.subtopics.block_mentions)
+    blocks = cut_into_blocks(collection, subtopics, config.subtopics)
     if not blocks:
         return None
     pairs = scorer.first_round(

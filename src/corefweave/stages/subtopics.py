@@ -4,8 +4,8 @@ from corefweave.documents import KINDS, SPLITS
 from corefweave.formats.jsonl import read_documents
 from corefweave.stages.job import Job
 from corefweave.subtopics import (
+    cut_into_blocks,
     group_documents,
-    make_blocks,
     share_of_links_kept,
 )
 from corefweave.tables import BLOCKS, SUBTOPICS, write_table
@@ -33,6 +33,6 @@ def build(job: Job) -> None:
 
     collection = Collection(document for document in documents if document.split != "test")
     subtopics = [subtopic_of[document.id] for document in collection.documents]
-    blocks = make_blocks(collection, subtopics, job.config.subtopics.block_mentions)
+    blocks = cut_into_blocks(collection, subtopics, job.config.subtopics)
     write_table(job.output / "blocks.parquet", list(blocks), BLOCKS)
     job.report(report)

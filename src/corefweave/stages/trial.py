@@ -14,7 +14,7 @@ from corefweave.formats.jsonl import read_documents
 from corefweave.progress import progress
 from corefweave.stages.job import Job
 from corefweave.storage import FORMAT_VERSION, read_json
-from corefweave.subtopics import make_blocks
+from corefweave.subtopics import cut_into_blocks
 from corefweave.tables import PAIRS, read_table, write_table
 from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
@@ -31,8 +31,8 @@ def build(job: Job) -> None:
     sites = range(len(collection.sites))
     subtopic_of = dict(read_table(job.input("held_out") / "subtopics.parquet").to_numpy())
     subtopics = [subtopic_of[document.id] for document in collection.documents]
-    room = held_out_of(config).subtopics.block_mentions
-    blocks = [block for block in make_blocks(collection, subtopics, room) if len(block.sites) > 1]
+    blocks = cut_into_blocks(collection, subtopics, held_out_of(config).subtopics)
+    blocks = [block for block in blocks if len(block.sites) > 1]
 
     synonyms = read_json(job.input("candidates") / "synonyms.json")
     if config.candidates.filter == "oracle":
