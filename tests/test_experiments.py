@@ -10,6 +10,7 @@ from helpers import ROOT, SNAKEMAKE, built, set_keys, succeed
 
 from corefweave import CorefweaveError
 from corefweave.experiments.grid import Grid
+from corefweave.experiments.trials import update_record
 from corefweave.scoring.metrics import score_chains
 from corefweave.scoring.significance import conll, paired_bootstrap, topic_counts
 from corefweave.stages.experiments import write_experiments
@@ -21,7 +22,7 @@ VARIANTS = yaml.safe_load((ROOT / "workflow/experiments.yaml").read_text())["var
 
 def use_grid(folder, *groups):
     groups = [{"train": "demo", "tests": ["demo"], **group} for group in groups]
-    grid = {"variants": VARIANTS, "reference": "coherence", "groups": groups}
+    grid = {"common": {}, "variants": VARIANTS, "reference": "coherence", "groups": groups}
     (folder / "grid.yaml").write_text(yaml.safe_dump(grid))
     return {"grid": str(folder / "grid.yaml")}
 
@@ -29,7 +30,7 @@ def use_grid(folder, *groups):
 def own_stages(grid, name, other):
     """Those that the one trial needs and the other does not."""
     ours, theirs = (
-        {folder_of(part, own): part for own, part in grid.jobs(*grid.trials[trial][1:])}
+        {folder_of(part, own): part for own, part in grid.jobs(*grid.trials[trial][1:3])}
         for trial in (name, other)
     )
     return {ours[folder].partition("/")[0] for folder in ours.keys() - theirs.keys()}
@@ -51,6 +52,9 @@ def test_the_bootstrap_tells_a_steady_gain_from_one_topics_luck():
 
     assert paired_bootstrap(counts([3]), counts([3])) == (0, 0, 0)
     assert paired_bootstrap(counts([]), counts(range(8))).low > 0
+    seeds = np.concatenate([counts([]), counts([]), counts(range(10))])
+    assert paired_bootstrap(seeds, counts(range(5))).low < 0  # one bad seed in three
+    assert np.isnan(paired_bootstrap(counts([])[:, :4], counts([0])[:, :4]).low)
     lucky = paired_bootstrap(counts([1]), counts([2, 3]))
     assert lucky.low < 0 < lucky.mean < lucky.high
 
@@ -110,6 +114,9 @@ def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides):
         assert "demo-none-0-on-demo-test" in Path("docs/experiment-tables.md").read_text()
         rows = run("*-coherence-*", *(f"*-{variant}-*" for variant in swapped))
         assert "Not run" not in Path("docs/experiment-tables.md").read_text()
+        assert "| `adversarial` | demo" in Path("docs/experiment-tables.md").read_text()
+        other = Grid(tiny_overrides | {"experiments": settings, "seed": 1})
+        assert not update_record(other, [])
     test = rows.query("split == 'test' and kind == 'event'").set_index(["variant", "system"])
     assert set(rows.variant) == {*trained, *swapped, "lemma"}
     assert set(rows.variant[rows.swapped]) == set(swapped)

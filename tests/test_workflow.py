@@ -211,5 +211,17 @@ def test_a_reused_stage_is_the_packaged_one_and_needs_its_settings(tmp_path):
         for name in ("parser.safetensors", "segmenter.safetensors"):
             copy = Path("results/gvc/parser", name)
             assert copy.read_bytes() == (shipped_model() / name).read_bytes()
-        with pytest.raises(CorefweaveError, match="other settings for parser"):
-            run_stage("parser", load_config({"preset": "gvc", "parser": {"width": 8}}))
+        for section, values in (("parser", {"width": 8}), ("treebank", {"genres": None})):
+            with pytest.raises(CorefweaveError, match=f"other settings for {section}"):
+                check_ready(load_config({"preset": "gvc", section: values}), ["parser"])
+
+
+def test_the_packaged_model_can_be_scored_without_any_training(tmp_path):
+    config = load_config({"preset": "metam", "corpus": {"name": "demo"}})
+    assert training_stages(config) == ["corpus", "subtopics", "model", "evaluation"]
+    with chdir(tmp_path):
+        for stage in [*training_stages(config), "metrics"]:
+            run_stage(stage, config)
+    metrics = json.loads((tmp_path / "results/metam/metrics.json").read_text())
+    assert metrics["protocol"]["reused from the packaged model"] == ["model"]
+    assert metrics["event"]["conll"] > metrics["lemma_baseline"]["event"]["conll"]

@@ -1,6 +1,7 @@
 # The grid that the `experiments` target runs. docs/experiments.md explains it.
 
-# What each variant changes in the config.
+# The paper's method, whatever the presets say, and what each variant changes in it.
+common: {bridges: {choice: coherence, event: 1, entity: 1}, resolver: {tree: true}}
 variants:
   coherence: {}
   none: {bridges: {choice: none}}

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from corefweave.config import Effort, Scope, load_config, pipeline_folder, read_yaml
+from corefweave.config import Effort, Scope, pipeline_folder, read_yaml
 from corefweave.documents import KINDS, Document, Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.inputs import JSON, Reader
@@ -210,18 +210,10 @@ def stage(name: str, overrides: str | None = None, experiment: str | None = None
     if warm_start.ADDRESS in os.environ:
         raise typer.Exit(warm_start.hand_over())
 
-    from corefweave.experiments.grid import Grid
-    from corefweave.stages.runner import run_stage, update
+    from corefweave.stages.command import run_command
 
     given = json.loads(overrides) if overrides else read_yaml(Path("config.yaml"))
-    if experiment:
-        update(name, Grid(given).experiments[experiment])
-    elif name == "experiments":
-        from corefweave.stages.experiments import write_experiments
-
-        write_experiments(Grid(given))
-    else:
-        run_stage(name, load_config(given))
+    run_command(name, given, experiment)
 
 
 def main() -> None:

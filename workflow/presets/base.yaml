@@ -185,7 +185,7 @@ ablation: # the paper's Table 2: a ranker with no distance, and one with each
 experiments:
   grid: null # a file in place of workflow/experiments.yaml
   only: null # patterns for the trials to run, such as ["ecbplus-none-*"]; null runs all
-  retrain: false # true trains every stage and variant: none is reused or swapped in
+  retrain: false # true trains the ECB+ models from nothing, and each swapped variant but llm
 
 # The `resolve` target. The keys are the options of `corefweave resolve`.
 

@@ -1,3 +1,9 @@
+def by_weight(light, heavy):
+    return lambda wildcards, attempt: (light if pipeline.is_light(**wildcards) else heavy) * 2 ** (
+        attempt - 1
+    )
+
+
 rule experiment_stage:
     """A stage of one of the grid's experiments, or of another preset that it rests on."""
     input:
@@ -11,11 +17,11 @@ rule experiment_stage:
         part=rf"({'|'.join(STAGES)})(/\d+-of-\d+)?",
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: lambda wildcards: 1 if pipeline.is_light(**wildcards) else 8
     resources:
-        mem_mb=doubling(8000),
-        runtime=doubling(240),
-        gpu=1,
+        mem_mb=by_weight(2000, 8000),
+        runtime=by_weight(10, 240),
+        gpu=lambda wildcards: int(not pipeline.is_light(**wildcards)),
     params:
         command=lambda wildcards: pipeline.command(wildcards.part, wildcards.experiment),
     shell:

@@ -28,10 +28,10 @@ from corefweave.stages.graph import (
     with_inputs,
 )
 from corefweave.stages.origins import corpus_files
+from corefweave.stages.reuse import PACKAGED_PRESET
 from corefweave.storage import digest
 
 FOLDER = Path("results", "experiments")
-PACKAGED_PRESET = "ecbplus"
 
 
 class Labels(NamedTuple):
@@ -57,6 +57,7 @@ class Trial(NamedTuple):
     labels: Labels
     experiment: Experiment
     stage: str  # the one that reports its scores
+    recipe: str  # a digest of the settings that they depend on
 
 
 class Grid:
@@ -128,52 +129,57 @@ class Grid:
             return
         name = f"{FOLDER.name}/{labels.name}"
         config = model.experiment.model_copy(update={"held_out": held_out})
-        keys = self._keys[f"{FOLDER.name}/{labels.model}"]
-        experiment = self._add(name, config, {s: keys[s] for s in (*ACROSS_DOCUMENTS, "tuning")})
-        self.trials[labels.name] = Trial(labels, experiment, "trial")
+        keys = self._keys_of(model)
+        self._add(name, config, {s: keys[s] for s in (*ACROSS_DOCUMENTS, "tuning")})
+        self.trials[labels.name] = self._trial(labels, name, "trial")
         baseline = labels._replace(variant="lemma", train="", seed=None, swapped=False)
-        self.trials.setdefault(baseline.name, Trial(baseline, experiment, "held_out"))
+        self.trials.setdefault(baseline.name, self._trial(baseline, name, "held_out"))
 
     def _add_model(self, train: str, variant: str, seed: int, swapped: bool) -> Trial:
         labels = Labels(variant, _label(train), _label(train), "dev", None, seed, swapped)
         name = f"{FOLDER.name}/{labels.model}"
         if name not in self.experiments:
-            config, kept = self._config(train, self._file.variants[variant]), {}
-            if swapped:
-                reference = self._add_model(train, self.reference, seed, swapped=False)
-                keys = self._keys[f"{FOLDER.name}/{reference.labels.model}"]
-                kept = {stage: keys[stage] for stage in ("resolver", "tuning")}
-            elif seed:  # only the resolver's changes
-                first = self._add_model(train, variant, 0, swapped=False)
-                keys = self._keys[f"{FOLDER.name}/{first.labels.model}"]
+            changes = merge(self._file.common, self._file.variants[variant])
+            config, kept = self._config(train, changes), {}
+            if seed:  # only the resolver's changes
+                first = self._keys_of(self._add_model(train, variant, 0, swapped))
                 kept = {
-                    s: keys[s] for s in ACROSS_DOCUMENTS if s not in ("resolver", "pair_scores")
+                    s: first[s] for s in ACROSS_DOCUMENTS if s not in ("resolver", "pair_scores")
                 }
+            if swapped:
+                reference = self._keys_of(self._add_model(train, self.reference, seed, False))
+                kept |= {stage: reference[stage] for stage in ("resolver", "tuning")}
             reuse = self._reusable(config)
             if seed:
                 reuse = [stage for stage in reuse if stage != "resolver"]
             changes = {"seed": config.seed + seed, "reuse": reuse}
             self._add(name, config.model_copy(update=changes), kept)
-        trial = Trial(labels, self.experiments[name], "tuning")
+        trial = self._trial(labels, name, "tuning")
         return trial if swapped else self.trials.setdefault(labels.name, trial)
+
+    def _keys_of(self, model: Trial) -> dict[str, str]:
+        return self._keys[f"{FOLDER.name}/{model.labels.model}"]
+
+    def _trial(self, labels: Labels, name: str, stage: str) -> Trial:
+        return Trial(labels, self.experiments[name], stage, self._keys[name][stage])
 
     def _reusable(self, config: Config) -> list[Reusable]:
         """What the preset reuses, and the stages that would make the packaged model's again."""
         if self.settings.retrain:
             return list(config.reuse)
         ours = _keys(config, {})
-        packaged = _keys(load_config({"preset": PACKAGED_PRESET, "shards": config.shards}), {})
+        packaged = _keys(load_config({"preset": PACKAGED_PRESET}), {})
         return [s for s in get_args(Reusable) if s in config.reuse or ours[s] == packaged[s]]
 
     def _add(
         self, name: str, config: Config, kept: Mapping[str, str], *, alone: bool = False
-    ) -> Experiment:
+    ) -> None:
         keys, own = _keys(config, kept), Path("results", name)
-        first = {stage: self._homes.setdefault(key, own) for stage, key in keys.items()}
+        stages = ACROSS_DOCUMENTS if alone else keys  # a preset has no trials of its own
+        first = {stage: self._homes.setdefault(keys[stage], own) for stage in stages}
         homes = dict.fromkeys(first, own) if alone else first
         self._keys[name] = keys
         self.experiments[name] = Experiment(**{**dict(config), "homes": homes})
-        return self.experiments[name]
 
 
 def _missing_files(trial: Trial) -> list[Path]:
@@ -190,7 +196,8 @@ def _missing_files(trial: Trial) -> list[Path]:
 def _keys(config: Config, kept: Mapping[str, str]) -> dict[str, str]:
     """For each stage, a digest of all that it is made of; `kept` are given."""
     keys: dict[str, str] = {}
-    settings = config.model_dump(mode="json")
+    # Without defaults, so that a key added by a later release outdates no recorded trial.
+    settings = config.model_dump(mode="json", exclude={"shards"}, exclude_defaults=True)
     for name in (*ACROSS_DOCUMENTS, *TRIALS):
         own = [] if is_copied(name, config) else [settings.get(s) for s in STAGES[name].settings]
         inputs = [keys[other] for other in inputs_of(name, config)]

@@ -1,6 +1,6 @@
 """What a trial measures."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,21 +21,18 @@ MEASURED_TEXTS = 500
 
 
 def chain_scores(
-    collection: Collection,
-    sites: Sequence[int],
-    chains: Sequence[Hashable],
-    subtopic_of: Mapping[str, int],
+    collection: Collection, sites: Sequence[int], chains: Sequence[Hashable]
 ) -> dict[Kind, dict[str, Any]]:
     """F1 of each metric on `sites`, and the counts by topic that a bootstrap needs.
 
-    A corpus without topics is resampled by its gold subtopics or, lacking those, the predicted.
+    A corpus without topics is resampled by its gold subtopics or, lacking those, its gold chains.
     """
-    documents = [collection.documents[collection.sites[site].document] for site in sites]
+    gold, scores = collection.gold_chains(), {}
+    documents = {site: collection.documents[collection.sites[site].document] for site in sites}
     topics = number_in_order(
-        [getattr(d, "topic", getattr(d, "subtopic", subtopic_of[d.id])) for d in documents]
+        [getattr(d, "topic", getattr(d, "subtopic", gold[site])) for site, d in documents.items()]
     )
     topic_of = {site: topic % MOST_TOPICS for site, topic in zip(sites, topics, strict=True)}
-    gold, scores = collection.gold_chains(), {}
     for kind in KINDS:
         if key := {site: gold[site] for site in sites if collection.sites[site].kind == kind}:
             response = {site: chains[site] for site in key}

@@ -22,6 +22,7 @@ class Group(Settings):
 
 
 class GridFile(Settings):
+    common: dict[str, Any]
     variants: dict[str, dict[str, Any]]
     reference: str
     groups: list[Group]
@@ -60,4 +61,10 @@ def read_grid(path: Path) -> GridFile:
     named = {variant for group in grid.groups for variant in (*group.trained, *group.swapped)}
     for variant in sorted({grid.reference, *named} - grid.variants.keys()):
         raise CorefweaveError(f"{path} names the variant {variant!r}, but does not define it.")
+    trained, swapped = (
+        {(group.train, variant) for group in grid.groups for variant in getattr(group, how)}
+        for how in ("trained", "swapped")
+    )
+    for train, variant in sorted(trained & swapped):
+        raise CorefweaveError(f"{path} has {variant!r} both trained and swapped for {train}.")
     return grid

@@ -12,9 +12,9 @@ INTRODUCTION = """# Experiment tables
 
 `snakemake experiments` writes this page. [Experiments](experiments.md) gives the protocol, and says
 what the figures show. Scores are CoNLL F1; ± is the standard deviation over seeds. Δ is the
-difference from `{reference}`, with its 95% interval in a paired bootstrap over topics, and is bold
-where that leaves out zero. AP is average precision on the cross-document pairs that were read. The
-paper's figures are of test, and on ECB+ and ECB+META they use the oracle filter.
+difference from `{reference}`, with its 95% interval in a paired bootstrap over topics and seeds;
+it is bold where that leaves out zero. AP is average precision on the cross-document pairs that were
+read. The paper's figures are of test, and on ECB+ and ECB+META they use the oracle filter.
 """
 MODEL_HEADER = ["seeds", "resolver alone", "Δ", "AP", "full system", "Δ", "paper"]
 SMOOTHNESS = ["rouge_l_before", "rouge_l_after", "bertscore_before", "bertscore_after"]
@@ -35,7 +35,7 @@ def page(
     }
     others = models.drop(home.index).query("split == 'test'")
     sections |= {
-        "Other corpora": _scores(others, ["train", "test", "variant"], published["conll"]),
+        "Other corpora": _scores(others, ["train", "test", "kind", "variant"], published["conll"]),
         "Same head lemma": _lemma(rows.query("system == 'lemma' and sample == 0")),
         "Likeness of neighbouring sentences": _smoothness(models, published["smoothness"]),
         "Retrained parsers": _parsers(records),
@@ -87,7 +87,7 @@ def _with_difference(rows: pd.DataFrame) -> list[str]:
     if rows.difference.isna().all():
         return [_mean(rows.conll), ""]
     mean, low, high = rows[["difference", "difference_low", "difference_high"]].iloc[0]
-    text = f"{mean:+.1f} [{low:+.1f}, {high:+.1f}]"
+    text = f"{mean:+.1f}" + (f" [{low:+.1f}, {high:+.1f}]" if pd.notna(low) else "")
     return [_mean(rows.conll), f"**{text}**" if low * high > 0 else text]
 
 

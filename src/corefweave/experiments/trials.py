@@ -18,20 +18,21 @@ Record = dict[str, Any]
 
 
 def update_record(grid: Grid, finished: list[Trial]) -> list[Record]:
-    """Add or replace the `finished` trials. Gives all of the grid's that have ever been run."""
-    lines = read_lines(RECORD) if RECORD.exists() else []
-    records = {record["name"]: record for record in map(json.loads, filter(None, lines))}
-    for record in records.values():
+    """Add or replace the `finished` trials. Gives all that were run with the grid's settings."""
+    stored = list(map(json.loads, filter(None, read_lines(RECORD)))) if RECORD.exists() else []
+    for record in stored:
         check_version(record["format_version"], RECORD)
-    records |= {trial.labels.name: _record(grid, trial) for trial in finished}
+    fresh = [_record(grid, trial) for trial in finished]
+    records = {(record["name"], record["recipe"]): record for record in stored + fresh}
     with replacing(RECORD) as scratch:
-        lines = [json.dumps(records[name], separators=(",", ":")) for name in sorted(records)]
+        lines = [json.dumps(records[key], separators=(",", ":")) for key in sorted(records)]
         scratch.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-    return [records[name] for name in grid.trials if name in records]
+    wanted = [(name, trial.recipe) for name, trial in grid.trials.items()]
+    return [records[key] for key in wanted if key in records]
 
 
 def _record(grid: Grid, trial: Trial) -> Record:
-    labels, config, stage = trial
+    labels, config, stage, recipe = trial
     scored = config if stage == "tuning" else held_out_of(config)
     protocol = {
         "mentions": "gold",
@@ -40,17 +41,15 @@ def _record(grid: Grid, trial: Trial) -> Record:
         **config.candidates.protocol(),
         **copy_protocol(scored.corpus.name, config.data_dir),
     }
-    record = {"format_version": FORMAT_VERSION, "name": labels.name, **labels._asdict()}
+    record = {"format_version": FORMAT_VERSION, "name": labels.name, "recipe": recipe}
     jobs = list(grid.jobs(config, stage))
-    folders = {stage_of(part): (own, folder_of(part, own)) for own, part in jobs}
     if stage == "held_out":
         protocol |= {"candidates": "same head lemma", "oracle": False}
     else:
         protocol["comparable"] &= copy_protocol(config.corpus.name, config.data_dir)["comparable"]
-        owner, resolver = folders["resolver"]
-        if "resolver" not in owner.reuse:
-            record["train_seconds"] = read_json(resolver / COST)["seconds"]
-        if "parser" in folders and (path := folders["parser"][1] / REPORT).exists():
+        if "resolver" not in grid.owner(config.home("resolver")).reuse:
+            record["train_seconds"] = read_json(folder_of("resolver", config) / COST)["seconds"]
+        if config.resolver.tree and (path := folder_of("parser", config) / REPORT).exists():
             record["parser"] = read_json(path)
     protocol["comparable"] &= not labels.sample
 
@@ -58,4 +57,6 @@ def _record(grid: Grid, trial: Trial) -> Record:
     costs = [folder_of(part, own) / COST for own, part in jobs if stage_of(part) in timed]
     seconds = sum(read_json(path)["seconds"] for path in costs)
     report = read_json(folder_of(stage, config) / REPORT)
-    return rounded({**record, "protocol": protocol, "seconds": seconds, **report})
+    return rounded(
+        {**record, **labels._asdict(), "protocol": protocol, "seconds": seconds, **report}
+    )

@@ -8,6 +8,7 @@ import numpy as np
 from corefweave.scoring.metrics import CONLL, Chains, chain_terms
 
 RESAMPLES = 10_000
+FEWEST_TOPICS = 5  # for an interval
 
 
 class Difference(NamedTuple):
@@ -40,10 +41,22 @@ def conll(totals: np.ndarray) -> np.ndarray:
 
 
 def paired_bootstrap(ours: np.ndarray, theirs: np.ndarray) -> Difference:
-    """Of two systems' means over their seeds. Each is [seeds, *topic_counts]."""
-    topics = ours.shape[1]
-    draws = np.random.default_rng(0).multinomial(topics, np.full(topics, 1 / topics), RESAMPLES)
-    weights = np.vstack([np.ones(topics), draws])
-    one, other = (conll(np.tensordot(weights, own, (1, 1))).mean(1) for own in (ours, theirs))
-    observed, *resampled = one - other
-    return Difference(float(observed), *np.percentile(resampled, [2.5, 97.5]).tolist())
+    """Of two systems' means over their seeds. Each is [seeds, *topic_counts].
+
+    Both get the same draws of topics, and each its own draws of seeds.
+    """
+    rng = np.random.default_rng(0)
+
+    def draws(count: int) -> np.ndarray:
+        """[1 + resamples, count]: how often each is drawn. The first row is the sample itself."""
+        return np.vstack([np.ones(count), rng.multinomial(count, [1 / count] * count, RESAMPLES)])
+
+    topics = draws(ours.shape[1])
+    one, other = (
+        np.average(conll(np.tensordot(topics, own, (1, 1))), 1, draws(len(own)))
+        for own in (ours, theirs)
+    )
+    observed, *resampled = (one - other).tolist()
+    if ours.shape[1] < FEWEST_TOPICS:
+        return Difference(observed, np.nan, np.nan)
+    return Difference(observed, *np.percentile(resampled, [2.5, 97.5]).tolist())

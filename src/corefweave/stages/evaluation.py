@@ -7,6 +7,7 @@ from corefweave.config import EFFORTS, Effort
 from corefweave.crossdoc.description import Description
 from corefweave.crossdoc.heuristics import learn_synonyms, same_lemma_chains
 from corefweave.crossdoc.system import System
+from corefweave.documents import Document
 from corefweave.formats.corpora import copy_protocol
 from corefweave.formats.jsonl import read_documents, write_documents
 from corefweave.links import chains_of
@@ -70,7 +71,7 @@ def build(job: Job) -> None:
         "lemma_baseline", collection, found, candidates="same head lemma"
     )
     if "model" not in config.reuse:  # its detector has other corpora's idea of a mention
-        texts = [document.model_copy(update={"mentions": None}) for document in gold]
+        texts = [Document(**d.model_dump(include={"id", "text", "date"})) for d in gold]
         raw = Collection(system("fast").with_mentions(texts))
         found = chains("fast", raw, system("fast").subtopics(raw))
         reports["end_to_end"] = scored("end_to_end", raw, found, subtopics="predicted")

@@ -10,6 +10,7 @@ from corefweave.experiments.rows import make_rows
 from corefweave.experiments.tables import page
 from corefweave.experiments.trials import update_record
 from corefweave.progress import log
+from corefweave.stages.graph import folder_of
 from corefweave.stages.manifest import is_current
 from corefweave.storage import replacing
 
@@ -17,10 +18,13 @@ TABLES = Path("docs", "experiment-tables.md")
 
 
 def write_experiments(grid: Grid) -> None:
+    jobs = {name: list(grid.jobs(own.experiment, own.stage)) for name, own in grid.trials.items()}
+    distinct = {folder_of(part, own): (part, own) for each in jobs.values() for own, part in each}
+    current = {folder for folder, job in distinct.items() if is_current(*job)}
     finished = [
         trial
-        for trial in grid.trials.values()
-        if all(is_current(part, own) for own, part in grid.jobs(trial.experiment, trial.stage))
+        for name, trial in grid.trials.items()
+        if current.issuperset(folder_of(part, own) for own, part in jobs[name])
     ]
     records = update_record(grid, finished)
     if not any(record["train"] for record in records):

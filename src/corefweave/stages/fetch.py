@@ -1,5 +1,7 @@
 """Downloading all that a preset needs, for nodes that cannot reach the internet."""
 
+from collections.abc import Sequence
+
 from corefweave.config import Config
 from corefweave.formats.corpora import download
 from corefweave.formats.sources import SOURCES
@@ -12,12 +14,16 @@ from corefweave.storage import read_json
 from corefweave.text.hub import model_folder
 
 
-def fetch(config: Config) -> None:
-    check_ready(config, training_stages(config))
-    for stage in training_stages(config):
+def fetch_for(config: Config, stages: Sequence[str]) -> None:
+    check_ready(config, stages)
+    for stage in stages:
         for name, local in corpus_files(stage, config).items():
             if not local:
                 download(SOURCES[name])
+
+
+def fetch(config: Config) -> None:
+    fetch_for(config, training_stages(config))
     if config.resolve.inputs:
         settings = read_json((config.resolve.model or shipped_model()) / "model.json")["settings"]
         for section in (key for key in settings if key.endswith("_encoder")):

@@ -27,4 +27,4 @@ def build(job: Job) -> None:
     subtopic_of = {d.id: own for d, own in zip(collection.documents, subtopics, strict=True)}
     write_table(job.output / "subtopics.parquet", list(subtopic_of.items()), SUBTOPICS)
     chains, sites = same_lemma_chains(collection, subtopics), range(len(collection.sites))
-    job.report({"systems": {"lemma": chain_scores(collection, sites, chains, subtopic_of)}})
+    job.report({"systems": {"lemma": chain_scores(collection, sites, chains)}})

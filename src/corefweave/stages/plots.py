@@ -45,6 +45,8 @@ def write_plots(results: Path, stages: Sequence[str], metrics: dict[str, Any]) -
     pd.DataFrame(metrics["cost"]).T.to_html(tables / "cost.html")
 
     paths = [path for name in stages if (path := results / name / CURVES).exists()]
+    if not paths:  # nothing was trained
+        return
     curves = pd.DataFrame(point for path in paths for point in read_json(path)).groupby("network")
     rows = -(-len(curves) // COLUMNS)
     figure = Figure(figsize=(3 * COLUMNS, 2 * rows), layout="tight")

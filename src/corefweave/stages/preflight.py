@@ -7,7 +7,7 @@ from pathlib import Path
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
 from corefweave.formats.corpora import check_present
-from corefweave.stages.graph import STAGES, is_copied
+from corefweave.stages.graph import STAGES
 from corefweave.stages.origins import corpus_files
 from corefweave.stages.reuse import check_reusable
 from corefweave.text.hub import SPLITTABLE, architecture
@@ -24,8 +24,7 @@ def check_ready(config: Config, stages: Sequence[str]) -> None:
     ner = config.ranker.ner if "document_model" in stages else None
     if ner and not Path(ner).is_dir() and not find_spec(ner.replace(".", "_")):
         raise CorefweaveError(f"ranker.ner is not installed: python -m spacy download {ner}")
-    built = [STAGES[stage] for stage in stages if not is_copied(stage, config)]
-    sections = {section for stage in built for section in stage.settings}
+    sections = {section for stage in stages for section in STAGES[stage].settings}
     names = config.pretrained_models()
     for section in sorted(sections & names.keys()):
         model = architecture(names[section])

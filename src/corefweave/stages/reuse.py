@@ -3,12 +3,14 @@
 import shutil
 from pathlib import Path
 
-from corefweave.config import Config, ModelSettings
+from corefweave.config import Config, ModelSettings, load_config
 from corefweave.errors import CorefweaveError
 from corefweave.shipped import shipped_model
-from corefweave.stages.graph import STAGES
+from corefweave.stages.graph import STAGES, with_inputs
 from corefweave.storage import read_json
 
+PACKAGED_PRESET = "ecbplus"
+FREE_SECTIONS = {"corpus", "subtopics", "seed", "shards"}  # these may differ from that preset's
 PATTERNS = {"parser": ["parser.*", "segmenter.*"], "model": ["*.*"]}
 
 
@@ -23,11 +25,11 @@ def copy_packaged(stage: str, folder: Path) -> None:
 
 
 def check_reusable(stage: str, config: Config) -> None:
-    packaged = ModelSettings.model_validate(read_json(shipped_model() / "model.json")["settings"])
-    for section in STAGES[stage].settings:
-        ours = getattr(config, section)
-        # Evaluation groups the documents by itself, whatever the model says.
-        if section != "subtopics" and ours != getattr(packaged, section, ours):
+    stored = ModelSettings.model_validate(read_json(shipped_model() / "model.json")["settings"])
+    packaged = load_config({"preset": PACKAGED_PRESET}).model_copy(update=dict(stored))
+    sections = {own for name in with_inputs([stage], packaged) for own in STAGES[name].settings}
+    for section in sorted(sections - FREE_SECTIONS):
+        if getattr(config, section) != getattr(packaged, section):
             raise CorefweaveError(
                 f"The packaged {stage} was trained with other settings for {section}. "
                 f"Leave those as they are, or take {stage} out of 'reuse'."

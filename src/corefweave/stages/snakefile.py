@@ -17,7 +17,15 @@ from snakemake.settings.types import DeploymentMethod
 from corefweave.config import Config, load_config
 from corefweave.errors import CorefweaveError
 from corefweave.experiments.grid import Grid
-from corefweave.stages.graph import STAGES, folder_of, input_parts, parts, results_folder, stage_of
+from corefweave.stages.graph import (
+    STAGES,
+    folder_of,
+    input_parts,
+    is_copied,
+    parts,
+    results_folder,
+    stage_of,
+)
 from corefweave.stages.manifest import is_current
 from corefweave.stages.preflight import check_ready
 from corefweave.stages.warm_start import start_server
@@ -73,6 +81,11 @@ class Pipeline:
 
     def experiment_inputs(self, experiment: str, part: str) -> list[str]:
         return self.inputs(part, self._grid.experiments[experiment])
+
+    def is_light(self, experiment: str, part: str) -> bool:
+        """Whether the job takes seconds, and no GPU."""
+        light = ("corpus", "treebank", "subtopics", "candidates", "held_out")
+        return part in light or is_copied(part, self._grid.experiments[experiment])
 
     def trial_folders(self) -> list[str]:
         with _plain_errors():

@@ -8,6 +8,7 @@ from corefweave.crossdoc.description import Description
 from corefweave.crossdoc.heuristics import learn_synonyms
 from corefweave.crossdoc.pairs import join_pairs
 from corefweave.documents import Document
+from corefweave.errors import CorefweaveError
 from corefweave.experiments.outcomes import chain_scores, pair_precision, smoothness
 from corefweave.experiments.settings import held_out_of
 from corefweave.formats.jsonl import read_documents
@@ -49,6 +50,8 @@ def build(job: Job) -> None:
     ]
     linker = BlockLinker(model, description, "accurate", collection, encodings)
     scored = [linker.score(block) for block in progress(blocks, "Scoring blocks")]
+    if all(own.read is None for own in scored):
+        raise CorefweaveError("The resolver has no pair to read. Lower candidates.floor.")
     read = join_pairs(own.read for own in scored if own.read is not None)
     write_table(job.output / "pairs.parquet", read, PAIRS)
 
@@ -60,10 +63,7 @@ def build(job: Job) -> None:
     chains = {name: decide(collection, own, decisions[name]) for name, own in final.items()}
     job.report(
         {
-            "systems": {
-                name: chain_scores(collection, sites, own, subtopic_of)
-                for name, own in chains.items()
-            },
+            "systems": {name: chain_scores(collection, sites, own) for name, own in chains.items()},
             "pair_precision": pair_precision(collection, read),
             "smoothness": smoothness(collection, encodings[-1], read),
         }

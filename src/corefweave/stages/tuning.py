@@ -23,14 +23,13 @@ def build(job: Job) -> None:
         blended = partial(final_scores, collection, bench.blocks, scorer, pairs, read)
         systems["full"] = blended, config.clustering.resolver_weights
 
-    subtopic_of = dict(read_table(job.input("subtopics") / "subtopics.parquet").to_numpy())
     decisions, scores = {}, {}
     for system, (pairs_at, weights) in systems.items():
         best, _ = tune(collection, sites, pairs_at, weights, config.clustering.methods, None)
         chosen = {kind: trial.decision for kind, trial in best.items()}
         final = pairs_at({kind: decision.resolver_weight for kind, decision in chosen.items()})
         chains = decide(collection, final, chosen)
-        scores[system] = chain_scores(collection, sites, chains, subtopic_of)
+        scores[system] = chain_scores(collection, sites, chains)
         decisions[system] = {kind: chosen[kind].model_dump() for kind in scores[system]}
     write_json(job.output / "decisions.json", decisions)
     job.report({"systems": scores, "pair_precision": pair_precision(collection, read)})
