@@ -114,7 +114,7 @@ def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides):
         assert "demo-none-0-on-demo-test" in Path("docs/experiment-tables.md").read_text()
         rows = run("*-coherence-*", *(f"*-{variant}-*" for variant in swapped))
         assert "Not run" not in Path("docs/experiment-tables.md").read_text()
-        assert "| `adversarial` | demo" in Path("docs/experiment-tables.md").read_text()
+        assert "| 0.1 | demo test |" in Path("docs/experiment-tables.md").read_text()
         other = Grid(tiny_overrides | {"experiments": settings, "seed": 1})
         assert not update_record(other, [])
     test = rows.query("split == 'test' and kind == 'event'").set_index(["variant", "system"])

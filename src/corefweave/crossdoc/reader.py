@@ -10,17 +10,14 @@ from corefweave.coherence.graph import CoherenceModel
 from corefweave.coherence.matrices import coherence_matrix
 from corefweave.config import ModelSettings
 from corefweave.crossdoc.cascade import add_texts
-from corefweave.crossdoc.detector import Detector
+from corefweave.crossdoc.density import dense_sentences
 from corefweave.crossdoc.resolver import Discourse, Resolvers
 from corefweave.discourse.analysis import Analyser
 from corefweave.discourse.units import Units
 from corefweave.subtopics import Block
-from corefweave.text.collection import Collection, Sentence
+from corefweave.text.collection import Collection
 from corefweave.text.vectors import Vectors
 from corefweave.weights import load_weights
-
-# The mentions that make a sentence dense, as in the paper's -enden and -evden.
-DENSE = {"entity_dense": ("entity", 4), "event_dense": ("event", 3)}
 
 
 class Reader:
@@ -56,20 +53,3 @@ class Reader:
 
     def _matrix(self, block: Block, chosen: list[int]) -> np.ndarray:
         return coherence_matrix(self._coherence, self._bridger.sentences, chosen)
-
-
-def dense_sentences(
-    folder: Path, settings: ModelSettings, collection: Collection, fast: Vectors
-) -> set[int]:
-    """Those that `bridges.without` bars. Mentions are detected, as few sentences have gold ones."""
-    if not settings.bridges.without:
-        return set()
-    kind, least = DENSE[settings.bridges.without]
-    numbers = range(len(collection.sentences))
-    found = Detector.load(folder, settings.detector, fast).detect(collection, fast, numbers)
-
-    def count(sentence: Sentence) -> int:
-        start, end = sentence.offsets[0], sentence.ends[-1]
-        return sum(m.kind == kind and start <= m.start < end for m in found[sentence.document])
-
-    return {number for number in numbers if count(collection.sentences[number]) >= least}

@@ -118,15 +118,15 @@ def _smoothness(rows: pd.DataFrame, published: Mapping[str, list]) -> list[str]:
 
 
 def _parsers(records: Sequence[Record]) -> list[str]:
-    """Under the first variant that uses each."""
-    lines: dict[tuple[str, ...], str] = {}
-    for record in records:
-        for treebank, splits in record.get("parser", {}).items():
-            for split, scores in splits.items() if isinstance(splits, dict) else ():
-                figures = (f"{value:.1f}" for value in scores["end_to_end"].values())
-                lines.setdefault((f"{treebank} {split}", *figures), f"`{record['variant']}`")
-    header = ["variant", "treebank", "Seg", "Span", "Nuclearity", "Relation"]
-    return _table(header, ([variant, *line] for line, variant in lines.items()))
+    lines = {
+        (str(parser["adversarial"]), f"{treebank} {split}"): scores["end_to_end"].values()
+        for parser in (record["parser"] for record in records if "parser" in record)
+        for treebank, splits in parser.items()
+        if isinstance(splits, dict)
+        for split, scores in splits.items()
+    }
+    header = ["adversarial weight", "treebank", "Seg", "Span", "Nuclearity", "Relation"]
+    return _table(header, ([*key, *(f"{f1:.1f}" for f1 in own)] for key, own in lines.items()))
 
 
 def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> list[str]:

@@ -50,7 +50,7 @@ def _record(grid: Grid, trial: Trial) -> Record:
         if "resolver" not in grid.owner(config.home("resolver")).reuse:
             record["train_seconds"] = read_json(folder_of("resolver", config) / COST)["seconds"]
         if config.resolver.tree and (path := folder_of("parser", config) / REPORT).exists():
-            record["parser"] = read_json(path)
+            record["parser"] = {**read_json(path), "adversarial": config.parser.adversarial_weight}
     protocol["comparable"] &= not labels.sample
 
     timed = ("pair_scores", "tuning") if stage == "tuning" else (stage,)

@@ -4,7 +4,7 @@ import numpy as np
 
 from corefweave.coherence.choices import Bridger
 from corefweave.crossdoc.cascade import add_texts
-from corefweave.crossdoc.reader import dense_sentences
+from corefweave.crossdoc.density import dense_sentences
 from corefweave.errors import CorefweaveError
 from corefweave.stages.job import Job
 from corefweave.stages.workbench import Workbench
