@@ -37,3 +37,12 @@ def command(stage):
 def doubling(amount):
     """Each retry asks for twice as much."""
     return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
+
+
+def by_weight(light, heavy):
+    """As `doubling`, for a job of the grid of experiments."""
+
+    def amount(wildcards, attempt):
+        return doubling(light if pipeline.is_light(**wildcards) else heavy)(wildcards, attempt)
+
+    return amount

@@ -1,9 +1,3 @@
-def by_weight(light, heavy):
-    return lambda wildcards, attempt: (light if pipeline.is_light(**wildcards) else heavy) * 2 ** (
-        attempt - 1
-    )
-
-
 rule experiment_stage:
     """A stage of one of the grid's experiments, or of another preset that it rests on."""
     input:
