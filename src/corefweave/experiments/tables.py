@@ -34,6 +34,7 @@ def page(
         for (corpus, split, kind), own in home.groupby(["test", "split", "kind"])
     }
     others = models.drop(home.index).query("split == 'test'")
+    others = others.sort_values(["train", "test"], kind="stable")
     sections |= {
         "Other corpora": _scores(others, ["train", "test", "kind", "variant"], published["conll"]),
         "Same head lemma": _lemma(rows.query("system == 'lemma' and sample == 0")),
@@ -87,7 +88,7 @@ def _with_difference(rows: pd.DataFrame) -> list[str]:
     if rows.difference.isna().all():
         return [_mean(rows.conll), ""]
     mean, low, high = rows[["difference", "difference_low", "difference_high"]].iloc[0]
-    text = f"{mean:+.1f}" + (f" [{low:+.1f}, {high:+.1f}]" if pd.notna(low) else "")
+    text = f"{mean:+z.1f}" + (f" [{low:+z.1f}, {high:+z.1f}]" if pd.notna(low) else "")
     return [_mean(rows.conll), f"**{text}**" if low * high > 0 else text]
 
 
