@@ -29,13 +29,10 @@ def local_files(name: str, role: str, data_dir: Path | None) -> list[Path] | Non
 
 def copy_protocol(name: str, data_dir: Path | None) -> dict[str, Any]:
     """Whether scores on this copy of a corpus can be set beside published ones."""
-    if name not in SOURCES or data_dir is None:
-        return {"copy": "upstream" if name in SOURCES else "own", "comparable": name in SOURCES}
-    source = SOURCES[name]
-    if all(
-        file.sha256 == file_digest(data_dir.expanduser() / source.path(file))
-        for file in source.files
-    ):
+    if name not in SOURCES:
+        return {"copy": "own", "comparable": False}
+    local = local_files(name, "corpus", data_dir)
+    if not local or [*map(file_digest, local)] == [file.sha256 for file in SOURCES[name].files]:
         return {"copy": "upstream", "comparable": True}
     # ECB+ differs only in how it is zipped, and its counts are checked to the mention.
     return {"copy": "local, not known to be upstream's", "comparable": name == "ecbplus"}

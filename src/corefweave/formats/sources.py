@@ -69,6 +69,13 @@ _WEC_FILES = _files(
 )
 _WEC_COUNTS = _counts(["event mentions", "event chains"], dev=[1250, 233], test=[1893, 322])
 
+
+def _meta(name: str, upstream: str) -> Source:
+    tasks = _files(f"{_META}/{upstream}", {"tasks.json": None}, f"ecbmeta/{name}")
+    counts = _counts(["documents"], dev=[197], test=[210])
+    return Source(name, ecbmeta.read, _ECBPLUS_FILES + tasks, counts)
+
+
 SOURCES = {
     source.name: source
     for source in (
@@ -113,20 +120,8 @@ SOURCES = {
         ),
         Source("wec", wec.read, _WEC_FILES[:2], _WEC_COUNTS),
         Source("wec-train", wec.read, _WEC_FILES, _WEC_COUNTS),
-        Source(
-            "meta1",
-            ecbmeta.read,
-            _ECBPLUS_FILES
-            + _files(f"{_META}/ecb_meta_single", {"tasks.json": None}, "ecbmeta/meta1"),
-            _counts(["documents"], dev=[197], test=[210]),
-        ),
-        Source(
-            "metam",
-            ecbmeta.read,
-            _ECBPLUS_FILES
-            + _files(f"{_META}/ecb_meta_multi", {"tasks.json": None}, "ecbmeta/metam"),
-            _counts(["documents"], dev=[197], test=[210]),
-        ),
+        _meta("meta1", "ecb_meta_single"),
+        _meta("metam", "ecb_meta_multi"),
         Source(
             "rucoco",
             rucoco.read,

@@ -19,8 +19,7 @@ def run_command(target: str, overrides: Mapping[str, Any], experiment: str | Non
 
         write_experiments(Grid(overrides))
     else:
-        for trial in (
-            Grid(overrides).runnable if target == "fetch" and config.experiments.only else ()
-        ):
-            fetch_for(trial.experiment, with_inputs([trial.stage], trial.experiment))
+        if target == "fetch" and config.experiments.only:
+            for trial in Grid(overrides).runnable:
+                fetch_for(trial.experiment, with_inputs([trial.stage], trial.experiment))
         run_stage(target, config)
