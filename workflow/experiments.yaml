@@ -18,6 +18,7 @@ variants:
   enden: {bridges: {without: entity_dense}}
   evden: {bridges: {without: event_dense}}
   no-tree: {resolver: {tree: false}}
+  plain: {bridges: {choice: none}, resolver: {tree: false}}
   adversarial: {parser: {adversarial_weight: 0.1}}
   lemma-filter: {candidates: {filter: lemma}}
   oracle: {candidates: {filter: oracle}}
@@ -30,7 +31,7 @@ reference: coherence
 # of each gold subtopic.
 groups:
   - {train: ecbplus, trained: [coherence, none], seeds: 3, tests: [ecbplus]}
-  - {train: ecbplus, trained: [random, no-tree], tests: [ecbplus]}
+  - {train: ecbplus, trained: [random, no-tree, plain], tests: [ecbplus]}
   - train: ecbplus
     swapped: [median, bertscore, sbert, lda, nli, enden, evden, adversarial, lemma-filter, oracle]
     tests: [ecbplus]
