@@ -15,12 +15,15 @@ from corefweave.config import EFFORTS
 from corefweave.documents import KINDS
 from corefweave.formats.corpora import load
 from corefweave.scoring.protocol import rounded, score
+from corefweave.shipped import find_model
 
 
 def options(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data-dir", type=Path, default=os.environ.get("COREFWEAVE_DATA"))
-    parser.add_argument("--model", type=Path, help="by default, the one in the package")
+    parser.add_argument(
+        "--model", type=Path, help="a folder, or 'bridged'; by default, the package's"
+    )
     parser.add_argument("--effort", choices=EFFORTS, nargs="+", default=EFFORTS)
     return parser
 
@@ -38,7 +41,7 @@ def run_product(documents, model, *arguments, page=None):
         cache, output = Path(scratch, "cache"), Path(scratch, "out")
         write_documents(Path(scratch, "in.jsonl"), documents)
         command = [sys.executable, "-m", "corefweave", "resolve", "in.jsonl", "-o", output]
-        command += [*arguments, *(["--model", model.resolve()] if model else [])]
+        command += [*arguments, *(["--model", find_model(model).resolve()] if model else [])]
         started = time.perf_counter()
         environment = {**os.environ, "COREFWEAVE_CACHE": str(cache)}
         _, status, usage = os.wait4(subprocess.Popen(command, cwd=scratch, env=environment).pid, 0)

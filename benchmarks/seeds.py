@@ -15,7 +15,7 @@ from corefweave.crossdoc.features import block_features
 from corefweave.crossdoc.scorer_training import train_scorer
 from corefweave.documents import KINDS
 from corefweave.saved import SavedModel
-from corefweave.shipped import shipped_model
+from corefweave.shipped import find_model
 from corefweave.storage import cache_folder
 from corefweave.subtopics import cluster_documents, make_blocks
 from corefweave.text.collection import Collection
@@ -27,7 +27,7 @@ from corefweave.weights import save_weights
 def main(scratch):
     arguments = options(__doc__).parse_args()
     train, test = (split_of("ecbplus", name, arguments.data_dir) for name in ("train", "test"))
-    source = SavedModel(arguments.model or shipped_model(None, None))
+    source = SavedModel(find_model(arguments.model))
     settings, collection = source.description.settings, Collection(train)
     subtopics = cluster_documents(collection, settings.subtopics.distance)
     blocks = make_blocks(collection, subtopics, settings.subtopics.block_mentions)

@@ -32,7 +32,7 @@ def marked(name, text, **columns):
     return Document(id=name, text=plain, mentions=mentions, **columns)
 
 
-def resolution(names="abc", previous=None):
+def resolution(names="abc", previous=None, path=("↑ causal",)):
     """Lee is one chain, and the formula another."""
     dates = {"a": "2024-05-03", "b": "2024-05-02", "c": "2024-05-01"}
     collection = Collection(marked(n, TEXTS[n], date=dates[n], source="@wire") for n in names)
@@ -42,7 +42,7 @@ def resolution(names="abc", previous=None):
         first, *others = (site for site, own in enumerate(words) if own in forms)
         links += [(first, other, score) for other in others]
     table = link_table(links, "resolver")
-    table["bridge"], table["path"] = [(MARKUP,)] * len(links), [("↑ causal",)] * len(links)
+    table["bridge"], table["path"] = [(MARKUP,)] * len(links), [path] * len(links)
     return Resolution(Linked(collection, table, []), list(names), "collection", previous)
 
 
@@ -97,6 +97,11 @@ def test_a_full_disk_spares_the_earlier_result(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         resolution().save(tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_page_keeps_the_bridges_of_a_model_without_trees(tmp_path):
+    resolution(path=()).save(tmp_path)
+    assert '{"bridge":["' in (tmp_path / "index.html").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")

@@ -9,15 +9,8 @@ from spacy.tokens import DocBin
 
 from corefweave import CorefweaveError, Document, Mention, link_docs, load, read_documents, score
 from corefweave.crossdoc.block_linker import BlockLinker
-from corefweave.known_answer import write_known_answer
 from corefweave.shipped import shipped_model
 from corefweave.weights import read_tensors, write_tensors
-
-ARTICLES = [
-    "A strong earthquake struck Valmora on Monday. Mayor Ines Calder said that 12 people died.",
-    "Twelve people died on Monday when an earthquake hit Valmora, Ines Calder told reporters.",
-    "Norvik Bank bought its rival Tessel for $2 billion, and will close forty branches.",
-]
 
 
 @pytest.fixture(scope="module", params=["fast", "accurate"])
@@ -165,48 +158,6 @@ def test_text_in_the_other_language_gets_a_warning(tiny, caplog):
     assert "--lang" not in caplog.text
     tiny.resolve(["Плотина у села Ольховка рухнула в среду."])
     assert "may need --lang ru" in caplog.text
-
-
-@pytest.mark.parametrize("effort", ["fast", "accurate"])
-def test_the_shipped_model_resolves_stories_that_it_never_saw(stories, effort):
-    resolution = load(effort=effort).resolve(stories)
-    report = score(stories, resolution.documents)
-    assert report["event"]["conll"] > 70
-    assert report["entity"]["conll"] > 80
-
-
-def test_the_shipped_model_reads_raw_text():
-    found = load().resolve([f"😀 {text}" for text in ARTICLES]).chains
-    shared = {(chain.kind, chain.mentions[0].text) for chain in found if len(chain.documents) > 1}
-    assert ("event", "earthquake") in shared
-    assert any(kind == "entity" and "Calder" in text for kind, text in shared)
-    assert all(chain.documents == ("2",) for chain in found if "2" in chain.documents)
-
-
-@pytest.mark.parametrize("others", [[], ARTICLES[2:]])
-def test_an_article_alone_on_its_story_has_its_own_chains(others):
-    text = "Maria Lopez resigned after police raided her office. The raid angered Lopez."
-    found = load().resolve([text, *others]).chains
-    wordings = [{mention.text for mention in chain.mentions} for chain in found]
-    assert {"raided", "raid"} in wordings
-    assert {"Maria Lopez", "Lopez"} in wordings
-
-
-def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
-    path = shutil.copytree(shipped_model(), tmp_path / "model") / "model.json"
-    description = json.loads(path.read_text())
-    description["settings"]["subtopics"]["block_mentions"] = 20  # room for one document
-    path.write_text(json.dumps(description))
-    write_known_answer(path.parent)
-    found = load(path.parent).resolve(stories[:3]).chains
-    assert any("dam" in chain.label and len(chain.documents) == 3 for chain in found)
-
-
-@pytest.mark.parametrize(
-    ("lang", "scope", "limit"), [("en", "collection", 30e6), ("ru", "document", 20e6)]
-)
-def test_the_shipped_models_are_small(lang, scope, limit):
-    assert 0 < sum(path.stat().st_size for path in shipped_model(lang, scope).iterdir()) < limit
 
 
 def test_spacy_results_survive_docbin(tiny, tiny_model, stories):

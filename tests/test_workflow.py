@@ -9,7 +9,7 @@ from helpers import ROOT, start
 
 from corefweave import CorefweaveError, fingerprints, load, read_documents, score, write_documents
 from corefweave.config import Config, load_config
-from corefweave.shipped import shipped_model
+from corefweave.shipped import BRIDGED
 from corefweave.stages import manifest
 from corefweave.stages.graph import (
     ACROSS_DOCUMENTS,
@@ -210,7 +210,7 @@ def test_a_reused_stage_is_the_packaged_one_and_needs_its_settings(tmp_path):
         run_stage("parser", config)
         for name in ("parser.safetensors", "segmenter.safetensors"):
             copy = Path("results/gvc/parser", name)
-            assert copy.read_bytes() == (shipped_model() / name).read_bytes()
+            assert copy.read_bytes() == (BRIDGED / name).read_bytes()
         for section, values in (("parser", {"width": 8}), ("treebank", {"genres": None})):
             with pytest.raises(CorefweaveError, match=f"other settings for {section}"):
                 check_ready(load_config({"preset": "gvc", section: values}), ["parser"])

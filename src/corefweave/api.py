@@ -11,7 +11,7 @@ from corefweave.known_answer import check_known_answer
 from corefweave.progress import log
 from corefweave.results.resolution import Resolution
 from corefweave.saved import SavedModel
-from corefweave.shipped import shipped_model
+from corefweave.shipped import find_model
 from corefweave.storage import cache_folder
 
 # From `benchmarks/scale.py --effort accurate`, on two cores without bfloat16.
@@ -68,11 +68,12 @@ def load(
 ) -> Model:
     """A folder that the workflow wrote or, by default, the package's model for `lang` and `scope`.
 
-    Those default to English, across the collection.
+    Those default to English, across the collection. The name "bridged" gives the package's other
+    English model, which at `accurate` also reads the paper's bridges and discourse trees.
     """
     if effort not in EFFORTS:
         raise CorefweaveError(f"effort must be 'fast' or 'accurate', not {effort!r}.")
-    saved = SavedModel(shipped_model(lang, scope) if model is None else Path(model))
+    saved = SavedModel(find_model(model, lang, scope))
     if lang not in (None, saved.language) or scope not in (None, saved.description.scope):
         options = f"--lang {saved.language} --scope {saved.description.scope}"
         raise CorefweaveError(f"The model in {model} is for {options}.")

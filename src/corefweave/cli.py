@@ -48,7 +48,10 @@ Inputs = Annotated[
     ),
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")]
-ModelFolder = Annotated[Path | None, typer.Option(help="Your own model: results/<preset>/model.")]
+ModelFolder = Annotated[
+    Path | None,
+    typer.Option(help="Your own results/<preset>/model, or 'bridged' for the paper's method."),
+]
 Lang = Annotated[str | None, typer.Option(metavar="en|ru", help="By default, en.")]
 TextColumn = Annotated[str, typer.Option(help="The column or key that holds the text.")]
 IdColumn = Annotated[str | None, typer.Option(help="By default 'id', or else the file and row.")]
@@ -60,7 +63,7 @@ def resolve(
     inputs: Inputs,
     output: Output,
     effort: Annotated[
-        Effort, typer.Option(help="'accurate' adds bridges, trees and a joint pass.")
+        Effort, typer.Option(help="'accurate' reads doubtful pairs with a larger model.")
     ] = "fast",
     threshold: Annotated[
         float | None, typer.Option(min=0.01, max=0.99, help="Higher gives fewer, surer links.")

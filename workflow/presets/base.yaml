@@ -9,8 +9,8 @@ scopes: [collection] # what is trained: collection (across documents), document 
 
 # Across documents
 
-# Stages whose weights are taken from the packaged model, not trained: any of detector, scorer,
-# joiner, coherence, parser and resolver; or model, which only evaluates the packaged one.
+# Stages whose weights are taken from the packaged model `bridged`, not trained: any of detector,
+# scorer, joiner, coherence, parser and resolver; or model, which only evaluates that one.
 reuse: []
 
 corpus:

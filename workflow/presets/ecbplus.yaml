@@ -1,1 +1,2 @@
-# ECB+ on a CPU, and the recipe of the model in the package. Its values are those of base.yaml.
+# The paper's method on ECB+, on a CPU, and the recipe of the packaged model `bridged`. Its values
+# are those of base.yaml.

@@ -1,3 +1,3 @@
-# The packaged ECB+ model on ECB+METAm, which has no train split of its own.
+# The packaged ECB+ model `bridged` on ECB+METAm, which has no train split of its own.
 corpus: {name: metam}
 reuse: [model]

@@ -1,4 +1,4 @@
-# The packaged ECB+ model on WEC-Eng. The preset wec-train trains on it.
+# The packaged ECB+ model `bridged` on WEC-Eng. The preset wec-train trains on it.
 corpus: {name: wec}
 reuse: [model]
 # It has no subtopics, so a mention's candidates are its nearest neighbours in a whole split.

@@ -92,7 +92,7 @@ def _data(
         "readings": {
             number: {"bridge": bridge, "path": path}
             for number, (bridge, path) in enumerate(zip(links.bridge, links.path, strict=True))
-            if path
+            if bridge or path
         },
         "includes": [[chain_numbers[names[site]] for site in pair] for pair in includes],
     }

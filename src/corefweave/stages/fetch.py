@@ -6,7 +6,7 @@ from corefweave.config import Config
 from corefweave.formats.corpora import download
 from corefweave.formats.sources import SOURCES
 from corefweave.progress import log
-from corefweave.shipped import shipped_model
+from corefweave.shipped import find_model
 from corefweave.stages.graph import training_stages
 from corefweave.stages.origins import corpus_files
 from corefweave.stages.preflight import check_ready
@@ -25,7 +25,7 @@ def fetch_for(config: Config, stages: Sequence[str]) -> None:
 def fetch(config: Config) -> None:
     fetch_for(config, training_stages(config))
     if config.resolve.inputs:
-        settings = read_json((config.resolve.model or shipped_model()) / "model.json")["settings"]
+        settings = read_json(find_model(config.resolve.model) / "model.json")["settings"]
         for section in (key for key in settings if key.endswith("_encoder")):
             model_folder(settings[section]["name"])
     log.info("All that the preset %s needs is here.", config.preset)

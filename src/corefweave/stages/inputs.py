@@ -4,7 +4,7 @@ from pathlib import Path
 
 from corefweave.crossdoc.system import System
 from corefweave.saved import SavedModel
-from corefweave.shipped import shipped_model
+from corefweave.shipped import find_model
 from corefweave.stages.job import Job
 from corefweave.subtopics import number_in_order
 from corefweave.tables import read_table
@@ -14,7 +14,7 @@ BUCKETS = 1024  # files that the documents are dealt into, and so the most shard
 
 
 def chosen_model(job: Job) -> SavedModel:
-    return SavedModel(job.config.resolve.model or shipped_model())
+    return SavedModel(find_model(job.config.resolve.model))
 
 
 def chosen_system(job: Job, *vectors: Path) -> System:

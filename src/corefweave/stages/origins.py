@@ -4,7 +4,7 @@ from pathlib import Path
 
 from corefweave.config import Config, CorpusSettings
 from corefweave.formats.corpora import local_files
-from corefweave.shipped import shipped_model
+from corefweave.shipped import find_model
 from corefweave.stages.graph import STAGES
 from corefweave.stages.reuse import packaged_files
 
@@ -32,5 +32,5 @@ def outside_files(name: str, config: Config) -> list[Path]:
     if name == "input_documents":
         paths += config.resolve.inputs
     if "resolve" in STAGES[name].settings:
-        paths.append(config.resolve.model or shipped_model())
+        paths.append(find_model(config.resolve.model))
     return [file for path in paths for file in (path, *sorted(path.rglob("*"))) if file.is_file()]

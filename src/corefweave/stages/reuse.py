@@ -1,11 +1,11 @@
-"""Taking a stage's weights from the packaged model, in place of training them."""
+"""Taking a stage's weights from the packaged model `bridged`, in place of training them."""
 
 import shutil
 from pathlib import Path
 
 from corefweave.config import Config, ModelSettings, load_config
 from corefweave.errors import CorefweaveError
-from corefweave.shipped import shipped_model
+from corefweave.shipped import BRIDGED
 from corefweave.stages.graph import STAGES, with_inputs
 from corefweave.storage import read_json
 
@@ -16,7 +16,7 @@ PATTERNS = {"parser": ["parser.*", "segmenter.*"], "model": ["*.*"]}
 
 def packaged_files(stage: str) -> list[Path]:
     patterns = PATTERNS.get(stage, [f"{stage}*.safetensors"])
-    return sorted(path for pattern in patterns for path in shipped_model().glob(pattern))
+    return sorted(path for pattern in patterns for path in BRIDGED.glob(pattern))
 
 
 def copy_packaged(stage: str, folder: Path) -> None:
@@ -25,7 +25,7 @@ def copy_packaged(stage: str, folder: Path) -> None:
 
 
 def check_reusable(stage: str, config: Config) -> None:
-    stored = ModelSettings.model_validate(read_json(shipped_model() / "model.json")["settings"])
+    stored = ModelSettings.model_validate(read_json(BRIDGED / "model.json")["settings"])
     packaged = load_config({"preset": PACKAGED_PRESET}).model_copy(update=dict(stored))
     sections = {own for name in with_inputs([stage], packaged) for own in STAGES[name].settings}
     for section in sorted(sections - FREE_SECTIONS):

@@ -1,0 +1,85 @@
+import json
+import shutil
+from contextlib import chdir
+
+import pytest
+
+from corefweave import load, score
+from corefweave.config import ModelSettings, load_config
+from corefweave.known_answer import write_known_answer
+from corefweave.saved import SavedModel
+from corefweave.shipped import BRIDGED, find_model, shipped_model
+
+ARTICLES = [
+    "A strong earthquake struck Valmora on Monday. Mayor Ines Calder said that 12 people died.",
+    "Twelve people died on Monday when an earthquake hit Valmora, Ines Calder told reporters.",
+    "Norvik Bank bought its rival Tessel for $2 billion, and will close forty branches.",
+]
+
+
+@pytest.mark.parametrize("effort", ["fast", "accurate"])
+def test_the_shipped_model_resolves_stories_that_it_never_saw(stories, effort):
+    resolution = load(effort=effort).resolve(stories)
+    report = score(stories, resolution.documents)
+    assert report["event"]["conll"] > 70
+    assert report["entity"]["conll"] > 80
+
+
+def test_the_shipped_model_reads_raw_text():
+    found = load().resolve([f"😀 {text}" for text in ARTICLES]).chains
+    shared = {(chain.kind, chain.mentions[0].text) for chain in found if len(chain.documents) > 1}
+    assert ("event", "earthquake") in shared
+    assert any(kind == "entity" and "Calder" in text for kind, text in shared)
+    assert all(chain.documents == ("2",) for chain in found if "2" in chain.documents)
+
+
+@pytest.mark.parametrize("others", [[], ARTICLES[2:]])
+def test_an_article_alone_on_its_story_has_its_own_chains(others):
+    text = "Maria Lopez resigned after police raided her office. The raid angered Lopez."
+    found = load().resolve([text, *others]).chains
+    wordings = [{mention.text for mention in chain.mentions} for chain in found]
+    assert {"raided", "raid"} in wordings
+    assert {"Maria Lopez", "Lopez"} in wordings
+
+
+def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
+    path = shutil.copytree(shipped_model(), tmp_path / "model") / "model.json"
+    description = json.loads(path.read_text())
+    description["settings"]["subtopics"]["block_mentions"] = 20  # room for one document
+    path.write_text(json.dumps(description))
+    write_known_answer(path.parent)
+    found = load(path.parent).resolve(stories[:3]).chains
+    assert any("dam" in chain.label and len(chain.documents) == 3 for chain in found)
+
+
+def test_only_the_bridged_model_explains_links_by_bridges_and_trees(stories):
+    for name in (None, "bridged"):
+        links = load(name, effort="accurate").resolve(stories[:3])._linked.links
+        read = links[links.source == "resolver"]
+        assert len(read)
+        assert any(map(len, read.bridge)) == any(map(len, read.path)) == bool(name)
+
+
+def test_a_users_model_named_bridged_comes_before_the_packaged_one(tiny_model, tmp_path):
+    with chdir(tmp_path):
+        (tmp_path / "bridged").mkdir()  # as `-o bridged` leaves it
+        assert find_model("bridged") == BRIDGED
+        shutil.copytree(tiny_model, "bridged", dirs_exist_ok=True)
+        assert find_model("bridged").samefile("bridged")
+
+
+@pytest.mark.parametrize(("name", "preset"), [(None, "ecbplus-plain"), ("bridged", "ecbplus")])
+def test_each_english_model_is_what_its_preset_describes(name, preset):
+    folder, config = find_model(name), load_config({"preset": preset})
+    settings = config.model_dump(include=set(ModelSettings.model_fields))
+    assert SavedModel(folder).description.settings.model_dump() == settings
+    for path in (own for stage in config.reuse for own in BRIDGED.glob(f"{stage}*")):
+        assert (folder / path.name).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("folders", "limit"),
+    [([shipped_model(), BRIDGED], 30e6), ([shipped_model("ru", "document")], 20e6)],
+)
+def test_the_shipped_models_are_small(folders, limit):
+    assert 0 < sum(path.stat().st_size for own in folders for path in own.iterdir()) < limit
