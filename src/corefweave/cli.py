@@ -17,7 +17,7 @@ from corefweave.documents import KINDS, Document, Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.inputs import JSON, Reader
 from corefweave.progress import log
-from corefweave.shipped import SCOPES, shipped_model
+from corefweave.shipped import SCOPES, find_model
 from corefweave.stages import warm_start
 
 app = typer.Typer(
@@ -82,8 +82,7 @@ def resolve(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Find the events and entities in documents, and link them into chains."""
-    if model is None:
-        shipped_model(lang, scope)  # a refusal need not wait for the imports
+    find_model(model, lang, scope)  # a refusal need not wait for the imports
     reader = Reader(text_column, id_column, encoding)
     documents = _read_inputs(reader, inputs, output)
 
@@ -114,7 +113,7 @@ def parse(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write each document's discourse (RST) tree as an rs3 file."""
-    folder = model or shipped_model(lang, SCOPES.get(lang or "en"))
+    folder = find_model(model, lang, SCOPES.get(lang or "en"))
     reader = Reader(text_column, id_column, encoding)
     documents = _read_inputs(reader, inputs, output)
 
