@@ -21,6 +21,7 @@ parser: {}
 detector: {}
 joiner: {}
 scorer: {}
+adapt_scorer: null
 candidates: {}
 resolver: {}
 clustering: {}

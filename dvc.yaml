@@ -115,6 +115,17 @@ stages:
       - results/${preset}/vectors
     params: [config.yaml: [preset, scopes, scorer, fast_encoder, discourse_encoder, seed]]
     outs: ["results/${preset}/scorer": {persist: true}]
+  adapted_scorer:
+    cmd: corefweave stage adapted_scorer
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/corpus
+      - results/${preset}/subtopics
+      - results/${preset}/fast_vectors
+      - results/${preset}/detector
+    params: [config.yaml: [preset, scopes, adapt_scorer, scorer, detector, subtopics, fast_encoder, seed]]
+    outs: ["results/${preset}/adapted_scorer": {persist: true}]
   joiner:
     cmd: corefweave stage joiner
     deps:
@@ -204,12 +215,13 @@ stages:
       - results/${preset}/coherence
       - results/${preset}/detector
       - results/${preset}/scorer
+      - results/${preset}/adapted_scorer
       - results/${preset}/joiner
       - results/${preset}/candidates
       - results/${preset}/parser
       - results/${preset}/resolver
       - results/${preset}/pair_scores
-    params: [config.yaml: [preset, scopes, clustering, fast_encoder, discourse_encoder, subtopics, coherence, matrices, bridges, parser, detector, scorer, candidates, resolver]]
+    params: [config.yaml: [preset, scopes, clustering, fast_encoder, discourse_encoder, subtopics, coherence, matrices, bridges, parser, detector, scorer, adapt_scorer, candidates, resolver]]
     outs: ["results/${preset}/model": {persist: true}]
   evaluation:
     cmd: corefweave stage evaluation
@@ -317,6 +329,7 @@ stages:
       - results/${preset}/matrices
       - results/${preset}/detector
       - results/${preset}/scorer
+      - results/${preset}/adapted_scorer
       - results/${preset}/joiner
       - results/${preset}/candidates
       - results/${preset}/bridges

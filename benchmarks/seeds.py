@@ -1,6 +1,7 @@
 """Train the `fast` scorer under three seeds, and score each on ECB+ test.
 
-All else is the model's own, its thresholds included.
+It learns from gold mentions alone, as `bridged`'s did. All else is the model's own, its thresholds
+included.
 """
 
 import shutil
@@ -11,8 +12,7 @@ from statistics import mean, stdev
 from common import conll, options, show, split_of
 
 from corefweave import Model
-from corefweave.crossdoc.features import block_features
-from corefweave.crossdoc.scorer_training import train_scorer
+from corefweave.crossdoc.scorer_training import make_samples, train_scorer
 from corefweave.documents import KINDS
 from corefweave.saved import SavedModel
 from corefweave.shipped import find_model
@@ -27,18 +27,16 @@ from corefweave.weights import save_weights
 def main(scratch):
     arguments = options(__doc__).parse_args()
     train, test = (split_of("ecbplus", name, arguments.data_dir) for name in ("train", "test"))
-    source = SavedModel(find_model(arguments.model))
+    source = SavedModel(find_model(arguments.model or "bridged"))
     settings, collection = source.description.settings, Collection(train)
     subtopics = cluster_documents(collection, settings.subtopics.distance)
     blocks = make_blocks(collection, subtopics, settings.subtopics.block_mentions)
     encodings = [Vectors(collection, settings.fast_encoder, cache_folder() / "vectors")]
-    features = [block_features(collection, block, encodings) for block in blocks]
+    samples = make_samples(collection, blocks, encodings)
 
     runs = []
     for seed in range(3):
-        scorer = train_scorer(
-            collection, blocks, features, settings.scorer, Run(seed), name="scorer"
-        )
+        scorer = train_scorer(samples, settings.scorer, Run(seed), name="scorer")
         folder = shutil.copytree(source.folder, scratch / str(seed))
         save_weights(scorer, folder / "scorer-fast.safetensors")
         # Not through load(): the known answer is that of the weights that were replaced.

@@ -12,6 +12,7 @@ from corefweave.crossdoc.detector import without_overlaps
 from corefweave.crossdoc.detector_training import train_detector
 from corefweave.crossdoc.heuristics import lemma_pairs
 from corefweave.crossdoc.linkage import link
+from corefweave.crossdoc.scorer_training import _lesson, make_samples
 from corefweave.subtopics import (
     cluster_documents,
     kmeans_documents,
@@ -78,6 +79,19 @@ def test_a_teacher_labels_the_sentences_that_are_not_annotated(tiny_encoder, tmp
     detector = train_detector(collection, vectors, vectors, settings, Run(0))
     (found,) = detector.detect(collection, vectors, range(10))
     assert [document.text[m.start : m.end] for m in found] == ["burst"] * 10
+
+
+def test_a_detected_mention_is_no_example_of_an_unlinked_one(tiny_encoder, tmp_path):
+    document = marked("d", "It *burst , *burst , *broke and *burst .")
+    chains = zip(document.mentions, ["a", None, "b", "a"], strict=True)
+    mentions = [mention.model_copy(update={"chain": chain}) for mention, chain in chains]
+    collection = Collection([document.model_copy(update={"mentions": mentions})])
+    encoder = EncoderSettings(name=tiny_encoder(), layers=[1], passage_words=0)
+    blocks = make_blocks(collection, [0], 20)
+    (sample,) = make_samples(collection, blocks, [Vectors(collection, encoder, tmp_path)])
+    features, linked, weights, _ = _lesson(*sample, 0)
+    assert features.ends[weights > 0].tolist() == [[0, 2], [0, 3], [2, 3]]
+    assert linked[weights > 0].tolist() == [0, 1, 0]
 
 
 def test_an_oversized_subtopic_keeps_like_documents_together(stories):

@@ -54,7 +54,7 @@ def test_config_yaml_and_the_stages_cover_every_section():
     ("override", "stale"),
     [
         ({"bridges": {"event": 2}}, {"bridges", "model"}),
-        ({"scorer": {"epochs": 2}}, {"scorer", "model"}),
+        ({"scorer": {"epochs": 2}}, {"scorer", "adapted_scorer", "model"}),
         ({"data_dir": "elsewhere"}, set()),
     ],
 )
@@ -201,6 +201,32 @@ def test_a_model_without_bridges_or_trees_needs_neither_and_still_links(project,
         gold = read_documents("results/demo/evaluation/gold.jsonl")
         linked = load("results/demo/model", effort="accurate").resolve(gold).documents
     assert score(gold, linked)["event"]["muc"]["f1"] > 0
+
+
+def test_the_adapted_scorer_meets_detected_mentions_and_is_the_models(
+    build_project, tiny_overrides, stories, tmp_path
+):
+    def annotate_the_opening(document):
+        end = document.text.index(". ", len(document.text) // 2)
+        mentions = [mention for mention in document.mentions if mention.end <= end]
+        return document.model_copy(update={"mentions": mentions, "annotated": [(0, end)]})
+
+    write_documents(tmp_path / "labelled.jsonl", map(annotate_the_opening, stories))
+    overrides = {
+        "corpus": {"name": "own", "path": str(tmp_path / "labelled.jsonl")},
+        "bridges": {"choice": "none"},
+        "scopes": ["collection"],
+    }
+    results = build_project(tiny_overrides | overrides) / "results/demo"
+    blocks = json.loads((results / "adapted_scorer/report.json").read_text())["blocks"]
+    assert blocks["among_detected"] == blocks["gold_alone"] > 0
+    plain, adapted, exported = (
+        (results / stage / "scorer-fast.safetensors").read_bytes()
+        for stage in ("scorer", "adapted_scorer", "model")
+    )
+    assert plain != adapted == exported
+    pairs = read_table(results / "adapted_scorer/pairs-fast.parquet")
+    assert not pairs.duplicated(["first", "second"]).any()
 
 
 def test_a_reused_stage_is_the_packaged_one_and_needs_its_settings(tmp_path):

@@ -259,6 +259,7 @@ class Config(ModelSettings, DocumentModelSettings):
     nsp: NspSettings
     orders: OrderSettings
     joiner: TrainingSettings
+    adapt_scorer: bool
     clustering: ClusteringSettings
     document_corpus: CorpusSettings
     document_treebank: TreebankSettings

@@ -109,6 +109,10 @@ scorer:
   learning_rate: 3.0e-3
   dropout: 0.1
 
+# For a corpus with few annotated sentences: the fast scorer also trains on the gold mentions as
+# they stand among those detected in the other sentences, which helps on raw text.
+adapt_scorer: false
+
 candidates: # the pairs that the resolver reads
   # scorer; lemma (Ahmed et al. 2023); or oracle, which is lemma with synonyms from the gold chains
   # of the split being scored, and so leaks. Only scorer reads the two keys below.

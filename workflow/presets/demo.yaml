@@ -7,6 +7,7 @@ orders: {within_document: 300, cross_document: 60}
 coherence: {width: 32, batch_size: 16}
 parser: {width: 48, segmenter_epochs: 30, epochs: 10}
 scorer: {width: 32, folds: 2, epochs: 10, batch_size: 128}
+adapt_scorer: true
 resolver: {adapter_rank: 4, width: 32, epochs: 1}
 clustering: {resolver_weights: [0.25, 0.5]}
 detector: {width: 32, epochs: 10}

@@ -40,6 +40,27 @@ rule scorer:
         RUN_STAGE
 
 
+rule adapted_scorer:
+    """Train the fast scorer anew, on the gold mentions both alone and among detected ones."""
+    input:
+        reads("adapted_scorer"),
+    output:
+        fills("adapted_scorer"),
+    log:
+        log_of("adapted_scorer"),
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=doubling(8000),
+        runtime=doubling(30),
+        gpu=1,
+    params:
+        command=command("adapted_scorer"),
+    shell:
+        RUN_STAGE
+
+
 rule joiner:
     """Train the model that joins chains where a subtopic is too large for one block."""
     input:

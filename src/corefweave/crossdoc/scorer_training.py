@@ -9,17 +9,25 @@ import torch
 from torch import Tensor, nn
 
 from corefweave.config import ScorerSettings
-from corefweave.crossdoc.features import Features
+from corefweave.crossdoc.features import Features, block_features
 from corefweave.crossdoc.pairs import are_linked, block_pairs, training_weights
 from corefweave.crossdoc.scorer import PairNetwork, Round, Scorer, second_features
 from corefweave.devices import device
 from corefweave.errors import CorefweaveError
+from corefweave.progress import progress
 from corefweave.subtopics import Block
 from corefweave.text.collection import Collection
+from corefweave.text.vectors import Vectors
 from corefweave.training import Run, fit, shuffled_batches
 
 RUN_LENGTH = 128  # pairs are shuffled in runs, which share mentions and so cost less
 EASY_SHARE = 0.25  # of the unlinked pairs with no word in common, this share is trained on
+
+
+class Sample(NamedTuple):
+    collection: Collection
+    block: Block
+    features: Features
 
 
 class _Lesson(NamedTuple):
@@ -29,55 +37,56 @@ class _Lesson(NamedTuple):
     folds: Tensor  # like the two above, one per pair
 
 
+def make_samples(
+    collection: Collection, blocks: Sequence[Block], encodings: Sequence[Vectors]
+) -> list[Sample]:
+    return [
+        Sample(collection, block, block_features(collection, block, encodings))
+        for block in progress(blocks, "Pair features")
+    ]
+
+
 def train_scorer(
-    collection: Collection,
-    blocks: Sequence[Block],
-    features: Sequence[Features],
-    settings: ScorerSettings,
-    run: Run,
-    *,
-    name: str,
+    samples: Sequence[Sample], settings: ScorerSettings, run: Run, *, name: str
 ) -> Scorer:
-    folds = _folds(blocks, features, settings.folds)
+    folds = _folds(samples, settings.folds)
     torch.manual_seed(run.seed)
 
-    lessons = [_lesson(collection, *each) for each in zip(blocks, features, folds, strict=True)]
+    lessons = [_lesson(*sample, fold) for sample, fold in zip(samples, folds, strict=True)]
     first = _train_round([_thinned(lesson) for lesson in lessons], settings, run, f"{name}-first")
-    tables = out_of_fold(collection, blocks, features, first)
+    tables = out_of_fold(samples, first)
     lessons = [
         _lesson(collection, block, second_features(collection, block, pairs), fold)
-        for block, pairs, fold in zip(blocks, tables, folds, strict=True)
+        for (collection, block, _), pairs, fold in zip(samples, tables, folds, strict=True)
     ]
     return Scorer(first, _train_round(lessons, settings, run, f"{name}-second"))
 
 
-def out_of_fold(
-    collection: Collection, blocks: Sequence[Block], features: Sequence[Features], first: Round
-) -> list[pd.DataFrame]:
+def out_of_fold(samples: Sequence[Sample], first: Round) -> list[pd.DataFrame]:
     """Each training block's first scores, from the network that never saw it."""
-    folds = _folds(blocks, features, len(first))
+    folds = _folds(samples, len(first))
     return [
-        block_pairs(collection, block, own.ends.numpy(), first.logits(own, fold))
-        for block, own, fold in zip(blocks, features, folds, strict=True)
+        block_pairs(collection, block, features.ends.numpy(), first.logits(features, fold))
+        for (collection, block, features), fold in zip(samples, folds, strict=True)
     ]
 
 
-def _folds(blocks: Sequence[Block], features: Sequence[Features], count: int) -> list[int]:
-    subtopics = sorted(
-        {b.subtopic for b, own in zip(blocks, features, strict=True) if len(own.ends)}
-    )
+def _folds(samples: Sequence[Sample], count: int) -> list[int]:
+    subtopics = sorted({own.block.subtopic for own in samples if len(own.features.ends)})
     if len(subtopics) < count:
         raise CorefweaveError(
             f"The train split has {len(subtopics)} subtopics with mention pairs, fewer than "
             f"scorer.folds ({count}). Lower that, or add documents on other stories."
         )
-    return [int(np.searchsorted(subtopics, block.subtopic)) % count for block in blocks]
+    return [int(np.searchsorted(subtopics, own.block.subtopic)) % count for own in samples]
 
 
 def _lesson(collection: Collection, block: Block, features: Features, fold: int) -> _Lesson:
     index = features.ends.numpy()
     linked = are_linked(collection, np.array(block.sites)[index])
-    weights = training_weights(index, linked)
+    # A detected mention has no chain: it shapes the features, but its own pairs teach nothing.
+    has_chain = pd.notna(np.array(collection.gold_chains(), dtype=object)[block.sites])
+    weights = training_weights(index, linked) * has_chain[index].all(1)
     folds = torch.full((len(index),), fold)
     return _Lesson(features, torch.from_numpy(linked).float(), torch.from_numpy(weights), folds)
 

@@ -35,6 +35,10 @@ ACROSS_DOCUMENTS = {
     "scorer": _stage(
         "corpus subtopics fast_vectors vectors", "scorer fast_encoder discourse_encoder seed"
     ),
+    "adapted_scorer": _stage(
+        "corpus subtopics fast_vectors detector",
+        "adapt_scorer scorer detector subtopics fast_encoder seed",
+    ),
     "joiner": _stage("corpus subtopics fast_vectors", "joiner fast_encoder seed"),
     "candidates": _stage("corpus subtopics scorer", "candidates"),
     "bridges": _stage(
@@ -48,10 +52,10 @@ ACROSS_DOCUMENTS = {
         "corpus vectors bridges trees resolver", "resolver discourse_encoder shards"
     ),
     "model": _stage(
-        "corpus subtopics fast_vectors coherence detector scorer joiner candidates parser "
-        "resolver pair_scores",
+        "corpus subtopics fast_vectors coherence detector scorer adapted_scorer joiner candidates "
+        "parser resolver pair_scores",
         "clustering fast_encoder discourse_encoder subtopics coherence matrices bridges parser "
-        "detector scorer candidates resolver",
+        "detector scorer adapt_scorer candidates resolver",
     ),
     "evaluation": _stage("corpus subtopics model", "corpus subtopics candidates"),
 }
@@ -118,7 +122,8 @@ def inputs_of(name: str, config: Config) -> tuple[str, ...]:
         "nsp": not config.orders.nli,
         "matrices": config.bridges.use_coherence,
         "coherence": config.bridges.use_coherence or name == "matrices",
-        "detector": bool(config.bridges.without) or name == "model",
+        "detector": bool(config.bridges.without) or name in ("adapted_scorer", "model"),
+        "adapted_scorer": config.adapt_scorer,
         "trees": config.resolver.tree,
         "parser": config.resolver.tree or name != "trial",  # `corefweave parse` needs a model's
     }

@@ -1,6 +1,8 @@
 """Tune the clustering, and export the folder that `corefweave resolve --model` takes."""
 
+import shutil
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from corefweave.config import EFFORTS, Effort, ModelSettings
@@ -26,6 +28,7 @@ SPLITS: dict[Effort, tuple[str, ...]] = {"fast": ("train", "dev"), "accurate": (
 
 def build(job: Job) -> None:
     job.copy_weights(job.output)
+    shutil.copy(_fast_scorer_folder(job) / "scorer-fast.safetensors", job.output)
     bench = Workbench(job)
     decisions = {}
     report: dict[str, Any] = {"tuned_on": SPLITS}
@@ -47,6 +50,10 @@ def build(job: Job) -> None:
     job.report(report)
 
 
+def _fast_scorer_folder(job: Job) -> Path:
+    return job.input("adapted_scorer" if job.config.adapt_scorer else "scorer")
+
+
 def _figures(trial: Trial) -> dict[str, Any]:
     return {**trial.decision.model_dump(), "conll": trial.conll}
 
@@ -57,7 +64,7 @@ def _tune(bench: Workbench, effort: Effort) -> tuple[dict[Kind, Trial], dict[Kin
     if config.uses_scorer(effort):
         scorer = Scorer.load(job.output / f"scorer-{effort}.safetensors", config.scorer)
     if effort == "fast":
-        path, read, weights = job.input("scorer") / "pairs-fast.parquet", None, [0.0]
+        path, read, weights = _fast_scorer_folder(job) / "pairs-fast.parquet", None, [0.0]
     else:
         path = job.input("candidates") / "pairs.parquet"
         read = read_shards(job.inputs("pair_scores"), "pairs.parquet")
