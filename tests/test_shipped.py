@@ -74,7 +74,8 @@ def test_each_english_model_is_what_its_preset_describes(name, preset):
     settings = config.model_dump(include=set(ModelSettings.model_fields))
     assert SavedModel(folder).description.settings.model_dump() == settings
     for path in (own for stage in config.reuse for own in BRIDGED.glob(f"{stage}*")):
-        assert (folder / path.name).read_bytes() == path.read_bytes()
+        adapted = config.adapt_scorer and path.stem == "scorer-fast"
+        assert ((folder / path.name).read_bytes() != path.read_bytes()) == adapted
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from corefweave.progress import progress, silence_this_thread
 
@@ -25,9 +26,10 @@ def in_parallel(
         return
     pool = ThreadPoolExecutor(workers, initializer=_start_worker, initargs=(threads // workers,))
     try:
-        results = pool.map(work, tasks)
-        for _ in progress(tasks, label):
-            yield next(results)
+        with threadpool_limits(threads // workers, user_api="blas"):
+            results = pool.map(work, tasks)
+            for _ in progress(tasks, label):
+                yield next(results)
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)  # the workers' count would reach later threads

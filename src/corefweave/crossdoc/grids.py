@@ -44,5 +44,5 @@ def overlap(bags: Sequence[Iterable[str]]) -> Tensor:
 
 
 def cosines_of(vectors: Tensor) -> Tensor:
-    unit = normalize(vectors, dim=-1, eps=1e-4)
-    return unit @ unit.T
+    unit = normalize(vectors, dim=-1, eps=1e-4).numpy()
+    return torch.from_numpy(unit @ unit.T)  # NumPy, unlike torch, computes only one half

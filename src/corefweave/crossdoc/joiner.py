@@ -15,7 +15,7 @@ from corefweave.crossdoc.mentions import Described
 from corefweave.devices import device
 from corefweave.documents import KINDS, Kind
 from corefweave.layers import span_means
-from corefweave.progress import progress
+from corefweave.parallel import in_parallel
 from corefweave.subtopics import Block
 from corefweave.text.collection import Collection
 from corefweave.text.lemmas import name_lemmas
@@ -62,20 +62,25 @@ class Joiner(nn.Module):
             [(subtopics[site.document], site.kind) for site in collection.sites],
             columns=["subtopic", "kind"],
         )
-        links = []
-        groups = places.groupby(["subtopic", "kind"]).indices.items()
-        for (_, kind), sites in progress(groups, "Joining blocks"):
-            if len(set(block_of[sites])) > 1:
-                _, firsts, chains = np.unique(chain_of[sites], True, True)
-                blocks = membership(chains) @ membership(pd.factorize(block_of[sites])[0]).T
-                merges = agglomerate(
-                    [*_profiles(collection, vectors, sites, chains), blocks],
-                    lambda profiles, kind=kind: self.similarity(profiles, kind),  # type: ignore[misc]
-                    threshold,
-                    NEIGHBOURHOOD,
-                )
-                links += [(sites[firsts[a]], sites[firsts[b]], score) for a, b, score in merges]
-        return links
+
+        def join_group(group: tuple[Kind, np.ndarray]) -> list[Link]:
+            kind, sites = group
+            _, firsts, chains = np.unique(chain_of[sites], True, True)
+            blocks = membership(chains) @ membership(pd.factorize(block_of[sites])[0]).T
+            merges = agglomerate(
+                [*_profiles(collection, vectors, sites, chains), blocks],
+                lambda profiles: self.similarity(profiles, kind),
+                threshold,
+                NEIGHBOURHOOD,
+            )
+            return [(sites[firsts[a]], sites[firsts[b]], score) for a, b, score in merges]
+
+        groups = [
+            (kind, sites)
+            for (_, kind), sites in places.groupby(["subtopic", "kind"]).indices.items()
+            if len(set(block_of[sites])) > 1
+        ]
+        return [link for own in in_parallel(join_group, groups, "Joining blocks") for link in own]
 
 
 def _profiles(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 import torch
+from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -49,11 +50,11 @@ def _chain_tables(scores: Tensor) -> Iterator[Grid]:
     with_self = scores + torch.eye(len(scores))
     yield cosines_of(with_self)
     for sharp in (with_self, with_self.square().square()):
-        likely = normalize(sharp, p=1)
-        reach = likely @ with_self
-        yield BothWays(reach)
-        yield reach @ likely.T
-    yield (scores @ scores).log1p()
+        likely = sparse.csr_array(normalize(sharp, p=1).numpy())  # few pairs have a score
+        reach = likely @ with_self.numpy()
+        yield BothWays(torch.from_numpy(reach))
+        yield torch.from_numpy(likely @ reach.T)
+    yield torch.from_numpy(sparse.csr_array(scores.numpy()) @ scores.numpy()).log1p()
     for summary in (scores.amax(1), scores.sum(1).log1p()):
         yield BothWays(summary.expand_as(scores))
 

@@ -39,12 +39,13 @@ class WordVectors:
         used, renumbered = torch.cat(rows).unique(return_inverse=True)
         rows = renumbered.split([len(own) for own in rows])
         unit = normalize(self.layers[len(self.layers) // 2, used], eps=1e-4)
-        padded_unit = torch.cat([unit, torch.zeros(1, unit.shape[1])])
+        padded_unit = torch.cat([unit, torch.zeros(1, unit.shape[1])]).numpy()  # faster on AMD
         grids = [_padded(*both, len(used)) for both in zip(rows, sizes, strict=True)]
 
         best = torch.empty(len(choices), len(used), len(mentions))
         for start in range(0, len(used), WORDS_PER_PASS):
-            cosines = padded_unit @ unit[start : start + WORDS_PER_PASS].T
+            some = padded_unit[:-1][start : start + WORDS_PER_PASS]
+            cosines = torch.from_numpy(padded_unit @ some.T)
             for table, grid in zip(best, grids, strict=True):
                 highest = torch.zeros(len(mentions), cosines.shape[1])
                 for column in grid:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
 
 import torch
 
 from corefweave.config import EncoderSettings
 from corefweave.layers import span_means
-from corefweave.progress import progress
+from corefweave.parallel import in_parallel
 from corefweave.storage import digest
 from corefweave.text.collection import Collection
 from corefweave.text.encoder import Encoder
@@ -17,7 +18,8 @@ from corefweave.text.hub import fingerprint
 from corefweave.text.shelf import Shelf
 
 CACHE_VERSION = 1  # raise it when the same words come to be rendered or tokenized differently
-WORDS_PER_FILE = 8192  # the most work that an interruption can cost
+WORDS_PER_FILE = 8192  # the most work that an interruption can cost each worker
+_TOKENIZING = Lock()  # a tokenizer changes its own state as it is called
 
 Passage = tuple[tuple[str, ...], ...]
 
@@ -93,8 +95,10 @@ class Vectors:
 
     def _encode(self, passages: dict[bytes, Passage]) -> None:
         encoder = _frozen_encoder(self.settings.name, self.settings.layers[-1])
-        for keys in progress(_fill_files(passages), f"Encoding with {self.settings.name}"):
-            tokenized = encoder.tokenize([passages[key] for key in keys])
+
+        def fill(keys: list[bytes]) -> None:
+            with _TOKENIZING:
+                tokenized = encoder.tokenize([passages[key] for key in keys])
             states = encoder([tokens.ids for tokens in tokenized], self.settings.layers)
             self._shelf.add(
                 {
@@ -102,6 +106,8 @@ class Vectors:
                     for key, tokens, vectors in zip(keys, tokenized, states, strict=True)
                 }
             )
+
+        list(in_parallel(fill, _fill_files(passages), f"Encoding with {self.settings.name}"))
 
 
 @lru_cache(maxsize=2)
