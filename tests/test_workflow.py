@@ -208,8 +208,8 @@ def test_the_adapted_scorer_meets_detected_mentions_and_is_the_models(
 ):
     def annotate_the_opening(document):
         end = document.text.index(". ", len(document.text) // 2)
-        mentions = [mention for mention in document.mentions if mention.end <= end]
-        return document.model_copy(update={"mentions": mentions, "annotated": [(0, end)]})
+        mentions = tuple(mention for mention in document.mentions if mention.end <= end)
+        return document.model_copy(update={"mentions": mentions, "annotated": ((0, end),)})
 
     write_documents(tmp_path / "labelled.jsonl", map(annotate_the_opening, stories))
     overrides = {
