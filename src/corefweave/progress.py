@@ -23,11 +23,16 @@ def silence_this_thread() -> None:
 
 def progress(items: Collection[Item], label: str) -> Iterator[Item]:
     """Yield the items, now and then logging how many are done and how long the rest will take."""
-    started = reported = time.monotonic()
+    first_done = reported = time.monotonic()
     for done, item in enumerate(items, start=1):
         yield item
         now = time.monotonic()
-        if now - reported >= SECONDS_BETWEEN_REPORTS and not hasattr(_thread, "silent"):
-            left = timedelta(seconds=round((now - started) / done * (len(items) - done)))
+        due = now - reported >= SECONDS_BETWEEN_REPORTS and not hasattr(_thread, "silent")
+        if done == 1:  # it pays for whatever is loaded once, so the pace is timed from here
+            first_done = reported = now
+            if due:
+                log.info("%s: 1 of %d", label, len(items))
+        elif due:
+            left = timedelta(seconds=round((now - first_done) / (done - 1) * (len(items) - done)))
             log.info("%s: %d of %d, about %s left", label, done, len(items), left)
             reported = now
