@@ -12,10 +12,10 @@ from pathlib import Path
 
 from corefweave import read_documents, write_documents
 from corefweave.config import EFFORTS
+from corefweave.corpora.loading import load
 from corefweave.documents import KINDS
-from corefweave.formats.corpora import load
+from corefweave.model.shipped import find_model
 from corefweave.scoring.protocol import rounded, score
-from corefweave.shipped import find_model
 
 
 def options(description):

@@ -5,26 +5,26 @@ from collections import Counter
 from common import conll, options, show, split_of
 
 from corefweave import load
-from corefweave.crossdoc.decisions import best_threshold
-from corefweave.crossdoc.mentions import Described
-from corefweave.crossdoc.scorer import Scorer
+from corefweave.components.pairs.contexts import MentionContext
+from corefweave.components.pairs.decisions import best_threshold
+from corefweave.components.pairs.scorer import Scorer
+from corefweave.components.subtopics.grouping import cluster_documents, make_blocks
 from corefweave.documents import KINDS
-from corefweave.storage import cache_folder
-from corefweave.subtopics import cluster_documents, make_blocks
+from corefweave.encoders.vectors import Vectors
+from corefweave.storage.files import cache_folder
 from corefweave.text.collection import Collection
-from corefweave.text.vectors import Vectors
 
 
 def error_shares(collection, subtopics, kind, key, response):
     """The B³ loss of `response` against `key`, in percent, by what the two mentions are."""
-    mentions = [Described(collection, site) for site in collection.sites]
+    mentions = [MentionContext(collection, member) for member in collection.mentions]
     members = {}
-    for site, mention in enumerate(mentions):
-        if mention.site.kind == kind:
-            members.setdefault(key[site], []).append(site)
+    for member, mention in enumerate(mentions):
+        if mention.mention.kind == kind:
+            members.setdefault(key[member], []).append(member)
 
     def cause(one, other):
-        if subtopics[mentions[one].site.document] != subtopics[mentions[other].site.document]:
+        if subtopics[mentions[one].mention.document] != subtopics[mentions[other].mention.document]:
             return "other subtopic"
         if any(mentions[one].pronoun + mentions[other].pronoun):
             return "pronoun"
@@ -39,7 +39,7 @@ def error_shares(collection, subtopics, kind, key, response):
 
 
 def show_rounds(saved, effort, collection, subtopics):
-    settings, sites = saved.description.settings, range(len(collection.sites))
+    settings, mentions = saved.description.settings, range(len(collection.mentions))
     blocks = make_blocks(collection, subtopics, settings.subtopics.block_mentions)
     scorer = Scorer.load(saved.folder / f"scorer-{effort}.safetensors", settings.scorer)
     vectors = [
@@ -49,7 +49,9 @@ def show_rounds(saved, effort, collection, subtopics):
     first = scorer.first_round(collection, blocks, vectors)
     rounds = {"first": first, "second": scorer.second_round(collection, blocks, first)}
     for name, pairs in rounds.items():
-        trials = {k: best_threshold(collection, sites, pairs, k, "average_link", 0) for k in KINDS}
+        trials = {
+            k: best_threshold(collection, mentions, pairs, k, "average_link", 0) for k in KINDS
+        }
         show(f"{effort} scorer, {name} round", {k: trial.conll for k, trial in trials.items()})
 
 

@@ -9,9 +9,9 @@ import time
 from common import options, run_product, show, split_of
 
 from corefweave import Document, score
+from corefweave.encoders.torch_backend import Encoder
 from corefweave.text.collection import Collection
-from corefweave.text.encoder import Encoder
-from corefweave.text.languages import language
+from corefweave.text.lang import language
 
 EVERY = 10  # paragraphs, for each in the sample
 

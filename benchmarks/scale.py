@@ -11,7 +11,7 @@ from common import options, run_product, show, split_of
 
 from corefweave import Document
 from corefweave.text.collection import Collection
-from corefweave.text.lemmas import is_content
+from corefweave.text.lang import ENGLISH
 from corefweave.text.words import render
 
 WORDS = 400
@@ -29,7 +29,9 @@ def story_sentences(data_dir):
 
 def articles(stories, count, per_story):
     rng = random.Random(0)
-    vocabulary = sorted({w for own in stories for words in own for w in words if is_content(w)})
+    vocabulary = sorted(
+        {w for own in stories for words in own for w in words if ENGLISH.is_content(w)}
+    )
     names = [word for word in vocabulary if word.istitle()]
     for number in range(count):
         if number % per_story == 0:

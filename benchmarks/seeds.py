@@ -12,16 +12,16 @@ from statistics import mean, stdev
 from common import conll, options, show, split_of
 
 from corefweave import Model
-from corefweave.crossdoc.scorer_training import make_samples, train_scorer
+from corefweave.components.pairs.scorer_training import make_samples, train_scorer
+from corefweave.components.subtopics.grouping import cluster_documents, make_blocks
 from corefweave.documents import KINDS
-from corefweave.saved import SavedModel
-from corefweave.shipped import find_model
-from corefweave.storage import cache_folder
-from corefweave.subtopics import cluster_documents, make_blocks
+from corefweave.encoders.vectors import Vectors
+from corefweave.model.saved import SavedModel
+from corefweave.model.shipped import find_model
+from corefweave.nn.training import Run
+from corefweave.nn.weights import save_weights
+from corefweave.storage.files import cache_folder
 from corefweave.text.collection import Collection
-from corefweave.text.vectors import Vectors
-from corefweave.training import Run
-from corefweave.weights import save_weights
 
 
 def main(scratch):

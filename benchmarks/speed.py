@@ -13,11 +13,11 @@ from itertools import combinations
 import torch
 from common import conll, options, run_product, show, split_of
 
-from corefweave.crossdoc.heuristics import learn_synonyms, lemma_pairs
-from corefweave.devices import encoder_precision, length_batches, pad
-from corefweave.subtopics import make_blocks, number_in_order
+from corefweave.components.pairs.heuristics import learn_synonyms, lemma_pairs
+from corefweave.components.subtopics.grouping import make_blocks, number_in_order
+from corefweave.encoders.torch_backend import Encoder
+from corefweave.nn.devices import encoder_precision, length_batches, pad
 from corefweave.text.collection import Collection
-from corefweave.text.encoder import Encoder
 
 SAMPLE = 128
 BRIDGE_SENTENCES = {"event": 2, "entity": 1}
@@ -32,7 +32,7 @@ def gold_blocks(documents):
 def recipe_seconds(encoder, collection, pairs):
     rng, texts = random.Random(0), []
     for block, first, second in rng.sample(pairs, SAMPLE):
-        one, other = collection.sites[first], collection.sites[second]
+        one, other = collection.mentions[first], collection.mentions[second]
         size = BRIDGE_SENTENCES[one.kind] if one.document != other.document else 0
         text = dict.fromkeys([one.sentence, *rng.sample(block.sentences, size), other.sentence])
         texts.append([collection.sentences[sentence].words for sentence in text])
@@ -54,14 +54,14 @@ def main():
 
     collection, blocks = gold_blocks(test)
     train = Collection(split_of("ecbplus", "train", arguments.data_dir))
-    synonyms = learn_synonyms(train, range(len(train.sites)))
+    synonyms = learn_synonyms(train, range(len(train.mentions)))
     kept = lemma_pairs(collection, blocks, synonyms)[["block", "first", "second"]].to_numpy()
     pair_lists = {
         "every_pair": [
             (block, first, second)
             for block in blocks
-            for first, second in combinations(block.sites, 2)
-            if collection.sites[first].kind == collection.sites[second].kind
+            for first, second in combinations(block.mentions, 2)
+            if collection.mentions[first].kind == collection.mentions[second].kind
         ],
         "lemma_pairs": [(blocks[block], first, second) for block, first, second in kept],
     }

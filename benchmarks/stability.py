@@ -65,7 +65,7 @@ def measure(documents, effort, model):
         others = {"warm cache, other ids and order": run(renamed, cache)[::-1]}
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
-    with mock.patch("corefweave.devices.batch_tokens", return_value=500):
+    with mock.patch("corefweave.nn.devices.batch_tokens", return_value=500):
         others["one thread, smaller batches"] = run(documents)
     torch.set_num_threads(threads)
     prose = [as_prose(document) for document in documents]

@@ -12,9 +12,9 @@ from hypothesis import settings
 
 from corefweave import load, read_documents
 from corefweave.config import load_config
-from corefweave.formats.corpora import DEMO_FOLDER
-from corefweave.stages.graph import training_stages
-from corefweave.stages.runner import run_stage
+from corefweave.corpora.loading import DEMO_FOLDER
+from corefweave.workflow.graph import training_stages
+from corefweave.workflow.runner import run_stage
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -27,7 +27,7 @@ def own_cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def full_precision(monkeypatch):
-    monkeypatch.setattr("corefweave.text.encoder.encoder_precision", nullcontext)
+    monkeypatch.setattr("corefweave.encoders.torch_backend.encoder_precision", nullcontext)
 
 
 @pytest.fixture(scope="session")

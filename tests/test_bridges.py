@@ -7,16 +7,16 @@ import torch
 import transformers
 
 from corefweave import CorefweaveError, Document, Mention
-from corefweave.coherence.bridges import candidate_pools, median_paths, random_paths
-from corefweave.coherence.choices import Bridger
-from corefweave.coherence.llm import Chooser
-from corefweave.coherence.measures import bertscore, rouge_l
-from corefweave.coherence.nsp import entailment_model
+from corefweave.components.pairs.cascade import add_texts
+from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import load_config
-from corefweave.crossdoc.cascade import add_texts
-from corefweave.subtopics import make_blocks
+from corefweave.discourse.coherence.bridges import candidate_pools, median_paths, random_paths
+from corefweave.discourse.coherence.choices import Bridger
+from corefweave.discourse.coherence.llm import Chooser
+from corefweave.discourse.coherence.measures import bertscore, rouge_l
+from corefweave.discourse.coherence.nsp import entailment_model
+from corefweave.encoders.vectors import Vectors
 from corefweave.text.collection import Collection
-from corefweave.text.vectors import Vectors
 
 TEXTS = ["It rose .\nAb .\nCd .\nIt fell .", "It sank .\nAb .\nEf .\nGh ."]
 

@@ -117,7 +117,7 @@ def test_an_error_is_one_line_and_spares_the_input(tmp_path):
 
 
 def test_starting_up_imports_nothing_heavy():
-    code = "import sys, corefweave.cli, corefweave.stages.snakefile; print(*sys.modules)"
+    code = "import sys, corefweave.cli, corefweave.workflow.snakefile; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "corefweave.config" in modules
     assert not {"torch", "spacy", "sklearn", "transformers"} & set(modules)

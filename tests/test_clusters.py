@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT, SNAKEMAKE, built, scores_in, set_keys, succeed
 
 from corefweave import read_documents
-from corefweave.formats.corpora import DEMO_FOLDER
+from corefweave.corpora.loading import DEMO_FOLDER
 
 pytestmark = pytest.mark.system
 needs_slurm = pytest.mark.skipif(

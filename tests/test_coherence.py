@@ -1,18 +1,18 @@
 import numpy as np
 import torch
 
-from corefweave.coherence.graph import (
+from corefweave.components.subtopics.grouping import make_blocks, number_in_order
+from corefweave.config import CoherenceSettings
+from corefweave.discourse.coherence.graph import (
     CoherenceModel,
     Sentences,
     evaluate_coherence,
     train_coherence,
 )
-from corefweave.coherence.orders import Instance, cross_document, within_document
-from corefweave.config import CoherenceSettings
-from corefweave.devices import device
-from corefweave.subtopics import make_blocks, number_in_order
+from corefweave.discourse.coherence.orders import Instance, cross_document, within_document
+from corefweave.nn.devices import device
+from corefweave.nn.training import Run
 from corefweave.text.collection import Collection
-from corefweave.training import Run
 
 SETTINGS = CoherenceSettings(
     width=16, margin=0.1, epochs=30, batch_size=16, learning_rate=0.01, dropout=0
@@ -29,7 +29,7 @@ def test_orders_differ_at_one_end(stories):
     assert len(within) == len(across) == 50
     for better, worse in within + across:
         assert better[1:] == worse[1:] or better[:-1] == worse[:-1]
-        assert all(any(collection.sentence_sites[s] for s in order) for order in (better, worse))
+        assert all(any(collection.sentence_mentions[s] for s in order) for order in (better, worse))
     for better, worse in within:
         assert set(np.diff(better)) == {1} != set(np.diff(worse))
     for order in (order for instance in across for order in instance):

@@ -9,11 +9,12 @@ from zipfile import ZipFile
 import pytest
 
 from corefweave import CorefweaveError
-from corefweave.discourse.tree import Node
-from corefweave.formats import ecbmeta, gum, rucoco, wec
+from corefweave.corpora import ecbmeta, gum, wec
+from corefweave.corpora.loading import RETRIES, copy_protocol, count, download, load, read_checked
+from corefweave.corpora.sources import SOURCES, File
+from corefweave.formats import rucoco
 from corefweave.formats.conll import read_mentions, split_documents
-from corefweave.formats.corpora import RETRIES, copy_protocol, count, download, load, read_checked
-from corefweave.formats.sources import SOURCES, File
+from corefweave.text.rst import Node
 
 XML = """<Document>
 <token t_id="1" sentence="0">http</token>

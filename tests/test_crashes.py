@@ -6,7 +6,7 @@ import time
 import pytest
 from helpers import SNAKEMAKE, scores_in, set_keys, start, succeed
 
-from corefweave.formats.corpora import DEMO_FOLDER
+from corefweave.corpora.loading import DEMO_FOLDER
 
 pytestmark = pytest.mark.system
 RESOLVE = ["corefweave", "resolve", DEMO_FOLDER / "corpus.jsonl"]

@@ -5,24 +5,24 @@ from scipy.special import logit
 from sklearn.preprocessing import normalize
 
 from corefweave import Document, Mention
-from corefweave.agglomeration import agglomerate, components, products
-from corefweave.config import CandidateSettings, DetectorSettings, EncoderSettings
-from corefweave.crossdoc.cascade import blend, select_candidates
-from corefweave.crossdoc.detector import without_overlaps
-from corefweave.crossdoc.detector_training import train_detector
-from corefweave.crossdoc.heuristics import lemma_pairs
-from corefweave.crossdoc.linkage import link
-from corefweave.crossdoc.scorer_training import _lesson, make_samples
-from corefweave.subtopics import (
+from corefweave.components.agglomeration import agglomerate, components, products
+from corefweave.components.mentions.detector import without_overlaps
+from corefweave.components.mentions.training import train_detector
+from corefweave.components.pairs.cascade import blend, select_candidates
+from corefweave.components.pairs.heuristics import lemma_pairs
+from corefweave.components.pairs.linkage import link
+from corefweave.components.pairs.scorer_training import _lesson, make_samples
+from corefweave.components.subtopics.grouping import (
     cluster_documents,
     kmeans_documents,
     make_blocks,
     number_in_order,
     share_of_links_kept,
 )
+from corefweave.config import CandidateSettings, DetectorSettings, EncoderSettings
+from corefweave.encoders.vectors import Vectors
+from corefweave.nn.training import Run
 from corefweave.text.collection import Collection
-from corefweave.text.vectors import Vectors
-from corefweave.training import Run
 
 
 def table(*rows, block=0):
@@ -98,9 +98,9 @@ def test_an_oversized_subtopic_keeps_like_documents_together(stories):
     collection = Collection(stories)
     blocks = make_blocks(collection, [0] * len(stories), 120)
     places = {
-        (collection.documents[collection.sites[site].document].subtopic, block.number)
+        (collection.documents[collection.mentions[mention].document].subtopic, block.number)
         for block in blocks
-        for site in block.sites
+        for mention in block.mentions
     }
     assert len(blocks) > 2
     assert len(places) < len({document.subtopic for document in stories}) + len(blocks)
@@ -126,8 +126,10 @@ def test_a_collection_on_one_story_stays_whole(stories):
 def test_blocks_are_bounded_and_hold_each_mention_once(stories):
     collection = Collection(stories)
     blocks = make_blocks(collection, [0] * len(stories), 30)
-    assert max(len(block.sites) for block in blocks) <= 30
-    assert sorted(s for block in blocks for s in block.sites) == [*range(len(collection.sites))]
+    assert max(len(block.mentions) for block in blocks) <= 30
+    assert sorted(s for block in blocks for s in block.mentions) == [
+        *range(len(collection.mentions))
+    ]
 
 
 def test_the_lemma_filter_needs_a_match_and_overlap():

@@ -4,19 +4,19 @@ import torch
 
 from corefweave import Document, read_documents
 from corefweave.config import EncoderSettings, ParserSettings
-from corefweave.devices import device
+from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.discourse.adversary import Adversary, Decisions, draw
 from corefweave.discourse.distances import Distances
 from corefweave.discourse.parser import Parser
 from corefweave.discourse.parser_training import train_parser
 from corefweave.discourse.segmenter import train_segmenter
-from corefweave.discourse.tree import Node, joined, right_branching, shortest_path
 from corefweave.discourse.treebank import Analysis, evaluate, gold_analysis, parseval
 from corefweave.discourse.units import Units
-from corefweave.formats.corpora import DEMO_FOLDER
+from corefweave.encoders.vectors import Vectors
+from corefweave.nn.devices import device
+from corefweave.nn.training import Run
 from corefweave.text.collection import Collection
-from corefweave.text.vectors import Vectors
-from corefweave.training import Run
+from corefweave.text.rst import Node, joined, right_branching, shortest_path
 
 SETTINGS = ParserSettings(
     width=32, segmenter_epochs=80, epochs=40, batch_size=8, learning_rate=0.01, dropout=0

@@ -3,10 +3,10 @@ import torch
 
 from corefweave import CorefweaveError, Document
 from corefweave.config import EncoderSettings
+from corefweave.encoders.hub import SPLITTABLE, model_folder
+from corefweave.encoders.torch_backend import Encoder
+from corefweave.encoders.vectors import Vectors
 from corefweave.text.collection import Collection
-from corefweave.text.encoder import Encoder
-from corefweave.text.hub import SPLITTABLE, model_folder
-from corefweave.text.vectors import Vectors
 
 
 @pytest.mark.parametrize("family", SPLITTABLE)

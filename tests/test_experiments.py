@@ -9,13 +9,13 @@ import yaml
 from helpers import ROOT, SNAKEMAKE, built, set_keys, succeed
 
 from corefweave import CorefweaveError
-from corefweave.experiments.grid import Grid
-from corefweave.experiments.trials import update_record
 from corefweave.scoring.metrics import score_chains
 from corefweave.scoring.significance import conll, paired_bootstrap, topic_counts
-from corefweave.stages.experiments import write_experiments
-from corefweave.stages.graph import folder_of
-from corefweave.stages.runner import update
+from corefweave.workflow.experiments.grid import Grid
+from corefweave.workflow.experiments.trials import update_record
+from corefweave.workflow.graph import folder_of
+from corefweave.workflow.runner import update
+from corefweave.workflow.stages.experiments import write_experiments
 
 VARIANTS = yaml.safe_load((ROOT / "workflow/experiments.yaml").read_text())["variants"]
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from corefweave import CorefweaveError, Document
-from corefweave.dates import document_dates
-from corefweave.formats.inputs import Reader
+from corefweave.formats.inputs import InputReader
+from corefweave.text.dates import document_dates
 
 ROWS = [
     {"id": "007", "text": 'The café "Sol" burnt; two left.\nIt was late.', "date": "2024-05-01"},
@@ -19,7 +19,7 @@ def read(folder, files, **options):
     for name, content in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    reader = Reader(**options)
+    reader = InputReader(**options)
     return [d.model_dump(exclude_unset=True) for d in reader.read([folder])], reader.skipped
 
 

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from corefweave import Document, Mention, Resolution
+from corefweave.components.links import Linked, link_table
 from corefweave.formats.conll import read_mentions, split_documents
-from corefweave.links import Linked, link_table
 from corefweave.text.collection import Collection
 
 MARKUP = "</script><img src=x onerror=document.title=1>"
@@ -36,10 +36,10 @@ def resolution(names="abc", previous=None, path=("↑ causal",)):
     """Lee is one chain, and the formula another."""
     dates = {"a": "2024-05-03", "b": "2024-05-02", "c": "2024-05-01"}
     collection = Collection(marked(n, TEXTS[n], date=dates[n], source="@wire") for n in names)
-    words = [" ".join(collection.site_words(site)) for site in collection.sites]
+    words = [" ".join(collection.mention_words(mention)) for mention in collection.mentions]
     links = []
     for forms, score in ((("Ann Lee", "Lee", "She"), 0.9), (("= 1 + 1",), 0.6)):
-        first, *others = (site for site, own in enumerate(words) if own in forms)
+        first, *others = (mention for mention, own in enumerate(words) if own in forms)
         links += [(first, other, score) for other in others]
     table = link_table(links, "resolver")
     table["bridge"], table["path"] = [(MARKUP,)] * len(links), [path] * len(links)

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from corefweave import Document, Mention, read_documents, write_documents
-from corefweave.coherence.bridges import best_paths
+from corefweave.discourse.coherence.bridges import best_paths
 from corefweave.discourse.distances import Distances
-from corefweave.discourse.tree import NUCLEARITIES, RELATIONS, Node, shortest_path
-from corefweave.formats.inputs import Reader
+from corefweave.formats.inputs import InputReader
 from corefweave.formats.rs3 import MULTINUCLEAR, read_tree, tree_xml
 from corefweave.formats.rucoco import from_markup, to_markup
 from corefweave.scoring.metrics import score_chains
+from corefweave.text.rst import NUCLEARITIES, RELATIONS, Node, shortest_path
 
 clusterings = st.dictionaries(st.integers(0, 12), st.integers(0, 4), min_size=1)
 
@@ -48,7 +48,7 @@ def trees(draw):
 def test_json_lines_round_trip(document):
     with tempfile.TemporaryDirectory() as folder:
         write_documents(path := Path(folder, "a.jsonl"), [document])
-        assert read_documents(path) == Reader().read([path]) == [document]
+        assert read_documents(path) == InputReader().read([path]) == [document]
 
 
 @given(documents())
@@ -63,7 +63,7 @@ def test_tables_round_trip(texts, delimiter):
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "a.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, delimiter=delimiter).writerows([("id", "text"), *enumerate(texts)])
-        assert [document.text for document in Reader().read([Path(folder)])] == texts
+        assert [document.text for document in InputReader().read([Path(folder)])] == texts
 
 
 @given(trees())

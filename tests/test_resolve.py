@@ -8,9 +8,9 @@ import torch
 from spacy.tokens import DocBin
 
 from corefweave import CorefweaveError, Document, Mention, link_docs, load, read_documents, score
-from corefweave.crossdoc.block_linker import BlockLinker
-from corefweave.shipped import shipped_model
-from corefweave.weights import read_tensors, write_tensors
+from corefweave.components.pairs.block_linker import BlockLinker
+from corefweave.model.shipped import shipped_model
+from corefweave.nn.weights import read_tensors, write_tensors
 
 
 @pytest.fixture(scope="module", params=["fast", "accurate"])
@@ -113,7 +113,7 @@ def test_an_interrupted_run_keeps_its_finished_blocks(tiny, stories, monkeypatch
             raise KeyboardInterrupt
         return links(self, block, decisions)
 
-    monkeypatch.setattr("corefweave.parallel.MOST_WORKERS", 1)
+    monkeypatch.setattr("corefweave.nn.parallel.MOST_WORKERS", 1)
     monkeypatch.setattr(BlockLinker, "links", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         tiny.resolve(stories)

@@ -6,9 +6,9 @@ import pytest
 
 from corefweave import load, score
 from corefweave.config import ModelSettings, load_config
-from corefweave.known_answer import write_known_answer
-from corefweave.saved import SavedModel
-from corefweave.shipped import BRIDGED, find_model, shipped_model
+from corefweave.model.known_answer import write_known_answer
+from corefweave.model.saved import SavedModel
+from corefweave.model.shipped import BRIDGED, find_model, shipped_model
 
 ARTICLES = [
     "A strong earthquake struck Valmora on Monday. Mayor Ines Calder said that 12 people died.",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from corefweave import Document, Mention
 from corefweave.text.collection import MAX_SENTENCE_WORDS, Collection
-from corefweave.text.lemmas import head_index, lemma
+from corefweave.text.lang import ENGLISH
 from corefweave.text.words import render
 
 SENTENCES = [
@@ -80,9 +80,9 @@ def test_any_mention_of_any_text_has_words(text, data):
     end = data.draw(st.integers(start + 1, len(text)))
     mentions = [Mention(start=start, end=end, kind="event")] if text[start:end].strip() else []
     collection = Collection([Document(id="d", text=text, mentions=mentions)])
-    assert [bool(collection.site_words(site)) for site in collection.sites] == [True] * len(
-        mentions
-    )
+    assert [bool(collection.mention_words(mention)) for mention in collection.mentions] == [
+        True
+    ] * len(mentions)
 
 
 @pytest.mark.parametrize(
@@ -95,4 +95,4 @@ def test_any_mention_of_any_text_has_words(text, data):
     ],
 )
 def test_head_lemmas(phrase, head):
-    assert lemma(phrase.split()[head_index(phrase.split())]) == head
+    assert ENGLISH.lemma(phrase.split()[ENGLISH.head_index(phrase.split())]) == head

@@ -2,12 +2,13 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from corefweave import CorefweaveError, training
+from corefweave import CorefweaveError
 from corefweave.config import TrainingSettings
-from corefweave.devices import device, length_batches
-from corefweave.layers import feed_forward
-from corefweave.training import Run, fit, shuffled_batches
-from corefweave.weights import load_weights, read_tensors, save_weights
+from corefweave.nn import training
+from corefweave.nn.devices import device, length_batches
+from corefweave.nn.layers import feed_forward
+from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.weights import load_weights, read_tensors, save_weights
 
 
 def train(checkpoints, fail_at=None):

@@ -5,14 +5,14 @@ import pytest
 import spacy
 
 from corefweave import CorefweaveError, Document, Mention, load, read_documents, score
+from corefweave.components.within.span_ranker.decoding import Thresholds, decode
+from corefweave.components.within.span_ranker.ranking import Ranking
 from corefweave.config import load_config
-from corefweave.formats.corpora import DEMO_FOLDER
-from corefweave.formats.inputs import Reader
-from corefweave.stages.runner import run_stage
+from corefweave.corpora.loading import DEMO_FOLDER
+from corefweave.formats.inputs import InputReader
 from corefweave.text.collection import Collection
-from corefweave.text.languages import language
-from corefweave.withindoc.decoding import Thresholds, decode
-from corefweave.withindoc.ranking import Ranking
+from corefweave.text.lang import language
+from corefweave.workflow.runner import run_stage
 
 TEXTS = read_documents(DEMO_FOLDER / "document_corpus.jsonl")
 
@@ -90,5 +90,5 @@ def test_the_shipped_model_resolves_texts_that_it_never_saw(tmp_path, caplog):
     assert any(document.includes for document in resolution.documents)
 
     resolution.save(tmp_path / "out")
-    exported = Reader().read([tmp_path / "out/rucoco"])
+    exported = InputReader().read([tmp_path / "out/rucoco"])
     assert score(TEXTS, exported)["entity"]["rucoco_lea"] == pytest.approx(report["rucoco_lea"])

@@ -7,11 +7,13 @@ import pytest
 import yaml
 from helpers import ROOT, start
 
-from corefweave import CorefweaveError, fingerprints, load, read_documents, score, write_documents
+from corefweave import CorefweaveError, load, read_documents, score, write_documents
 from corefweave.config import Config, load_config
-from corefweave.shipped import BRIDGED
-from corefweave.stages import manifest
-from corefweave.stages.graph import (
+from corefweave.model.shipped import BRIDGED
+from corefweave.storage import fingerprints
+from corefweave.storage.tables import SUBTOPICS, read_table, write_table
+from corefweave.workflow import manifest
+from corefweave.workflow.graph import (
     ACROSS_DOCUMENTS,
     RESOLVING,
     STAGES,
@@ -19,9 +21,8 @@ from corefweave.stages.graph import (
     parts,
     training_stages,
 )
-from corefweave.stages.preflight import check_ready
-from corefweave.stages.runner import run_stage
-from corefweave.tables import SUBTOPICS, read_table, write_table
+from corefweave.workflow.preflight import check_ready
+from corefweave.workflow.runner import run_stage
 
 TRAINING = [*ACROSS_DOCUMENTS, *WITHIN_DOCUMENTS]
 
@@ -85,7 +86,7 @@ def test_a_stages_code_is_what_it_imports_without_comments(tmp_path, monkeypatch
         with (package / "discourse/parser.py").open("a") as file:
             file.write(edit)
         monkeypatch.setattr(fingerprints, "PACKAGE", package)
-        return {name: fingerprints.code_digest(f"stages.{name}") for name in STAGES}
+        return {name: fingerprints.code_digest(f"workflow.stages.{name}") for name in STAGES}
 
     before, commented, edited = digests(""), digests("# a remark\n"), digests("X = 1\n")
     assert commented == before
@@ -167,7 +168,7 @@ def test_own_data_is_checked_and_read(tmp_path, stories):
 
 
 def test_a_table_of_an_unknown_version_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("corefweave.tables.FORMAT_VERSION", 7)
+    monkeypatch.setattr("corefweave.storage.tables.FORMAT_VERSION", 7)
     write_table(tmp_path / "new.parquet", [("a", 1)], SUBTOPICS)
     with pytest.raises(CorefweaveError, match=r"new\.parquet has format version 7"):
         read_table(tmp_path / "new.parquet")

@@ -7,12 +7,12 @@ from pathlib import Path
 from corefweave.config import EFFORTS, Effort, Scope
 from corefweave.documents import Document, as_documents
 from corefweave.errors import CorefweaveError
-from corefweave.known_answer import check_known_answer
-from corefweave.progress import log
+from corefweave.model.known_answer import check_known_answer
+from corefweave.model.saved import SavedModel
+from corefweave.model.shipped import find_model
 from corefweave.results.resolution import Resolution
-from corefweave.saved import SavedModel
-from corefweave.shipped import find_model
-from corefweave.storage import cache_folder
+from corefweave.storage.files import cache_folder
+from corefweave.storage.progress import log
 
 # From `benchmarks/scale.py --effort accurate`, on two cores without bfloat16.
 ACCURATE_WORDS_PER_SECOND = 25

@@ -15,10 +15,10 @@ import typer
 from corefweave.config import Effort, Scope, pipeline_folder, read_yaml
 from corefweave.documents import KINDS, Document, Kind
 from corefweave.errors import CorefweaveError
-from corefweave.formats.inputs import JSON, Reader
-from corefweave.progress import log
-from corefweave.shipped import SCOPES, find_model
-from corefweave.stages import warm_start
+from corefweave.formats.inputs import JSON, InputReader
+from corefweave.model.shipped import SCOPES, find_model
+from corefweave.storage.progress import log
+from corefweave.workflow import warm_start
 
 app = typer.Typer(
     help="Find which mentions, across documents, refer to the same event or entity.",
@@ -83,7 +83,7 @@ def resolve(
 ) -> None:
     """Find the events and entities in documents, and link them into chains."""
     find_model(model, lang, scope)  # a refusal need not wait for the imports
-    reader = Reader(text_column, id_column, encoding)
+    reader = InputReader(text_column, id_column, encoding)
     documents = _read_inputs(reader, inputs, output)
 
     from corefweave.api import load
@@ -114,7 +114,7 @@ def parse(
 ) -> None:
     """Write each document's discourse (RST) tree as an rs3 file."""
     folder = find_model(model, lang, SCOPES.get(lang or "en"))
-    reader = Reader(text_column, id_column, encoding)
+    reader = InputReader(text_column, id_column, encoding)
     documents = _read_inputs(reader, inputs, output)
 
     from corefweave.api import load
@@ -126,7 +126,7 @@ def parse(
     _finish(reader)
 
 
-def _read_inputs(reader: Reader, inputs: list[Path], output: Path) -> list[Document]:
+def _read_inputs(reader: InputReader, inputs: list[Path], output: Path) -> list[Document]:
     folder = output.resolve()
     for path in (path.resolve() for path in inputs):
         if path in (folder, folder / "rucoco", *(folder / name for name in OUTPUT_FILES)):
@@ -143,7 +143,7 @@ def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def _finish(reader: Reader) -> None:
+def _finish(reader: InputReader) -> None:
     if reader.skipped:
         shown = "; ".join(reader.skipped[:3]) + ("; …" if reader.skipped[3:] else "")
         log.warning("Skipped as broken or empty: %d (%s).", len(reader.skipped), shown)
@@ -167,7 +167,7 @@ def score(
 
     are_json = [path.suffix.lower() in JSON or path.is_dir() for path in (gold, predicted)]
     if all(are_json):
-        reader = Reader()
+        reader = InputReader()
         key, response = reader.read([gold]), reader.read([predicted])
         if reader.skipped:
             raise CorefweaveError("A score needs both sides whole. Mend what was skipped.")
@@ -212,7 +212,7 @@ def stage(name: str, overrides: str | None = None, experiment: str | None = None
     if warm_start.ADDRESS in os.environ:
         raise typer.Exit(warm_start.hand_over())
 
-    from corefweave.stages.command import run_command
+    from corefweave.workflow.command import run_command
 
     given = json.loads(overrides) if overrides else read_yaml(Path("config.yaml"))
     run_command(name, given, experiment)

@@ -48,7 +48,7 @@ def make_component(
 ) -> Callable[[Doc], Doc]:
     """The component links each Doc by itself, in the pipeline's language."""
     from corefweave.api import load
-    from corefweave.shipped import SCOPES
+    from corefweave.model.shipped import SCOPES
 
     own_scope = scope or (None if model else SCOPES.get(nlp.lang))
     loaded = load(model, effort=effort, lang=None if model else nlp.lang, scope=own_scope)

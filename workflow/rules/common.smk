@@ -1,8 +1,8 @@
 # Every rule runs `corefweave stage <rule>`, which fills results/<preset>/<rule>/. A rule that fans
 # out has a job, and a folder in there, for each shard.
 
-from corefweave.stages.graph import STAGES, training_stages
-from corefweave.stages.snakefile import Pipeline
+from corefweave.workflow.graph import STAGES, training_stages
+from corefweave.workflow.snakefile import Pipeline
 
 pipeline = Pipeline(config, workflow)
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.func import functional_call
 
-from corefweave.devices import device
-from corefweave.discourse.tree import Tree
+from corefweave.nn.devices import device
+from corefweave.text.rst import Tree
 
 CHANNELS = 16
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from corefweave.config import ParserSettings
 from corefweave.discourse.parser import Parser
 from corefweave.discourse.segmenter import Segmenter
-from corefweave.discourse.tree import Tree
 from corefweave.discourse.units import Units
-from corefweave.text.vectors import Vectors
-from corefweave.weights import load_weights
+from corefweave.encoders.vectors import Vectors
+from corefweave.nn.weights import load_weights
+from corefweave.text.rst import Tree
 
 Text = tuple[int, ...]  # sentences
 

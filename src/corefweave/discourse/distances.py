@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corefweave.discourse.tree import Tree
+from corefweave.text.rst import Tree
 
 
 class Distances:

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 
 from corefweave.config import ParserSettings
-from corefweave.devices import device, length_batches, pad
 from corefweave.discourse.adversary import Decisions
-from corefweave.discourse.tree import NUCLEARITIES, RELATIONS, Node, Tree
 from corefweave.discourse.units import Units
-from corefweave.layers import Standardise, feed_forward, recur
-from corefweave.progress import progress
+from corefweave.nn.devices import device, length_batches, pad
+from corefweave.nn.layers import Standardise, feed_forward, recur
+from corefweave.storage.progress import progress
+from corefweave.text.rst import NUCLEARITIES, RELATIONS, Node, Tree
 
 SIZE_BUCKETS = (1, 2, 3, 4, 6, 9, 14, 22, 36, 64)
 BIAFFINE_WIDTH = 48

@@ -10,9 +10,9 @@ from torch.nn.functional import cross_entropy, one_hot
 from corefweave.config import ParserSettings
 from corefweave.discourse.adversary import Adversary, Decisions
 from corefweave.discourse.parser import Parser, Text
-from corefweave.discourse.tree import Tree
 from corefweave.discourse.units import Units
-from corefweave.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.text.rst import Tree
 
 
 def train_parser(

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from corefweave.config import ParserSettings
-from corefweave.devices import length_batches, pad
-from corefweave.layers import Standardise, recur
-from corefweave.text.vectors import Vectors
-from corefweave.training import Run, fit, shuffled_batches
+from corefweave.encoders.vectors import Vectors
+from corefweave.nn.devices import length_batches, pad
+from corefweave.nn.layers import Standardise, recur
+from corefweave.nn.training import Run, fit, shuffled_batches
 
 SENTENCES_PER_BATCH = 16
 

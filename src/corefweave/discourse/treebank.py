@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from corefweave.discourse.parser import Parser
 from corefweave.discourse.segmenter import Segmenter, Segments
-from corefweave.discourse.tree import Node, Tree, right_branching
 from corefweave.discourse.units import Units
+from corefweave.encoders.vectors import Vectors
 from corefweave.scoring.metrics import ratio
 from corefweave.text.collection import Collection
-from corefweave.text.vectors import Vectors
+from corefweave.text.rst import Node, Tree, right_branching
 
 
 class Analysis(NamedTuple):

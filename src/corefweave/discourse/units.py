@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from corefweave.discourse.segmenter import Segments
-from corefweave.layers import span_weights
+from corefweave.encoders.vectors import Vectors
+from corefweave.nn.layers import span_weights
 from corefweave.text.collection import Collection
-from corefweave.text.vectors import Vectors
 
 
 class Units:

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from corefweave.discourse.analysis import Analyser
 from corefweave.discourse.segmenter import Segments
-from corefweave.discourse.tree import Tree, joined
-from corefweave.progress import progress
+from corefweave.storage.progress import progress
 from corefweave.text.collection import Collection
+from corefweave.text.rst import Tree, joined
 
 LONGEST_TEXT = 300  # sentences that are parsed at once, since the time grows as a square
 DOCUMENTS_PER_PASS = 50

@@ -1,1 +1,1 @@
-"""Corpora, file formats and downloads."""
+"""Users' files, in and out."""

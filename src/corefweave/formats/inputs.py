@@ -23,7 +23,7 @@ from corefweave.formats.records import (
     parquet_records,
 )
 from corefweave.formats.rucoco import from_markup
-from corefweave.progress import log
+from corefweave.storage.progress import log
 
 TEXT, TABLES, JSON = (".txt", ".md"), (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
 SUFFIXES = (*TEXT, *TABLES, *JSON, ".parquet")
@@ -35,7 +35,7 @@ class Refusal(CorefweaveError):
 
 
 @dataclass
-class Reader:
+class InputReader:
     text_column: str = "text"
     id_column: str | None = None
     encoding: str = "utf-8"

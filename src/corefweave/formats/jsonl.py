@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError, describe
 from corefweave.formats.lines import read_lines
-from corefweave.storage import replacing
+from corefweave.storage.files import replacing
 
 
 def read_documents(path: str | Path) -> list[Document]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from corefweave.discourse.tree import Node, Tree
+from corefweave.text.rst import Node, Tree
 
 MULTINUCLEAR = "-multinuc"  # ends such a relation's name, since rs3 gives a name only one type
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from corefweave.components.links import Linked
 from corefweave.documents import Kind
-from corefweave.links import Linked
-from corefweave.text.collection import Collection, Site
-from corefweave.text.lemmas import is_content
+from corefweave.text.collection import Collection, MentionSpan
 
 LONGEST_LABEL = 80
 
@@ -40,31 +39,33 @@ class Chain:
 def make_chains(
     linked: Linked, names: Sequence[str], order: Sequence[int], dates: Mapping[str, date]
 ) -> list[Chain]:
-    """Those that span most documents come first. `order` has the sites as they are to be listed."""
+    """Those that span most documents come first. `order` is that of the mentions in a listing."""
     collection, links, _ = linked
     members: dict[str, list[int]] = {}
-    for site in order:
-        members.setdefault(names[site], []).append(site)
-    confidences = links.score.groupby([names[site] for site in links["first"]]).mean().to_dict()
-    mentions = [_mention(collection, site) for site in collection.sites]
+    for mention in order:
+        members.setdefault(names[mention], []).append(mention)
+    confidences = (
+        links.score.groupby([names[mention] for mention in links["first"]]).mean().to_dict()
+    )
+    mentions = [_mention(collection, mention) for mention in collection.mentions]
     wordings = {
-        name: _wording(collection, own, [mentions[site].text for site in own])
+        name: _wording(collection, own, [mentions[mention].text for mention in own])
         for name, own in members.items()
     }
 
     chains = []
     for name, own in members.items():
-        kind, label = collection.sites[own[0]].kind, wordings[name]
+        kind, label = collection.mentions[own[0]].kind, wordings[name]
         if kind == "event" and (company := _company(collection, own, names, wordings)):
             label += f" ({', '.join(company)})"
-        documents = tuple(dict.fromkeys(mentions[site].document for site in own))
+        documents = tuple(dict.fromkeys(mentions[mention].document for mention in own))
         days = [dates[document] for document in documents if document in dates]
         chains.append(
             Chain(
                 name,
                 kind,
                 label,
-                tuple(mentions[site] for site in own),
+                tuple(mentions[mention] for mention in own),
                 documents,
                 round(confidences[name], 2) if name in confidences else None,
                 min(days, default=None),
@@ -74,39 +75,39 @@ def make_chains(
     return sorted(chains, key=lambda chain: (-len(chain.documents), -len(chain.mentions), chain.id))
 
 
-def _mention(collection: Collection, site: Site) -> ChainMention:
-    document = collection.documents[site.document]
-    return ChainMention(document.id, *site.span, document.text[slice(*site.span)])
+def _mention(collection: Collection, mention: MentionSpan) -> ChainMention:
+    document = collection.documents[mention.document]
+    return ChainMention(document.id, *mention.span, document.text[slice(*mention.span)])
 
 
-def _wording(collection: Collection, sites: Sequence[int], texts: Sequence[str]) -> str:
+def _wording(collection: Collection, mentions: Sequence[int], texts: Sequence[str]) -> str:
     """The commonest wording, where a name beats a noun, and a noun beats a pronoun."""
     merits: dict[str, float] = defaultdict(float)
-    for site, text in zip(map(collection.sites.__getitem__, sites), texts, strict=True):
-        words = collection.site_words(site)
-        content = [word for word in words if is_content(word) and not _is_pronoun(collection, word)]
+    language = collection.language
+    for mention, text in zip(map(collection.mentions.__getitem__, mentions), texts, strict=True):
+        words = collection.mention_words(mention)
+        content = [w for w in words if language.is_content(w) and not language.is_pronoun(w)]
         merit = 1.0 if content else 1e-6
-        if site.kind == "entity":
+        if mention.kind == "entity":
             # At a sentence's start, a capital shows nothing.
-            capitals = sum(word[0].isupper() for word in content) - (site.words.start == 0) / 2
+            capitals = sum(word[0].isupper() for word in content) - (mention.words.start == 0) / 2
             merit *= 4 ** min(max(capitals, 0), 2) / max(len(words) - 3, 1)
         merits[" ".join(text.split())] += merit
     best = min(merits, key=lambda text: (-merits[text], text))
     return best if len(best) <= LONGEST_LABEL else best[: LONGEST_LABEL - 1] + "…"
 
 
-def _is_pronoun(collection: Collection, word: str) -> bool:
-    return not {"NPRO", "Apro"}.isdisjoint(collection.language.tags(word))
-
-
 def _company(
-    collection: Collection, sites: Sequence[int], names: Sequence[str], wordings: Mapping[str, str]
+    collection: Collection,
+    mentions: Sequence[int],
+    names: Sequence[str],
+    wordings: Mapping[str, str],
 ) -> list[str]:
     """The two entities that stand nearest to an event, which tell one "attack" from another."""
     nearness: dict[str, float] = defaultdict(float)
-    for site in map(collection.sites.__getitem__, sites):
-        for number in collection.sentence_sites[site.sentence]:
-            other, wording = collection.sites[number], wordings[names[number]]
-            if other.kind == "entity" and is_content(wording):
-                nearness[wording] += 1 / (2 + abs(other.words.start - site.words.start))
+    for mention in map(collection.mentions.__getitem__, mentions):
+        for number in collection.sentence_mentions[mention.sentence]:
+            other, wording = collection.mentions[number], wordings[names[number]]
+            if other.kind == "entity" and collection.language.is_content(wording):
+                nearness[wording] += 1 / (2 + abs(other.words.start - mention.words.start))
     return sorted(nearness, key=lambda text: (-nearness[text], text))[:2]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corefweave.documents import Document, Kind
 from corefweave.formats.rucoco import to_markup
-from corefweave.storage import file_name, replacing, write_json
+from corefweave.storage.files import file_name, replacing, write_json
 from corefweave.text.collection import Collection
 
 
@@ -22,11 +22,17 @@ def write_conll(
             name = file_name(document.id)
             for index in collection.document_sentences[number]:
                 marks: dict[int, list[str]] = defaultdict(list)
-                sites = [(collection.sites[n], names[n]) for n in collection.sentence_sites[index]]
+                mentions = [
+                    (collection.mentions[n], names[n]) for n in collection.sentence_mentions[index]
+                ]
                 own = [
-                    (site.words.start, site.words.stop - 1, numbers.setdefault(chain, len(numbers)))
-                    for site, chain in sites
-                    if site.kind == kind
+                    (
+                        mention.words.start,
+                        mention.words.stop - 1,
+                        numbers.setdefault(chain, len(numbers)),
+                    )
+                    for mention, chain in mentions
+                    if mention.kind == kind
                 ]
                 # Closings come first, or they would pass for those of a mention that opens here.
                 for first, last, chain in own:

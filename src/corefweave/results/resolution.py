@@ -8,17 +8,17 @@ from typing import Literal
 
 import pandas as pd
 
+from corefweave.components.links import Linked, chains_of
 from corefweave.config import Scope
-from corefweave.dates import document_dates
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
-from corefweave.explorer.page import write_page
 from corefweave.formats.jsonl import write_documents
-from corefweave.links import Linked, chains_of
-from corefweave.naming import name_chains, with_chains
 from corefweave.results.chains import Chain, make_chains
 from corefweave.results.exports import write_conll, write_rucoco
+from corefweave.results.naming import name_chains, with_chains
+from corefweave.results.page import write_page
 from corefweave.results.tables import mention_table, read_chain_ids, write_chains, write_mentions
+from corefweave.text.dates import document_dates
 
 MENTIONS_FILE = "mentions.parquet"
 
@@ -39,10 +39,10 @@ class Resolution:
         earlier = None
         if previous and (previous / MENTIONS_FILE).is_file():
             earlier = read_chain_ids(previous / MENTIONS_FILE)
-        chains = chains_of(linked.links, len(collection.sites)).tolist()
+        chains = chains_of(linked.links, len(collection.mentions)).tolist()
         self._names = name_chains(collection, chains, rank, earlier)
-        ranks = [rank[collection.documents[site.document].id] for site in collection.sites]
-        self._site_order = sorted(range(len(ranks)), key=ranks.__getitem__)
+        ranks = [rank[collection.documents[mention.document].id] for mention in collection.mentions]
+        self._mention_order = sorted(range(len(ranks)), key=ranks.__getitem__)
 
     @cached_property
     def documents(self) -> list[Document]:
@@ -54,7 +54,7 @@ class Resolution:
     @cached_property
     def chains(self) -> list[Chain]:
         """Every chain, from those that span most documents down to the singletons."""
-        return make_chains(self._linked, self._names, self._site_order, self._dates)
+        return make_chains(self._linked, self._names, self._mention_order, self._dates)
 
     def to_dataframe(self) -> pd.DataFrame:
         """A row for each mention, with its chain and its document's own columns."""
@@ -74,4 +74,6 @@ class Resolution:
             write_conll(folder / "events.conll", collection, self._order, self._names, "event")
         else:
             write_rucoco(folder / "rucoco", self.documents)
-        write_page(folder / "index.html", self._linked, self._names, self._site_order, self.chains)
+        write_page(
+            folder / "index.html", self._linked, self._names, self._mention_order, self.chains
+        )

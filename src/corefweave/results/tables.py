@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from corefweave.documents import Document
-from corefweave.naming import MentionKey
 from corefweave.results.chains import Chain
-from corefweave.storage import FORMAT_VERSION, replacing
-from corefweave.tables import read_table
+from corefweave.results.naming import MentionKey
+from corefweave.storage.files import FORMAT_VERSION, replacing
+from corefweave.storage.tables import read_table
 
 MENTIONS = {
     "chain": pa.string(),

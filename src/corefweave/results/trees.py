@@ -7,12 +7,12 @@ from corefweave.discourse.analysis import Analyser
 from corefweave.discourse.units import unit_texts
 from corefweave.discourse.whole import parse_documents
 from corefweave.documents import Document
+from corefweave.encoders.vectors import Vectors
 from corefweave.formats.rs3 import tree_xml
-from corefweave.saved import SavedModel
-from corefweave.storage import cache_folder, file_name, replacing
+from corefweave.model.saved import SavedModel
+from corefweave.storage.files import cache_folder, file_name, replacing
 from corefweave.text.collection import Collection
-from corefweave.text.languages import language
-from corefweave.text.vectors import Vectors
+from corefweave.text.lang import language
 
 
 def write_trees(folder: Path, documents: Sequence[Document], model: SavedModel) -> int:

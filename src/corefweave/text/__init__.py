@@ -1,1 +1,1 @@
-"""From raw text to words, sentences, lemmas and vectors."""
+"""From raw text to words, sentences, lemmas and dates."""

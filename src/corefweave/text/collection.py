@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from corefweave.documents import Document, Kind, Span
-from corefweave.text.language import DEFAULT, Language
+from corefweave.text.lang import ENGLISH, Language
 from corefweave.text.sentences import paragraph_starts
 from corefweave.text.words import normalise
 
@@ -22,7 +22,7 @@ class Sentence(NamedTuple):
     ends: tuple[int, ...]
 
 
-class Site(NamedTuple):
+class MentionSpan(NamedTuple):
     """Where a mention is. One that overruns its sentence is read up to the sentence's end."""
 
     document: int
@@ -32,17 +32,26 @@ class Site(NamedTuple):
     words: slice  # of the sentence
 
 
+class Block(NamedTuple):
+    """A subtopic or, if that is too large, a part of it."""
+
+    number: int
+    subtopic: int
+    sentences: list[int]
+    mentions: list[int]
+
+
 class Collection:
     """Numbered by content, so that neither ids nor file order can change a result."""
 
-    def __init__(self, documents: Iterable[Document], language: Language = DEFAULT) -> None:
+    def __init__(self, documents: Iterable[Document], language: Language = ENGLISH) -> None:
         self.language = language
         self.documents = sorted(documents, key=_content_key)
         self.sentences: list[Sentence] = []
-        self.sites: list[Site] = []
+        self.mentions: list[MentionSpan] = []
         self.document_sentences: list[range] = []
         self.paragraphs: list[range] = []  # of sentences
-        self.sentence_sites: list[list[int]] = []
+        self.sentence_mentions: list[list[int]] = []
         for number, document in enumerate(self.documents):
             self._add(number, document)
 
@@ -50,7 +59,7 @@ class Collection:
         spans = self.language.find_words(document.text)
         words = tuple(normalise(document.text[start:end]) for start, end in spans)
         offsets, ends = tuple(span[0] for span in spans), tuple(span[1] for span in spans)
-        mention_words = {
+        word_spans = {
             (start, end, kind): (bisect_right(ends, start), bisect_left(offsets, end))
             for start, end, kind in _distinct_mentions(document)
         }
@@ -58,7 +67,7 @@ class Collection:
             starts = self.language.sentence_starts(document.text, spans, words)
         else:
             starts = {bisect_right(ends, start) for start, _ in document.sentences}
-        for first, stop in mention_words.values():
+        for first, stop in word_spans.values():
             starts.difference_update(range(first + 1, stop))
         bounds = [
             piece
@@ -71,20 +80,20 @@ class Collection:
             self.sentences.append(
                 Sentence(number, position, words[first:stop], offsets[first:stop], ends[first:stop])
             )
-            self.sentence_sites.append([])
+            self.sentence_mentions.append([])
         self.document_sentences.append(range(base, len(self.sentences)))
         breaks = paragraph_starts(document.text, spans)
         openers = [base + position for position, first in enumerate(bounds) if first in breaks]
         self.paragraphs += [range(*ends) for ends in pairwise([*openers, len(self.sentences)])]
-        for (start, end, kind), (first, stop) in mention_words.items():
+        for (start, end, kind), (first, stop) in word_spans.items():
             position = bisect_right(bounds, first) - 1
             size = len(self.sentences[base + position].words)
             inside = slice(first - bounds[position], min(stop - bounds[position], size))
-            self.sentence_sites[base + position].append(len(self.sites))
-            self.sites.append(Site(number, (start, end), kind, base + position, inside))
+            self.sentence_mentions[base + position].append(len(self.mentions))
+            self.mentions.append(MentionSpan(number, (start, end), kind, base + position, inside))
 
-    def site_words(self, site: Site) -> tuple[str, ...]:
-        return self.sentences[site.sentence].words[site.words]
+    def mention_words(self, mention: MentionSpan) -> tuple[str, ...]:
+        return self.sentences[mention.sentence].words[mention.words]
 
     def sentence_text(self, number: int, words: slice = slice(None)) -> str:
         """As the document has it."""
@@ -93,13 +102,13 @@ class Collection:
         return text[sentence.offsets[words][0] : sentence.ends[words][-1]]
 
     def gold_chains(self) -> list[str | None]:
-        """The chain that each site came with. For training and scoring; no model reads it."""
+        """The chain that each mention came with. For training and scoring; no model reads it."""
         chains = {
             (number, (mention.start, mention.end), mention.kind): mention.chain
             for number, document in enumerate(self.documents)
             for mention in reversed(document.mentions or ())
         }
-        return [chains[site.document, site.span, site.kind] for site in self.sites]
+        return [chains[member.document, member.span, member.kind] for member in self.mentions]
 
 
 def _distinct_mentions(document: Document) -> list[tuple[int, int, Kind]]:

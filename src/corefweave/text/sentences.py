@@ -1,24 +1,24 @@
 """Sentence boundaries that come out alike for natural, hard-wrapped and tokenised text."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 
 from corefweave.documents import Span
 
 WIDEST_WRAP = 132
 
-# Abbreviations that are usually followed by a name or a number, not by a new sentence.
-_ABBREVIATIONS = frozenset(
-    "mr mrs ms dr prof st mt ft jr sr gen gov sen rep rev lt col sgt capt cpl maj det adm "
-    "vs inc corp co ltd jan feb aug sept sep oct nov dec".split()
-)
-_OPENERS = frozenset("The He She It They We But This There In".split())  # even after one of those
 _STOPS = frozenset(".!?…")
 _CLOSERS = frozenset("\"')]")
 
 
-def sentence_starts(text: str, spans: Sequence[Span], words: Sequence[str]) -> set[int]:
+def sentence_starts(
+    text: str,
+    spans: Sequence[Span],
+    words: Sequence[str],
+    abbreviations: Container[str],
+    openers: Container[str],
+) -> set[int]:
     """The indices of the words that begin a sentence."""
     paragraphs = paragraph_starts(text, spans)
     starts = set(paragraphs)
@@ -26,7 +26,7 @@ def sentence_starts(text: str, spans: Sequence[Span], words: Sequence[str]) -> s
     for index in range(1, len(words)):
         in_quote ^= words[index - 1] == '"'
         closing = words[index] in _CLOSERS and (in_quote or words[index] != '"')
-        if not closing and _follows_a_stop(words, index, in_quote):
+        if not closing and _follows_a_stop(words, index, in_quote, abbreviations, openers):
             starts.add(index)
         in_quote &= index not in paragraphs
     return starts
@@ -56,7 +56,13 @@ def _wrap_width(text: str) -> float:
     )
 
 
-def _follows_a_stop(words: Sequence[str], index: int, in_quote: bool) -> bool:
+def _follows_a_stop(
+    words: Sequence[str],
+    index: int,
+    in_quote: bool,
+    abbreviations: Container[str],
+    openers: Container[str],
+) -> bool:
     word, stop = words[index], index - 1
     if words[stop] == '"' and in_quote:
         return False
@@ -67,7 +73,5 @@ def _follows_a_stop(words: Sequence[str], index: int, in_quote: bool) -> bool:
     before = words[stop - 1] if stop else ""
     is_initial = len(before) == 1 and before.isalpha() and words[stop - 2] != "'"
     return (
-        words[stop] != "."
-        or word in _OPENERS
-        or not (is_initial or before.lower() in _ABBREVIATIONS)
+        words[stop] != "." or word in openers or not (is_initial or before.lower() in abbreviations)
     )

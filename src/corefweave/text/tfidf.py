@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 from corefweave.text.collection import Collection
-from corefweave.text.lemmas import content_lemmas, name_lemmas
 
 LEAD_SENTENCES = 6
 
@@ -44,8 +43,10 @@ def document_views(
     bags: dict[str, list[list[str]]] = {"wording": [], "names": [], "lead": []}
     for document in documents:
         sentences = [collection.sentences[i].words for i in document]
-        lemmas = [content_lemmas(words) for words in sentences]
+        lemmas = [collection.language.content_lemmas(words) for words in sentences]
         bags["wording"].append([t for run in lemmas for t in (*run, *map(" ".join, pairwise(run)))])
-        bags["names"].append(name_lemmas(word for words in sentences for word in words))
+        bags["names"].append(
+            collection.language.name_lemmas(word for words in sentences for word in words)
+        )
         bags["lead"].append([term for run in lemmas[:LEAD_SENTENCES] for term in run])
     return {view: tfidf(terms, commonest=commonest) for view, terms in bags.items()}

@@ -1,0 +1,1 @@
+"""Joining chains across the blocks of a story."""

@@ -1,0 +1,39 @@
+"""The table of links that every system ends with: chains are its connected parts.
+
+Its columns are those of `tables.LINKS`.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from corefweave.components.agglomeration import Link, components
+from corefweave.storage.tables import LINKS
+from corefweave.text.collection import Collection
+
+
+class Linked(NamedTuple):
+    collection: Collection  # with the mentions that were given or found
+    links: pd.DataFrame
+    includes: list[tuple[int, int]]  # split antecedents: a mention of a whole, and one of a part
+
+
+def link_table(links: Iterable[Link], source: str) -> pd.DataFrame:
+    """For links that come with no bridge and no path."""
+    rows = [(first, second, score, source, (), ()) for first, second, score in links]
+    return pd.DataFrame(rows, columns=list(LINKS)).astype({"first": int, "second": int})
+
+
+def join_links(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    filled = [table for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else link_table([], "")
+
+
+def renumbered(links: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
+    return links.assign(**{end: numbers[links[end].to_numpy()] for end in ("first", "second")})
+
+
+def chains_of(links: pd.DataFrame, count: int) -> np.ndarray:
+    return components(count, links[["first", "second"]].to_numpy())

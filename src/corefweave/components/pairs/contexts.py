@@ -1,0 +1,88 @@
+"""What a mention is like by itself."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from corefweave.text.collection import Collection, MentionSpan
+from corefweave.text.lang import Language
+
+NEAR_WORDS = 5  # content words on each side of a mention that are aligned one by one
+
+
+class MentionContext:
+    """A mention with its head, and the content words on either side."""
+
+    def __init__(self, collection: Collection, mention: MentionSpan) -> None:
+        self.mention = mention
+        self.language = language = collection.language
+        self.sentence = collection.sentences[mention.sentence]
+        self.words = collection.mention_words(mention)
+        self.lemmas = [language.lemma(word) for word in self.words if word[0].isalnum()] or list(
+            self.words
+        )
+        self.head_position = mention.words.start + language.head_index(self.words)
+        self.head_word = self.sentence.words[self.head_position]
+        self.head = language.lemma(self.head_word)
+        self.pronoun = [
+            self.words[0].lower() in group and len(self.words) == 1
+            for group in language.pronoun_classes
+        ]
+        self.previous_word = ("", *self.sentence.words)[mention.words.start].lower()
+        self.positions = range(mention.words.start, mention.words.stop)
+        content, self._lemmas, self._names = _content(language, self.sentence.words)
+        # Both run outwards from the mention.
+        self.before = content[: bisect_left(content, mention.words.start)][::-1]
+        self.after = content[bisect_left(content, mention.words.stop) :]
+        self.near = self.before[:NEAR_WORDS] + self.after[:NEAR_WORDS]
+
+    def lemmas_at(self, positions: Iterable[int]) -> list[str]:
+        return [self._lemmas[position] for position in positions]
+
+    def names_at(self, positions: Iterable[int]) -> list[str]:
+        return [self._lemmas[position] for position in positions if position in self._names]
+
+
+@lru_cache(maxsize=4096)
+def _content(language: Language, words: tuple[str, ...]) -> tuple[list[int], list[str], set[int]]:
+    """Where a sentence's content words are, every word's lemma, and where its names are."""
+    content = [index for index, word in enumerate(words) if language.is_content(word)]
+    return (
+        content,
+        list(map(language.lemma, words)),
+        {i for i in content if not words[i][0].islower()},
+    )
+
+
+def mention_features(mentions: list[MentionContext]) -> Tensor:
+    sentences = len({m.mention.sentence for m in mentions})
+    head_counts = Counter(m.head for m in mentions)
+    return torch.tensor(
+        [
+            [
+                *m.pronoun,
+                m.mention.kind == "event",
+                math.log(len(m.words)),
+                math.log(len(m.head)),
+                m.language.is_content(m.head_word),
+                m.head_word[0].isupper(),
+                any(word[0].isdigit() for word in m.words),
+                m.head_word.lower() != m.head,
+                *(m.head_word.lower().endswith(ending) for ending in m.language.endings),
+                math.sqrt(head_counts[m.head] / sentences),
+                head_counts[m.head] == 1,
+                1 / (1 + m.sentence.position),
+                1 / (1 + len(m.before)),
+                math.log(len(m.sentence.words)),
+                m.sentence.words[: m.mention.words.start].count('"') % 2,
+                *(m.previous_word in group for group in m.language.opener_classes),
+            ]
+            for m in mentions
+        ],
+        dtype=torch.float32,
+    )

@@ -1,0 +1,147 @@
+"""The span ranker, after Lee et al. 2018 without higher-order inference, and its training."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
+
+from corefweave.components.within.span_ranker.inputs import Input
+from corefweave.components.within.span_ranker.pairs import Antecedents, PairScorer
+from corefweave.components.within.span_ranker.spans import SpanFinder, Spans
+from corefweave.config import RankerSettings
+from corefweave.encoders.torch_backend import Encoder
+from corefweave.encoders.vectors import Vectors
+from corefweave.nn.devices import device, encoder_precision
+from corefweave.nn.layers import span_means
+from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.text.collection import Collection, MentionSpan
+
+
+class Gold(NamedTuple):
+    chains: Tensor  # [words, longest]: the chain of the span from each word, or -1
+    includes: Tensor  # [pairs, 2]: a chain, and one of its parts
+
+
+class Ranker(nn.Module):
+    def __init__(self, vectors: Vectors, settings: RankerSettings) -> None:
+        super().__init__()
+        layers = vectors.settings.layers
+        self.finder = SpanFinder(len(layers) * vectors.width, settings)
+        self.pairs = PairScorer(len(layers) + 2, settings)
+        self.encoder = None
+        if settings.trained_layers:
+            self.encoder = Encoder(vectors.settings.name)
+            self.encoder.keep_lower(layers[-1])
+            dropped = self.encoder.depth - layers[-1]
+            self.encoder.unfreeze_top(dropped + settings.trained_layers, settings.adapter_rank)
+
+    def forward(
+        self, vectors: Vectors, text: Input, wanted: Tensor | None, only_wanted: bool = False
+    ) -> tuple[Spans, Antecedents, Tensor]:
+        text = Input._make(p.to(device()) if isinstance(p, Tensor) else p for p in text)
+        words = self._words(vectors, text)
+        with encoder_precision():
+            spans, logits = self.finder(
+                words, text, None if wanted is None else wanted.to(device()), only_wanted
+            )
+            return spans, self.pairs(spans, text), logits
+
+    def _words(self, vectors: Vectors, text: Input) -> Tensor:
+        """[words, layers, width]: from the cache or, if some layers train, passage by passage."""
+        if self.encoder is None:
+            return vectors.words(text.sentences).to(device())
+        tokenized = self.encoder.tokenize(vectors.passages(text.sentences))
+        states = self.encoder([tokens.ids for tokens in tokenized], vectors.settings.layers)
+        pairs = zip(states, tokenized, strict=True)
+        return torch.cat([span_means(own, tokens.words.to(device())) for own, tokens in pairs])
+
+    def loss(self, vectors: Vectors, text: Input, gold: Gold) -> Tensor:
+        chains, includes = gold.chains.to(device()).long(), gold.includes.to(device())
+        spans, antecedents, logits = self(vectors, text, chains >= 0)
+        real = logits.isfinite()
+        mentions = binary_cross_entropy_with_logits(
+            logits[real], (chains >= 0)[real].float(), reduction="sum"
+        )
+        own = chains[spans.first, spans.last - spans.first]
+        theirs = own[antecedents.spans]
+        linked = (theirs == own[:, None]) & (theirs >= 0) & antecedents.logits.isfinite()
+        links = _marginal(antecedents.logits, linked) + _marginal(antecedents.coarse, linked) / 4
+        ends = torch.stack([own[:, None].expand_as(theirs), theirs], dim=2)
+        parts = _inclusion(antecedents.includes, torch.stack([ends, ends.flip(2)], dim=2), includes)
+        return (links + mentions / 2 + parts) / 200
+
+
+def _marginal(logits: Tensor, linked: Tensor) -> Tensor:
+    """Any gold antecedent will do; a span without one must choose none."""
+    logits = nn.functional.pad(logits, (1, 0))
+    right = torch.cat([~linked.any(1, keepdim=True), linked], dim=1)
+    return (logits.logsumexp(1) - logits.masked_fill(~right, -torch.inf).logsumexp(1)).sum()
+
+
+def _inclusion(logits: Tensor, chains: Tensor, gold: Tensor) -> Tensor:
+    """A chain includes another if any pair of their mentions says so."""
+    real = logits.isfinite()
+    logits, chains = logits[real], chains[real]
+    matches = (chains == gold[:, None]).all(2)  # [gold pairs, mention pairs]
+    matches = matches[matches.any(1)]
+    found = logits.masked_fill(~matches, -torch.inf).logsumexp(1)
+    return 2 * softplus(-found).sum() + softplus(logits[~matches.any(0)]).sum()
+
+
+def mention_places(collection: Collection, text: Input) -> Iterator[tuple[MentionSpan, int, int]]:
+    """The document's own mentions, each with its first and last word in the document."""
+    before = 0
+    for sentence in text.sentences:
+        for mention in map(collection.mentions.__getitem__, collection.sentence_mentions[sentence]):
+            yield mention, before + mention.words.start, before + mention.words.stop - 1
+        before += len(collection.sentences[sentence].words)
+
+
+def gold_of(collection: Collection, text: Input, longest: int) -> Gold:
+    document = collection.documents[text.document]
+    chain_of = {(m.start, m.end): m.chain for m in document.mentions or ()}
+    numbers = {chain: number for number, chain in enumerate(dict.fromkeys(chain_of.values()))}
+    chains = torch.full((len(text.terms), longest), -1, dtype=torch.int32)
+    for mention, first, last in mention_places(collection, text):
+        if last - first < longest:
+            chains[first, last - first] = numbers[chain_of[mention.span]]
+    includes = [
+        (numbers[whole], numbers[part])
+        for whole, parts in (document.includes or {}).items()
+        for part in parts
+        if whole in numbers and part in numbers
+    ]
+    return Gold(chains, torch.tensor(includes, dtype=torch.long).view(-1, 2))
+
+
+def train_ranker(
+    collection: Collection,
+    vectors: Vectors,
+    texts: Sequence[Input],
+    settings: RankerSettings,
+    run: Run,
+    *,
+    name: str,
+) -> Ranker:
+    torch.manual_seed(run.seed)
+    ranker = Ranker(vectors, settings)
+    sample = (text.sentences[len(text.sentences) // 2] for text in texts[:1000])
+    ranker.finder.standardise.fit(vectors.words(sample).flatten(1))
+    gold = [gold_of(collection, text, settings.longest_span) for text in texts]
+
+    def loss(batch: np.ndarray) -> Tensor:
+        return torch.stack([ranker.loss(vectors, texts[i], gold[i]) for i in batch]).mean()
+
+    fit(
+        ranker,
+        lambda rng: shuffled_batches(len(texts), settings.batch_size, rng),
+        loss,
+        settings,
+        run,
+        name=name,
+        gentle=None if settings.adapter_rank else ranker.encoder,
+    )
+    return ranker

@@ -1,0 +1,1 @@
+"""The research corpora and their downloads."""

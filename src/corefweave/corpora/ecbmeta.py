@@ -1,0 +1,66 @@
+"""ECB+META (Ahmed et al. 2024): ECB+ dev and test, with the event triggers made metaphors."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from corefweave.corpora import ecbplus
+from corefweave.corpora.tokenised import lay_out
+from corefweave.documents import Document, Mention
+from corefweave.storage.files import read_json
+from corefweave.storage.progress import log
+
+
+def read(archive: Path, validated_sentences: Path, tasks: Path) -> list[Document]:
+    """ECB+ gives the chains and the other sentences. `old_sentence` leaks, and is never read."""
+    records = {record["mention_id"]: record for record in read_json(tasks)}
+    originals = [
+        (document, {key: own for key, own in mentions.items() if own.kind == "event"})
+        for document, mentions in ecbplus.read_with_ids(archive, validated_sentences)
+        if document.split != "train"
+    ]
+    documents = [_rewritten(document, events, records) for document, events in originals]
+    if lost := sum(len(events) for _, events in originals) - sum(
+        len(d.mentions or ()) for d in documents
+    ):
+        log.warning(
+            "%s has no span for %d of ECB+'s event mentions; they are left out.", tasks, lost
+        )
+    return documents
+
+
+def _rewritten(
+    document: Document, events: Mapping[str, Mention], records: Mapping[str, Any]
+) -> Document:
+    originals = document.sentences or ()
+    texts = {span: document.text[slice(*span)] for span in originals}
+    placed = defaultdict(list)
+    for key, event in events.items():
+        record = records.get(f"{document.id}.xml_{key}")
+        if record and record["spans"]:
+            sentence = next(span for span in originals if span[0] <= event.start < span[1])
+            placed[sentence].append((event, record))
+    # A sentence's records may differ in case, which moves no offset.
+    texts |= {sentence: own[0][1]["text"] for sentence, own in placed.items()}
+    layout = lay_out((sentence, sentence, text) for sentence, text in texts.items())
+
+    mentions = []
+    for sentence, own in placed.items():
+        for event, record in own:
+            start = (
+                layout.sentences[sentence][0] + len(texts[sentence].lstrip()) - len(texts[sentence])
+            )
+            span = record["spans"][0]
+            mentions.append(
+                event.model_copy(
+                    update={"start": start + span["start"], "end": start + span["end"]}
+                )
+            )
+    changes = {
+        "text": layout.text,
+        "mentions": sorted(mentions, key=lambda mention: (mention.start, mention.end)),
+        "sentences": list(layout.sentences.values()),
+        "annotated": [layout.sentences[span] for span in document.annotated or ()],
+    }
+    return Document.model_validate(dict(document) | changes)

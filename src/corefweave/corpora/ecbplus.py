@@ -1,0 +1,82 @@
+"""ECB+ (Cybulska and Vossen 2014), with the usual split and only its validated sentences."""
+
+import csv
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from corefweave.corpora.tokenised import lay_out
+from corefweave.documents import Document, Kind, Mention
+from corefweave.formats.lines import read_lines
+
+DEV_TOPICS = (2, 5, 12, 18, 21, 23, 34, 35)
+FIRST_TEST_TOPIC = 36
+
+Identified = tuple[Document, dict[str, Mention]]  # and its mentions by their `m_id`
+
+
+def read(archive: Path, validated_sentences: Path) -> list[Document]:
+    return [document for document, _ in read_with_ids(archive, validated_sentences)]
+
+
+def read_with_ids(archive: Path, validated_sentences: Path) -> list[Identified]:
+    validated = defaultdict(set)
+    for topic, file, sentence in csv.reader(filter(None, read_lines(validated_sentences)[1:])):
+        validated[f"{topic.strip()}_{file.strip()}"].add(sentence.strip())
+    with ZipFile(archive) as files:
+        paths = [PurePosixPath(name) for name in sorted(files.namelist())]
+        return [
+            _document(
+                path.stem, ElementTree.fromstring(files.read(str(path))), validated[path.stem]
+            )
+            for path in paths
+            if path.suffix == ".xml" and not path.name.startswith(".")
+        ]
+
+
+def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Identified:
+    topic = int(name.split("_")[0])
+    subtopic = "ecbplus" if name.endswith("ecbplus") else "ecb"
+    tokens = [(t.attrib["sentence"], t.attrib["t_id"], t.text or "") for t in root.iter("token")]
+    sentence_of = {token: sentence for sentence, token, _ in tokens}
+    if subtopic == "ecbplus" and "0" not in validated:
+        # Only these files open with a URL, so it would give the gold subtopic away.
+        tokens = [token for token in tokens if token[0] != "0"]
+    layout = lay_out(tokens)
+
+    chains = {
+        source.attrib["m_id"]: relation.get("note")
+        if relation.tag == "CROSS_DOC_COREF"
+        else f"{name}/r{relation.attrib['r_id']}"
+        for relation in root.iterfind("Relations/*")
+        for source in relation.iter("source")
+    }
+    mentions = {}
+    for markable in root.iterfind("Markables/*"):
+        anchors = [anchor.attrib["t_id"] for anchor in markable.iter("token_anchor")]
+        if anchors and sentence_of[anchors[0]] in validated:
+            key = markable.attrib["m_id"]
+            kind: Kind = "event" if markable.tag.startswith(("ACTION", "NEG_ACTION")) else "entity"
+            start, end = layout.span(anchors)
+            chain = chains.get(key, f"{name}/m{key}")
+            # A few chains mix events with entities; the two kinds are counted apart.
+            mentions[key] = Mention(start=start, end=end, kind=kind, chain=f"{kind}/{chain}")
+
+    document = Document.model_validate(
+        {
+            "id": name,
+            "text": layout.text,
+            "mentions": sorted(mentions.values(), key=lambda own: (own.start, own.end)),
+            "sentences": list(layout.sentences.values()),
+            "annotated": [span for key, span in layout.sentences.items() if key in validated],
+            "split": "test"
+            if topic >= FIRST_TEST_TOPIC
+            else "dev"
+            if topic in DEV_TOPICS
+            else "train",
+            "topic": str(topic),
+            "subtopic": f"{topic}{subtopic}",
+        }
+    )
+    return document, mentions

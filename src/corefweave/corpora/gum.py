@@ -1,0 +1,75 @@
+"""GUM's RST trees (Zeldes 2017), as documents with the keys `edus`, `tree` and `genre`."""
+
+import re
+from itertools import accumulate
+from pathlib import Path
+from zipfile import ZipFile
+
+from corefweave.corpora.tokenised import lay_out
+from corefweave.documents import Document
+from corefweave.text.rst import Node
+
+_DIS_NODE = re.compile(
+    r"\( (Root|Nucleus|Satellite) \((?:span|leaf) (\d+) ?(\d*)\)"
+    r"(?: \(rel2par (\S+)\))?(?: \(text _!(.*)_!\))?"
+)
+
+
+def read(archive: Path) -> list[Document]:
+    documents = []
+    with ZipFile(archive) as files:
+        # GitHub's archives put everything inside one top folder.
+        splits = min((name for name in files.namelist() if name.endswith("splits.md")), key=len)
+        top = splits.removesuffix("splits.md")
+        for split, names in re.findall(
+            r"## (train|dev|test)\s([^#]*)", files.read(splits).decode()
+        ):
+            for name in re.findall(r"GUM_(?!reddit)\w+", names):  # Reddit's texts are blanked
+                dis = files.read(f"{top}rst/lisp_binary/{name}.dis").decode()
+                conllu = files.read(f"{top}dep/{name}.conllu").decode()
+                documents.append(_document(name, split, dis, conllu))
+    return documents
+
+
+def _document(name: str, split: str, dis: str, conllu: str) -> Document:
+    units, tree = _read_tree(dis)
+    rows = [
+        (sentence, line.split("\t"))
+        for sentence, lines in enumerate(re.split(r"\n\s*\n", conllu))
+        for line in lines.split("\n")
+        if re.match(r"\d+\t", line)
+    ]
+    layout = lay_out((sentence, index, row[1]) for index, (sentence, row) in enumerate(rows))
+    bounds = list(accumulate((len(unit.split()) for unit in units), initial=0))
+    return Document.model_validate(
+        {
+            "id": name,
+            "text": layout.text,
+            "sentences": list(layout.sentences.values()),
+            "split": split,
+            "genre": name.split("_")[1],
+            "edus": [layout.tokens[first][0] for first in bounds[:-1]],
+            "tree": tree,
+        }
+    )
+
+
+def _read_tree(dis: str) -> tuple[list[str], list[Node]]:
+    """A .dis file lists each constituent, with its role towards its parent, in pre-order."""
+    constituents = [
+        (int(first) - 1, int(last or first), role[0], relation, text)
+        for role, first, last, relation, text in _DIS_NODE.findall(dis)
+    ]
+    by_span = {(start, stop): (role, relation) for start, stop, role, relation, _ in constituents}
+    tree = []
+    for index, (start, stop, *_) in enumerate(constituents):
+        if stop - start > 1:
+            middle = constituents[index + 1][1]
+            (left, left_relation), (right, right_relation) = (
+                by_span[start, middle],
+                by_span[middle, stop],
+            )
+            relation = right_relation if left_relation == "span" else left_relation
+            coarse = relation if relation == "same-unit" else relation.split("-")[0]
+            tree.append(Node(start, middle, stop, left + right, coarse))
+    return [text for start, stop, _, _, text in constituents if stop - start == 1], tree

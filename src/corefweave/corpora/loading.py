@@ -1,0 +1,114 @@
+"""Getting a corpus: bundled, from a local copy or by download, and checked."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from corefweave.corpora.sources import SOURCES, Source
+from corefweave.documents import KINDS, Document
+from corefweave.errors import CorefweaveError
+from corefweave.formats.jsonl import read_documents
+from corefweave.storage.files import cache_folder, file_digest
+from corefweave.storage.progress import log
+
+RETRIES = 3
+DEMO_FOLDER = Path(__file__).parents[1] / "demo"
+
+
+def local_files(name: str, role: str, data_dir: Path | None) -> list[Path] | None:
+    """The files of a corpus or treebank (for the stage `role`) that needs no download."""
+    if name == "demo":
+        return [DEMO_FOLDER / f"{role}.jsonl"]
+    if data_dir is None:
+        return None
+    source = SOURCES[name]
+    return [data_dir.expanduser() / source.path(file) for file in source.files]
+
+
+def copy_protocol(name: str, data_dir: Path | None) -> dict[str, Any]:
+    """Whether scores on this copy of a corpus can be set beside published ones."""
+    if name not in SOURCES:
+        return {"copy": "own", "comparable": False}
+    local = local_files(name, "corpus", data_dir)
+    if not local or [*map(file_digest, local)] == [file.sha256 for file in SOURCES[name].files]:
+        return {"copy": "upstream", "comparable": True}
+    # ECB+ differs only in how it is zipped, and its counts are checked to the mention.
+    return {"copy": "local, not known to be upstream's", "comparable": name == "ecbplus"}
+
+
+def check_present(name: str, paths: Sequence[Path]) -> None:
+    for path in paths:
+        if not path.is_file():
+            advice = "unset data_dir and COREFWEAVE_DATA to have it downloaded"
+            raise CorefweaveError(
+                f"The corpus {name} is missing: there is no {path}. Put it there, or "
+                f"{advice if name in SOURCES else 'set its path in the config'}."
+            )
+
+
+def load(name: str, role: str, data_dir: Path | None) -> list[Document]:
+    paths = local_files(name, role, data_dir) or download(SOURCES[name])
+    check_present(name, paths)
+    return read_documents(paths[0]) if name == "demo" else read_checked(SOURCES[name], paths)
+
+
+def download(source: Source) -> list[Path]:
+    import pooch  # slow to import
+    import requests
+
+    fetcher = pooch.create(
+        cache_folder() / "downloads",
+        base_url="",
+        registry={source.path(file): file.sha256 for file in source.files},
+        urls={source.path(file): file.url for file in source.files},
+        retry_if_failed=RETRIES,
+    )
+    pooch.get_logger().setLevel("ERROR")
+    paths = []
+    for file in source.files:
+        log.info("Fetching %s", file.url)
+        advice = f"or save a copy as DIR/{source.path(file)} and set data_dir=DIR."
+        try:
+            paths.append(Path(fetcher.fetch(source.path(file))))
+        except requests.RequestException as error:
+            raise CorefweaveError(
+                f"Cannot download {file.url} ({type(error).__name__}). "
+                f"Check your connection, {advice}"
+            ) from error
+        except ValueError as error:
+            raise CorefweaveError(
+                f"{file.url} does not have the expected checksum, and was discarded. "
+                f"Try again, {advice}"
+            ) from error
+    return paths
+
+
+def read_checked(source: Source, paths: Sequence[Path]) -> list[Document]:
+    """A local copy may have been packed anew, so it is judged by its counts, not its bytes."""
+    advice = f"Replace the copy in {paths[-1].parent}, or delete it if it was downloaded."
+    try:
+        documents = source.read(*paths)
+    except (BadZipFile, ParseError, LookupError, ValueError) as error:
+        raise CorefweaveError(f"Cannot read {source.name} ({error!r}). {advice}") from error
+    for split, expected in source.counts.items():
+        found = count([document for document in documents if document.split == split])
+        for what, number in expected.items():
+            if found[what] < number or (found[what] > number and source.complete):
+                raise CorefweaveError(
+                    f"{source.name} {split} should have {number:,} {what}, "
+                    f"not {found[what]:,}. {advice}"
+                )
+    return documents
+
+
+def count(documents: Sequence[Document]) -> dict[str, int]:
+    counts = {
+        "documents": len(documents),
+        "EDUs": sum(len(getattr(d, "edus", ())) for d in documents),
+    }
+    for kind in KINDS:
+        chains = [m.chain for d in documents for m in d.mentions or () if m.kind == kind]
+        counts |= {f"{kind} mentions": len(chains), f"{kind} chains": len(set(chains))}
+    return counts

@@ -1,0 +1,156 @@
+"""The one wrapper around pretrained encoders."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+
+from corefweave.encoders.hub import SPLITTABLE, model_folder
+from corefweave.errors import CorefweaveError
+from corefweave.nn.devices import device, encoder_precision, equal_batches, pad
+from corefweave.text.words import render
+
+# A text is padded by its own length alone, so its vectors are the same in any batch.
+PADDING_STEP = 4
+
+_LAYER = re.compile(r"\blayers?\.(\d+)\.")
+
+
+class Tokens(NamedTuple):
+    ids: torch.Tensor  # [tokens], the two special tokens included
+    words: torch.Tensor  # [words, 2]: each word's first token and the one after its last
+
+
+class Encoder(torch.nn.Module):
+    """A frozen pretrained model with its tokenizer. `head` names a transformers auto class."""
+
+    def __init__(self, name: str, *, head: str = "AutoModel") -> None:
+        import transformers  # slow to import
+
+        super().__init__()
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        folder = model_folder(name)
+        self.name = name
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        self.model: Any = getattr(transformers, head).from_pretrained(folder, dtype=torch.float32)
+        self.width: int = self.model.config.hidden_size
+        self.depth: int = self.model.config.num_hidden_layers
+        self.splittable = self.model.config.model_type in SPLITTABLE
+        # RoBERTa and its kin keep two positions for padding.
+        self.max_tokens: int = self.model.config.max_position_embeddings - 2
+        self.requires_grad_(False).eval().to(device())
+
+    def tokenize(self, passages: Sequence[Sequence[Sequence[str]]]) -> list[Tokens]:
+        """Tokenize passages, each a run of sentences, each a run of words."""
+        texts, word_spans = [], []
+        for sentences in passages:
+            text, spans = "", []
+            for sentence, inner_spans in map(render, sentences):
+                text += " "
+                spans += [(len(text) + start, len(text) + end) for start, end in inner_spans]
+                text += sentence
+            texts.append(text)
+            word_spans.append(np.array(spans))
+        # split_special_tokens: a "<s>" or "[SEP]" in the user's text stays text.
+        encoded = self.tokenizer(texts, return_offsets_mapping=True, split_special_tokens=True)
+        return [
+            Tokens(torch.tensor(ids), _word_tokens(spans, np.array(offsets)[1:-1]))
+            for ids, offsets, spans in zip(
+                encoded["input_ids"], encoded["offset_mapping"], word_spans, strict=True
+            )
+        ]
+
+    def keep_lower(self, layers: int) -> None:
+        """Drop the layers above, where the family allows it."""
+        if layers > self.depth:
+            raise CorefweaveError(f"{self.name} has {self.depth} layers, so no layer {layers}.")
+        if self.splittable:
+            del self.model.encoder.layer[layers:]
+
+    def unfreeze_top(self, layers: int, adapter_rank: int) -> None:
+        """Train the top layers: through LoRA adapters or, at rank 0, weight by weight."""
+        top = {
+            name: module
+            for name, module in self.model.named_modules()
+            if (number := _LAYER.search(name)) and int(number[1]) >= self.depth - layers
+        }
+        if not adapter_rank:
+            for module in [self.model] if layers >= self.depth else top.values():
+                module.requires_grad_(True)
+            return
+        import peft  # slow to import
+
+        targets = [name for name, module in top.items() if isinstance(module, torch.nn.Linear)]
+        adapters = peft.LoraConfig(
+            r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules=targets
+        )
+        peft.inject_adapter_in_model(adapters, self.model)
+        for module in self.model.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = 0.0  # slow on a CPU, and adapters are too small to need it
+
+    def merge_adapters(self) -> None:
+        """Fold the adapters into the weights, which is faster, once training is over."""
+        for module in self.model.modules():
+            if hasattr(module, "lora_A"):
+                module.merge()
+
+    def forward(self, texts: Sequence[torch.Tensor], layers: Sequence[int]) -> list[torch.Tensor]:
+        """Each text's token ids as [tokens, layers, width].
+
+        A text too long for the model is read in windows; none of it is cut off.
+        """
+        owners, windows = [], []
+        for owner, ids in enumerate(texts):
+            for inner in ids[1:-1].split(self.max_tokens - 2):
+                owners.append(owner)
+                windows.append(torch.cat([ids[:1], inner, ids[-1:]]))
+        outputs = {}
+        sizes = [min(len(own) + -len(own) % PADDING_STEP, self.max_tokens) for own in windows]
+        for batch in equal_batches(sizes):
+            ids, mask = (
+                torch.nn.functional.pad(rows, (0, sizes[batch[0]] - rows.shape[1]))
+                for rows in pad([windows[index] for index in batch])
+            )
+            ids = ids.masked_fill(~mask, self.tokenizer.pad_token_id)
+            with encoder_precision():
+                output = self.model(ids, attention_mask=mask.long(), output_hidden_states=True)
+            states = torch.stack([output.hidden_states[layer].float() for layer in layers], dim=2)
+            for index, row in zip(batch, states, strict=True):
+                outputs[index] = row[: len(windows[index])]
+        parts: list[list[torch.Tensor]] = [[] for _ in texts]
+        for index, owner in enumerate(owners):
+            parts[owner].append(outputs[index])
+        return [
+            torch.cat([own[0][:1], *(part[1:-1] for part in own), own[-1][-1:]]) for own in parts
+        ]
+
+    def run_layer(
+        self, number: int, queries: torch.Tensor, context: torch.Tensor, bias: torch.Tensor
+    ) -> torch.Tensor:
+        """Layer `number` (from 0) of a splittable model, in which `queries` attend to `context`.
+
+        `bias` is added to the attention logits, [batch, heads, queries, context].
+        """
+        layer = self.model.encoder.layer[number]
+        own = layer.attention.self
+        heads = self.model.config.num_attention_heads
+        with encoder_precision():
+            query, key, value = (
+                states.unflatten(-1, (heads, -1)).transpose(1, 2)
+                for states in (own.query(queries), own.key(context), own.value(context))
+            )
+            attended = scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
+            mixed = layer.attention.output(attended.transpose(1, 2).flatten(2), queries)
+            return layer.output(layer.intermediate(mixed), mixed).float()
+
+
+def _word_tokens(words: np.ndarray, tokens: np.ndarray) -> torch.Tensor:
+    first = np.searchsorted(tokens[:, 1], words[:, 0], side="right")
+    stop = np.searchsorted(tokens[:, 0], words[:, 1], side="left")
+    # A word that the tokenizer drops, such as a control character, borrows the next token.
+    return torch.from_numpy(np.stack([first, np.maximum(stop, first + 1)], axis=1) + 1)

@@ -1,0 +1,143 @@
+"""Token vectors for every sentence of a collection, encoded once and kept on disk."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import NamedTuple
+
+import torch
+
+from corefweave.config import EncoderSettings
+from corefweave.encoders.cache import VectorCache
+from corefweave.encoders.hub import fingerprint
+from corefweave.encoders.torch_backend import Encoder
+from corefweave.nn.layers import span_means
+from corefweave.nn.parallel import in_parallel
+from corefweave.storage.files import digest
+from corefweave.text.collection import Collection
+
+CACHE_VERSION = 1  # raise it when the same words come to be rendered or tokenized differently
+WORDS_PER_FILE = 8192  # the most work that an interruption can cost each worker
+_TOKENIZING = Lock()  # a tokenizer changes its own state as it is called
+
+Passage = tuple[tuple[str, ...], ...]
+
+
+class SentenceStates(NamedTuple):
+    tokens: torch.Tensor  # [tokens, layers, width], between its passage's two special tokens
+    words: torch.Tensor  # [words, 2]: each word's first token and the one after its last
+
+    def token_span(self, words: slice) -> tuple[int, int]:
+        return int(self.words[words.start, 0]), int(self.words[words.stop - 1, 1])
+
+
+class Vectors:
+    """Indexed by sentence. Passages that no folder has are encoded into the first, at once."""
+
+    def __init__(self, collection: Collection, settings: EncoderSettings, *folders: Path) -> None:
+        self.settings = settings
+        self._places: list[tuple[bytes, slice]] = []  # each sentence's passage, and its words there
+        wanted: dict[bytes, Passage] = {}
+        self._passages = wanted
+        for passage in _passages(collection, settings):
+            key, first = bytes.fromhex(digest(passage)), 0
+            wanted[key] = passage
+            for words in passage:
+                self._places.append((key, slice(first, first + len(words))))
+                first += len(words)
+        name = digest([CACHE_VERSION, fingerprint(settings.name), settings.layers])
+        self._cache = VectorCache([folder / name for folder in folders], wanted)
+        if missing := {key: own for key, own in wanted.items() if key not in self._cache.places}:
+            self._encode(missing)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, sentence: int) -> SentenceStates:
+        key, inside = self._places[sentence]
+        words = self._cache.places[key].words[inside]
+        tokens = self._cache.tokens(key, slice(words[0, 0], words[-1, 1]))
+        return SentenceStates(
+            torch.from_numpy(tokens), torch.from_numpy(words - words[0, 0] + 1).long()
+        )
+
+    def passages(self, sentences: Iterable[int]) -> list[Passage]:
+        """Those that begin at any of the sentences."""
+        places = map(self._places.__getitem__, sentences)
+        return [self._passages[key] for key, inside in places if inside.start == 0]
+
+    def token_count(self, sentence: int) -> int:
+        key, inside = self._places[sentence]
+        words = self._cache.places[key].words[inside]
+        return int(words[-1, 1] - words[0, 0]) + 2
+
+    def words(self, sentences: Iterable[int]) -> torch.Tensor:
+        """[words, layers, width], sentence after sentence: the mean of each word's tokens."""
+        tokens, spans, size = [], [], 0
+        for states in map(self.__getitem__, sentences):
+            tokens.append(states.tokens)
+            spans.append(states.words + size)
+            size += len(states.tokens)
+        return span_means(torch.cat(tokens).float(), torch.cat(spans))
+
+    @cached_property
+    def width(self) -> int:
+        return self[0].tokens.shape[-1]
+
+    @cached_property
+    def sentence_means(self) -> torch.Tensor:
+        """[sentences, width], from the highest layer."""
+        means = torch.empty(len(self), self.width)
+        for sentence in range(len(self)):
+            means[sentence] = self[sentence].tokens[:, -1].float().mean(0)
+        return means
+
+    def _encode(self, passages: dict[bytes, Passage]) -> None:
+        encoder = _frozen_encoder(self.settings.name, self.settings.layers[-1])
+
+        def fill(keys: list[bytes]) -> None:
+            with _TOKENIZING:
+                tokenized = encoder.tokenize([passages[key] for key in keys])
+            states = encoder([tokens.ids for tokens in tokenized], self.settings.layers)
+            self._cache.add(
+                {
+                    key: (vectors.half().cpu().numpy(), tokens.words.numpy())
+                    for key, tokens, vectors in zip(keys, tokenized, states, strict=True)
+                }
+            )
+
+        list(in_parallel(fill, _fill_files(passages), f"Encoding with {self.settings.name}"))
+
+
+@lru_cache(maxsize=2)
+def _frozen_encoder(name: str, layers: int) -> Encoder:
+    encoder = Encoder(name)
+    encoder.keep_lower(layers)
+    return encoder
+
+
+def _fill_files(passages: dict[bytes, Passage]) -> Sequence[list[bytes]]:
+    sizes = {key: sum(map(len, passage)) for key, passage in passages.items()}
+    files: list[list[bytes]] = []
+    room = 0
+    for key in sorted(sizes, key=sizes.__getitem__):  # like lengths share batches
+        if room <= 0:
+            files.append([])
+            room = WORDS_PER_FILE
+        files[-1].append(key)
+        room -= sizes[key]
+    return files
+
+
+def _passages(collection: Collection, settings: EncoderSettings) -> Iterator[Passage]:
+    """Runs of whole sentences from one document, or one paragraph, which are encoded together."""
+    for run in collection.paragraphs if settings.by_paragraph else collection.document_sentences:
+        passage: Passage = ()
+        for words in (collection.sentences[index].words for index in run):
+            if passage and sum(map(len, passage)) + len(words) > settings.passage_words:
+                yield passage
+                passage = ()
+            passage += (words,)
+        if passage:
+            yield passage

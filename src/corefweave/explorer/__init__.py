@@ -1,1 +1,0 @@
-"""The self-contained page on which people read the chains."""

@@ -1,0 +1,1 @@
+"""A model's description, and loading and running its components."""

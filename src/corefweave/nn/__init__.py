@@ -1,0 +1,1 @@
+"""Network layers, devices, the training loop and saved weights."""

@@ -1,0 +1,1 @@
+"""Atomic files, digests, table schemas and progress reports."""

@@ -1,0 +1,69 @@
+"""The Parquet tables that are stored. Sentences and mentions are numbered as in `Collection`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from corefweave.errors import CorefweaveError
+from corefweave.storage.files import FORMAT_VERSION, check_version, replacing
+
+_NUMBER, _NUMBERS, _STRING = pa.int64(), pa.list_(pa.int64()), pa.string()
+_PAIR = {"block": _NUMBER, "kind": _STRING, "first": _NUMBER, "second": _NUMBER}
+
+SUBTOPICS = {"document": _STRING, "subtopic": _NUMBER}
+GROUPS = {**SUBTOPICS, "group": _NUMBER}
+SITES = {"document": _STRING, "block": _NUMBER}  # a row for each mention
+BLOCKS = {"number": _NUMBER, "subtopic": _NUMBER, "sentences": _NUMBERS, "sites": _NUMBERS}
+ORDERS = {"split": _STRING, "source": _STRING, "better": _NUMBERS, "worse": _NUMBERS}
+MATRIX = {"sentence": _NUMBER, "coherence": pa.list_(pa.float32())}  # a row of the matrix each
+PAIRS = {**_PAIR, "logit": pa.float32()}
+CANDIDATES = {**_PAIR, "early": _NUMBER, "late": _NUMBER}
+TEXTS = {**_PAIR, "text": _NUMBERS, "parsed": _NUMBERS}
+LINKS = {
+    "first": _NUMBER,
+    "second": _NUMBER,
+    "score": pa.float32(),
+    "source": _STRING,  # what gave the score: scorer, resolver, joiner or ranker
+    "bridge": pa.list_(_STRING),  # the sentences that the resolver read between the two
+    "path": pa.list_(_STRING),  # from one mention's EDU through the tree to the other's
+}
+SEGMENTS = {"sentence": _NUMBER, "starts": _NUMBERS}
+TREES = {
+    "text": _NUMBERS,
+    "start": _NUMBERS,
+    "middle": _NUMBERS,
+    "stop": _NUMBERS,
+    "nuclearity": pa.list_(_STRING),
+    "relation": pa.list_(_STRING),
+}
+
+
+def write_table(
+    path: Path, rows: pd.DataFrame | list[tuple], columns: dict[str, pa.DataType]
+) -> None:
+    schema = pa.schema(columns, metadata={"format_version": str(FORMAT_VERSION)})
+    frame = pd.DataFrame(rows, columns=list(columns))
+    table = pa.table({name: frame[name].tolist() for name in columns}, schema=schema)
+    with replacing(path) as scratch:
+        pq.write_table(table, scratch, write_page_checksum=True)
+
+
+def read_shards(folders: Sequence[Path], name: str) -> pd.DataFrame:
+    return pd.concat([read_table(folder / name) for folder in folders], ignore_index=True)
+
+
+def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Lists come back as tuples, so that they can be keys."""
+    try:
+        table = pq.ParquetFile(path, page_checksum_verification=True).read(columns)
+    except (OSError, pa.ArrowException) as error:
+        raise CorefweaveError(f"Cannot read {path} ({error}). Copy or make it again.") from error
+    check_version((table.schema.metadata or {}).get(b"format_version", b"none").decode(), path)
+    frame = table.to_pandas()
+    for field in table.schema:
+        if pa.types.is_list(field.type):
+            frame[field.name] = pd.Series(map(tuple, table[field.name].to_pylist()), dtype=object)
+    return frame

@@ -1,0 +1,1 @@
+"""Training and evaluation: the stages, their manifests and the experiments."""

@@ -1,0 +1,31 @@
+"""Downloading all that a preset needs, for nodes that cannot reach the internet."""
+
+from collections.abc import Sequence
+
+from corefweave.config import Config
+from corefweave.corpora.loading import download
+from corefweave.corpora.sources import SOURCES
+from corefweave.encoders.hub import model_folder
+from corefweave.model.shipped import find_model
+from corefweave.storage.files import read_json
+from corefweave.storage.progress import log
+from corefweave.workflow.graph import training_stages
+from corefweave.workflow.origins import corpus_files
+from corefweave.workflow.preflight import check_ready
+
+
+def fetch_for(config: Config, stages: Sequence[str]) -> None:
+    check_ready(config, stages)
+    for stage in stages:
+        for name, local in corpus_files(stage, config).items():
+            if not local:
+                download(SOURCES[name])
+
+
+def fetch(config: Config) -> None:
+    fetch_for(config, training_stages(config))
+    if config.resolve.inputs:
+        settings = read_json(find_model(config.resolve.model) / "model.json")["settings"]
+        for section in (key for key in settings if key.endswith("_encoder")):
+            model_folder(settings[section]["name"])
+    log.info("All that the preset %s needs is here.", config.preset)

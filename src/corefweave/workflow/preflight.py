@@ -1,0 +1,41 @@
+"""Failing at the start, not an hour in, when a corpus or a pretrained model will not do."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from corefweave.config import Config
+from corefweave.corpora.loading import check_present
+from corefweave.encoders.hub import SPLITTABLE, architecture
+from corefweave.errors import CorefweaveError
+from corefweave.workflow.graph import STAGES
+from corefweave.workflow.origins import corpus_files
+from corefweave.workflow.reuse import check_reusable
+
+
+def check_ready(config: Config, stages: Sequence[str]) -> None:
+    for stage in stages:
+        for name, paths in corpus_files(stage, config).items():
+            check_present(name, paths)
+        if stage in config.reuse:
+            check_reusable(stage, config)
+    if "input_documents" in stages and not config.resolve.inputs:
+        raise CorefweaveError("Name what to resolve: --config 'resolve={inputs: [my-articles]}'.")
+    ner = config.ranker.ner if "document_model" in stages else None
+    if ner and not Path(ner).is_dir() and not find_spec(ner.replace(".", "_")):
+        raise CorefweaveError(f"ranker.ner is not installed: python -m spacy download {ner}")
+    sections = {section for stage in stages for section in STAGES[stage].settings}
+    names = config.pretrained_models()
+    for section in sorted(sections & names.keys()):
+        model = architecture(names[section])
+        if section == "nsp" and model["model_type"] != "bert":
+            raise CorefweaveError(f"nsp.encoder must be a BERT model, and {names['nsp']} is not.")
+        if section.endswith("_encoder"):
+            last = getattr(config, section).layers[-1]
+            highest = model.get("num_hidden_layers", last)
+            if section == "discourse_encoder" and "resolver" not in names:
+                highest -= model["model_type"] in SPLITTABLE  # the resolver needs a layer to train
+            if last > highest:
+                raise CorefweaveError(
+                    f"{section}.layers can go up to {highest} for {names[section]}, not to {last}."
+                )

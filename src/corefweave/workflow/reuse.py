@@ -1,0 +1,38 @@
+"""Taking a stage's weights from the packaged model `bridged`, in place of training them."""
+
+import shutil
+from pathlib import Path
+
+from corefweave.config import Config, ModelSettings, load_config
+from corefweave.errors import CorefweaveError
+from corefweave.model.shipped import BRIDGED
+from corefweave.storage.files import read_json
+from corefweave.workflow.graph import STAGES, with_inputs
+
+PACKAGED_PRESET = "ecbplus"
+FREE_SECTIONS = {"corpus", "subtopics", "seed", "shards"}  # these may differ from that preset's
+PATTERNS = {"parser": ["parser.*", "segmenter.*"], "model": ["*.*"]}
+
+
+def packaged_files(stage: str) -> list[Path]:
+    patterns = PATTERNS.get(stage, [f"{stage}*.safetensors"])
+    return sorted(path for pattern in patterns for path in BRIDGED.glob(pattern))
+
+
+def copy_packaged(stage: str, folder: Path) -> None:
+    for path in packaged_files(stage):
+        shutil.copyfile(path, folder / path.name)
+
+
+def check_reusable(stage: str, config: Config) -> None:
+    stored = ModelSettings.model_validate(read_json(BRIDGED / "model.json")["settings"])
+    packaged = load_config({"preset": PACKAGED_PRESET}).model_copy(update=dict(stored))
+    sections = {own for name in with_inputs([stage], packaged) for own in STAGES[name].settings}
+    for section in sorted(sections - FREE_SECTIONS):
+        if getattr(config, section) != getattr(packaged, section):
+            raise CorefweaveError(
+                f"The packaged {stage} was trained with other settings for {section}. "
+                f"Leave those as they are, or take {stage} out of 'reuse'."
+            )
+    if stage == "scorer" and config.corpus.name != "ecbplus":
+        raise CorefweaveError("The packaged scorer has its folds on ECB+: take it out of 'reuse'.")

@@ -1,0 +1,99 @@
+"""Bringing one stage up to date, so that its folder is either whole or as it was."""
+
+import resource
+import shutil
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+
+from filelock import FileLock
+
+from corefweave.config import Config
+from corefweave.errors import CorefweaveError
+from corefweave.storage.files import digest, write_json
+from corefweave.storage.progress import log
+from corefweave.workflow.context import COST, StageContext
+from corefweave.workflow.curves import write_curves
+from corefweave.workflow.fetch import fetch
+from corefweave.workflow.graph import (
+    RESOLVING,
+    folder_of,
+    inputs_of,
+    is_copied,
+    parts,
+    results_folder,
+    stage_of,
+    training_stages,
+)
+from corefweave.workflow.manifest import MANIFEST, is_current, recipe, write_manifest
+from corefweave.workflow.metrics import write_metrics
+from corefweave.workflow.preflight import check_ready
+from corefweave.workflow.reuse import copy_packaged
+
+
+def run_stage(target: str, config: Config) -> None:
+    """`target` is a stage, which stands for all its shards, or one shard."""
+    name = stage_of(target)
+    if name == "metrics":
+        write_metrics(config)
+    elif name == "fetch":
+        fetch(config)
+    elif name not in (*training_stages(config), *RESOLVING):
+        (results_folder(config) / name).mkdir(parents=True, exist_ok=True)  # DVC expects one
+        log.info("The preset %s has no use for %s.", config.preset, name)
+    else:
+        for part in parts(name, config) if target == name else [target]:
+            update(part, config)
+
+
+def update(part: str, config: Config) -> None:
+    work = Path("work", *folder_of(part, config).parts[1:])
+    work.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{work}.lock"):  # a second run waits, then finds the work done
+        if is_current(part, config):
+            log.info("%s is up to date.", part)
+        else:
+            check_ready(config, [stage_of(part)])
+            _build(part, config, work)
+
+
+def _build(part: str, config: Config, work: Path) -> None:
+    started, name = time.monotonic(), stage_of(part)
+    built_from = recipe(part, config)
+    if built_from is None:
+        needs = ", ".join(inputs_of(name, config))
+        raise CorefweaveError(f"{name} needs {needs} first. Run snakemake, or dvc repro --force.")
+    own = work / digest(built_from)[:16]
+    resumed = own.exists()
+    job = StageContext(part, config, own / "output", own / "scratch")
+    shutil.rmtree(job.output, ignore_errors=True)
+    job.output.mkdir(parents=True)
+    if name in config.reuse:
+        copy_packaged(name, job.output)
+    if not is_copied(name, config):
+        import_module(f"corefweave.workflow.stages.{name}").build(job)
+
+    write_curves(job.scratch, job.output)
+    write_manifest(job.output, built_from)
+    seconds = round(time.monotonic() - started)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (
+        20 if sys.platform == "darwin" else 10
+    )
+    # Written after the manifest, which must not depend on it.
+    write_json(job.output / COST, {"seconds": seconds, "peak_mb": peak, "resumed": resumed})
+    _install(job.output, part, config)
+    shutil.rmtree(work)
+    log.info("%s took %d s.", part, seconds)
+
+
+def _install(output: Path, part: str, config: Config) -> None:
+    name = stage_of(part)
+    results = config.home(name)
+    target = results / part
+    other_counts = set(results.glob(f"{name}/*-of-*")) - {results / p for p in parts(name, config)}
+    for folder in (target, *(other_counts if part != name else ())):
+        (folder / MANIFEST).unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(output, target)

@@ -1,0 +1,121 @@
+"""What the Snakefile needs to let manifests, not times, decide what reruns."""
+
+import json
+import shlex
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from snakemake.io import ancient
+from snakemake.settings.types import DeploymentMethod
+
+from corefweave.config import Config, load_config
+from corefweave.errors import CorefweaveError
+from corefweave.workflow.experiments.grid import Grid
+from corefweave.workflow.graph import (
+    STAGES,
+    folder_of,
+    input_parts,
+    is_copied,
+    parts,
+    results_folder,
+    stage_of,
+)
+from corefweave.workflow.manifest import is_current
+from corefweave.workflow.preflight import check_ready
+from corefweave.workflow.warm_start import start_server
+
+if TYPE_CHECKING:
+    from snakemake.workflow import Workflow
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except CorefweaveError as error:
+        sys.exit(f"corefweave: {error}")
+
+
+class Pipeline:
+    def __init__(self, overrides: Mapping[str, Any], workflow: "Workflow") -> None:
+        with _plain_errors():
+            self.config = load_config(overrides)
+        self.results = results_folder(self.config).as_posix()
+        self.logs = f"logs/{self.config.preset}"
+        self._overrides = overrides
+        self._triggers: dict[Path, str] = {}
+        self._workflow = workflow
+        self._in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+
+    def pattern(self, stage: str) -> str:
+        """The stage's jobs, with a wildcard if it fans out."""
+        fans_out = stage in STAGES and parts(stage, self.config) != [stage]
+        return f"{stage}/{{shard}}" if fans_out else stage
+
+    def folders(self, stages: Iterable[str]) -> list[str]:
+        return [f"{self.results}/{part}" for name in stages for part in parts(name, self.config)]
+
+    def inputs(self, part: str, config: Config) -> list[str]:
+        earlier = input_parts(stage_of(part), config)
+        return [
+            *(folder_of(own, config).as_posix() for own in earlier),
+            self._trigger(part, config),
+        ]
+
+    def command(self, part: str, experiment: str | None = None) -> str:
+        python = "python" if self._in_conda else sys.executable
+        options = ["--overrides", json.dumps(self._overrides)]
+        options += ["--experiment", experiment] if experiment else []
+        return shlex.join([python, "-m", "corefweave", "stage", part, *options])
+
+    @cached_property
+    def _grid(self) -> Grid:
+        with _plain_errors():
+            return Grid(self._overrides)
+
+    def experiment_inputs(self, experiment: str, part: str) -> list[str]:
+        return self.inputs(part, self._grid.experiments[experiment])
+
+    def is_light(self, experiment: str, part: str) -> bool:
+        """Whether the job takes seconds, and no GPU."""
+        light = ("corpus", "treebank", "subtopics", "candidates", "held_out")
+        return part in light or is_copied(part, self._grid.experiments[experiment])
+
+    def trial_folders(self) -> list[str]:
+        with _plain_errors():
+            return [folder_of(t.stage, t.experiment).as_posix() for t in self._grid.runnable]
+
+    def _trigger(self, part: str, config: Config) -> str:
+        """An input file that is new exactly when the stage's manifest is out of date."""
+        path = Path(".snakemake", "triggers", *folder_of(part, config).parts[1:])
+        if path not in self._triggers:
+            stale = self._workflow.is_main_process and not is_current(part, config)
+            if stale or not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                # New content, or Snakemake would compare checksums and see no change.
+                path.write_text(str(time.time_ns()))
+            self._triggers[path] = str(path) if stale else ancient(str(path))
+        return self._triggers[path]
+
+    def start(self) -> None:
+        # A killed run leaves a backup behind, which the next would trip over.
+        shutil.rmtree(Path(".snakemake", "backups", self.results), ignore_errors=True)
+        jobs = list(self._workflow.dag.needrun_jobs())
+        rules = {job.rule.name for job in jobs}
+        planned = [name for name in STAGES if name in rules]
+        with _plain_errors():
+            check_ready(self.config, planned)
+            for own in (job.wildcards for job in jobs if job.rule.name == "experiment_stage"):
+                shutil.rmtree(
+                    Path(".snakemake/backups/results", own.experiment), ignore_errors=True
+                )
+                check_ready(self._grid.experiments[own.experiment], [stage_of(own.part)])
+        elsewhere = self._workflow.non_local_exec or self._in_conda
+        if self.config.preset == "demo" and len(planned) > 1 and not elsewhere:
+            start_server()
