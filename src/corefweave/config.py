@@ -191,6 +191,11 @@ class RankerSettings(NetworkSettings):
     distances: list[Distance]
 
 
+class HeadRankerSettings(NetworkSettings):
+    encoder: str
+    adapter_rank: NonNegativeInt
+
+
 class AblationSettings(Settings):
     seeds: NonNegativeInt
     documents: PositiveInt

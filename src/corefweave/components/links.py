@@ -3,7 +3,8 @@
 Its columns are those of `tables.LINKS`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,12 @@ def link_table(links: Iterable[Link], source: str) -> pd.DataFrame:
     """For links that come with no bridge and no path."""
     rows = [(first, second, score, source, (), ()) for first, second, score in links]
     return pd.DataFrame(rows, columns=list(LINKS)).astype({"first": int, "second": int})
+
+
+def reasoned_links(links: Iterable[Sequence[Any]]) -> pd.DataFrame:
+    """From two mentions, a score and the reason, which takes the source's place."""
+    rows = list(links)
+    return link_table([own[:3] for own in rows], "").assign(source=[own[3] for own in rows])
 
 
 def join_links(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:

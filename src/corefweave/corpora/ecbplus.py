@@ -12,6 +12,7 @@ from corefweave.formats.lines import read_lines
 
 DEV_TOPICS = (2, 5, 12, 18, 21, 23, 34, 35)
 FIRST_TEST_TOPIC = 36
+EVENT_TYPES = {"OCCURRENCE": "occurrence", "REPORTING": "reporting"}
 
 Identified = tuple[Document, dict[str, Mention]]  # and its mentions by their `m_id`
 
@@ -61,7 +62,10 @@ def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Iden
             start, end = layout.span(anchors)
             chain = chains.get(key, f"{name}/m{key}")
             # A few chains mix events with entities; the two kinds are counted apart.
-            mentions[key] = Mention(start=start, end=end, kind=kind, chain=f"{kind}/{chain}")
+            keys = {"start": start, "end": end, "kind": kind, "chain": f"{kind}/{chain}"}
+            if kind == "event":
+                keys["type"] = EVENT_TYPES.get(markable.tag.rpartition("_")[2], "other")
+            mentions[key] = Mention.model_validate(keys)
 
     document = Document.model_validate(
         {

@@ -1,6 +1,7 @@
 """GUM's RST trees (Zeldes 2017), as documents with the keys `edus`, `tree` and `genre`."""
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 from zipfile import ZipFile
@@ -16,7 +17,11 @@ _DIS_NODE = re.compile(
 
 
 def read(archive: Path) -> list[Document]:
-    documents = []
+    return [_document(*own) for own in layers(archive, "rst/lisp_binary/{}.dis", "dep/{}.conllu")]
+
+
+def layers(archive: Path, *patterns: str) -> Iterator[tuple[str, ...]]:
+    """Each document's name and split, then the text of its file for each pattern."""
     with ZipFile(archive) as files:
         # GitHub's archives put everything inside one top folder.
         splits = min((name for name in files.namelist() if name.endswith("splits.md")), key=len)
@@ -25,10 +30,7 @@ def read(archive: Path) -> list[Document]:
             r"## (train|dev|test)\s([^#]*)", files.read(splits).decode()
         ):
             for name in re.findall(r"GUM_(?!reddit)\w+", names):  # Reddit's texts are blanked
-                dis = files.read(f"{top}rst/lisp_binary/{name}.dis").decode()
-                conllu = files.read(f"{top}dep/{name}.conllu").decode()
-                documents.append(_document(name, split, dis, conllu))
-    return documents
+                yield name, split, *(files.read(top + p.format(name)).decode() for p in patterns)
 
 
 def _document(name: str, split: str, dis: str, conllu: str) -> Document:

@@ -1,10 +1,19 @@
 """What differs from language to language. The defaults serve any that has no rules of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
 
 from corefweave.documents import Span
+from corefweave.text.names import Alike, Name, Words, abbreviates, are_spelt_alike, fold, is_within
 from corefweave.text.sentences import sentence_starts
 from corefweave.text.words import find_words
+
+
+class Pronoun(NamedTuple):
+    person: int
+    plural: bool | None  # None where it can be either
+    gender: str | None = None  # masculine, feminine or neuter
 
 
 class Language:
@@ -16,6 +25,9 @@ class Language:
     )
     sentence_openers = frozenset("The He She It They We But This There In".split())  # even then
     prepositions: frozenset[str] = frozenset()
+    pronouns: Mapping[str, Pronoun] = MappingProxyType({})  # the personal ones, in lower case
+    small_words: frozenset[str] = frozenset()  # that an acronym may skip
+    name_prefixes: frozenset[str] = frozenset()  # that a hyphen joins to a name
     kmeans_stop_words: str | None = None  # the name of scikit-learn's list
 
     # Each of these is a feature of the pair scorer, so stored weights depend on their order.
@@ -61,6 +73,60 @@ class Language:
     def name_lemmas(self, words: Iterable[str]) -> list[str]:
         """Capitalised words and numbers, which tell one incident from a similar one."""
         return self.content_lemmas(word for word in words if not word[0].islower())
+
+    def is_title(self, word: str) -> bool:
+        """Whether it can stand before a person's name without being part of it."""
+        return False
+
+    def is_glued(self, words: Sequence[str]) -> bool:
+        """Whether three words are one to a reader: "al-Qaeda", "O'Neill", "U.S", "3.5"."""
+        if len(words) < 3 or not (words[0][0].isalnum() and words[2][0].isalnum()):
+            return False
+        left, mark, right = words
+        is_initials = len(left) == len(right) == 1 and right.isupper()
+        return (
+            (mark == "." and is_initials)
+            or (
+                mark in ".,"
+                and left.isdigit()
+                and right.isdigit()
+                and (mark == "." or len(right) == 3)
+            )
+            or (mark == "'" and len(left) == 1 and left.isalpha() and right.istitle())
+            or (mark == "-" and left in self.name_prefixes)
+        )
+
+    def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
+        """From the words of a name, and those before it in its phrase."""
+        return Name(tuple(fold(self.lemma(word)) for word in core if word[0].isalnum()))
+
+    def surname(self, name: Words) -> str:
+        return name[-1]
+
+    def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
+        return is_within(one, other, alike) or is_within(other, one, alike)
+
+    def is_common_name(self, name: Words) -> bool:
+        """Whether many bodies have it, each in its own country or town."""
+        return False
+
+    def initials(self, name: Words) -> str:
+        return "".join(word[0] for word in name if word not in self.small_words)
+
+    def abbreviates(self, short: Words, long: Words) -> bool:
+        return abbreviates(short, long, self.small_words)
+
+    def is_short_for(self, short: Words, long: Words) -> bool:
+        return short != long and (is_within(short, long) or self.abbreviates(short, long))
+
+    def are_related(self, one: Words, other: Words) -> bool:
+        """Whether their spelling alone suggests that two names are of one thing."""
+        short, long = sorted((one, other), key=len)
+        return self.may_be_one_person(short, long, are_spelt_alike) or self.abbreviates(short, long)
+
+    def phrase_head(self, words: Sequence[str]) -> int:
+        """The head of a whole noun phrase, with all that may follow the head."""
+        return self.head_index(words)
 
     def head_index(self, words: Sequence[str]) -> int:
         """The last content word before any preposition: "leader of the sect", "checked into"."""

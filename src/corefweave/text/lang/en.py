@@ -1,9 +1,28 @@
 """English, with lemmas and function words from spaCy's look-up tables."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from types import MappingProxyType
 from typing import Any
 
-from corefweave.text.lang.base import Language
+from corefweave.text.lang import en_names
+from corefweave.text.lang.base import Language, Pronoun
+from corefweave.text.names import Alike, Name, Words
+
+_PRONOUNS = {
+    "i me my mine myself": Pronoun(1, False),
+    "we us our ours ourselves": Pronoun(1, True),
+    "you your yours yourself yourselves": Pronoun(2, None),
+    "he him his himself": Pronoun(3, False, "masculine"),
+    "she her hers herself": Pronoun(3, False, "feminine"),
+    "it its itself": Pronoun(3, False, "neuter"),
+    "they them their theirs themselves": Pronoun(3, True),
+}
+# What follows one of these describes the head, and is not it.
+_AFTER_HEADS = frozenset(
+    ", ( ; : — who whom whose which that where when like as than against between under without "
+    "among behind before through upon within called named".split()
+)
 
 
 class English(Language):
@@ -11,6 +30,9 @@ class English(Language):
     prepositions = frozenset(
         "of in on at for from with to by into near over about after off up out down".split()
     )
+    pronouns = MappingProxyType({w: own for words, own in _PRONOUNS.items() for w in words.split()})
+    small_words = en_names.SMALL_WORDS
+    name_prefixes = frozenset("al Al el El".split())
     kmeans_stop_words = "english"
     pronoun_classes = (
         "he him his himself".split(),
@@ -36,6 +58,49 @@ class English(Language):
 
     def is_content(self, word: str) -> bool:
         return _is_content(word)
+
+    def is_title(self, word: str) -> bool:
+        return word.lower() in en_names.TITLES
+
+    def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
+        return en_names.read_person(before, core) if is_person else en_names.read_other(core)
+
+    def surname(self, name: Words) -> str:
+        return next((word for word in name[:0:-1] if word not in en_names.GENERATIONS), name[0])
+
+    def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
+        return en_names.may_be_one_person(one, other, alike)
+
+    def is_common_name(self, name: Words) -> bool:
+        return en_names.COMMON_WORDS.issuperset(name)
+
+    def phrase_head(self, words: Sequence[str]) -> int:
+        """That of two things joined is their conjunction, since each is the head of its own."""
+        head = None
+        padded = ["", *words, "", ""]
+        for index, word in enumerate(words):
+            previous, _, following = padded[index : index + 3]
+            if head is not None and "-" not in (previous, following):
+                is_link = word in self.prepositions or word in _AFTER_HEADS
+                in_number = previous.isdigit() and following.isdigit()
+                is_participle = (
+                    head > 0
+                    and word.islower()
+                    and word.endswith(("ed", "ing"))
+                    and following in (*self.prepositions, "a", "the")
+                    and following != "of"
+                )
+                opens_clause = head > 0 and word.lower() in "i he she we they you".split()
+                if (is_link and not in_number) or is_participle or opens_clause:
+                    break
+                names = previous[:1].isupper() and words[-1][:1].isupper()
+                if word in ("and", "or") and (
+                    names or following in "the a his her their my".split()
+                ):
+                    return index
+            if word[0].isalnum() and (previous, word.lower()) != ("'", "s"):
+                head = index
+        return head or 0
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Linking entities by their names, within a document and across the collection."""

@@ -1,0 +1,1 @@
+"""Entities within a document: antecedents ranked over head words, as in wl-coref."""

@@ -1,0 +1,105 @@
+"""Training batches: excerpts of like length, made ready by other processes while a GPU trains."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader, Dataset
+
+from corefweave.components.within.head_ranker.cues import word_cues
+from corefweave.components.within.head_ranker.examples import Example, excerpts
+from corefweave.components.within.head_ranker.renaming import Renamer
+from corefweave.components.within.head_ranker.windows import (
+    Tokenizer,
+    WindowBatch,
+    cut_windows,
+    stack_windows,
+)
+from corefweave.nn.devices import device, length_batches
+from corefweave.text.lang import Language
+
+RENAMED_SHARE = 0.5
+# So that what a corpus alone shows, such as possessives, is also learnt without its offset.
+UNMARKED_SHARE = 0.3
+MOST_LOADERS = 12
+
+
+class Batch(NamedTuple):
+    """All but the first two run over the words, text after text."""
+
+    windows: list[WindowBatch]  # for each tokenizer
+    conventions: Tensor  # [texts]
+    text_of: Tensor
+    sentence_of: Tensor
+    is_pronoun: Tensor
+    cues: Tensor
+    labels: Tensor
+
+
+class Batches(Dataset):
+    """`deal` adds an epoch, and names its batches by number. `get` must take them in order."""
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        tokenizers: Sequence[Tokenizer],
+        renamer: Renamer,
+        language: Language,
+        words: int,
+        *,
+        only_labelled: bool,
+    ) -> None:
+        self._examples, self._tokenizers, self._renamer = examples, tokenizers, renamer
+        self._language, self._words, self._only_labelled = language, words, only_labelled
+        self._dealt: list[tuple[list[Example], int]] = []
+        self._loader: Iterator[Batch] | None = None
+
+    def deal(self, rng: np.random.Generator) -> range:
+        texts = [text for example in self._examples for text in excerpts(example, rng)]
+        texts = [text for text in texts if text.is_labelled() or not self._only_labelled]
+        lengths = [int(len(text.labels) * rng.uniform(1, 1.15)) + 1 for text in texts]
+        batches, first = length_batches(lengths, self._words), len(self._dealt)
+        for index in rng.permutation(len(batches)):
+            self._dealt.append(([texts[own] for own in batches[index]], rng.integers(2**31)))
+        return range(first, len(self._dealt))
+
+    def get(self, number: int) -> Batch:
+        if self._loader is None:
+            loaders = min(os.cpu_count() or 1, MOST_LOADERS) * (device().type == "cuda")
+            rest = range(number, len(self._dealt))
+            # A generator of its own, or a resumed run would draw from the step's randomness.
+            self._loader = iter(
+                DataLoader(
+                    self, None, sampler=rest, num_workers=loaders, generator=torch.Generator()
+                )
+            )
+        windows, *tensors = next(self._loader)
+        return Batch(
+            [own.to(device()) for own in windows],
+            *(tensor.to(device()) for tensor in tensors),
+        )
+
+    def __getitem__(self, number: int) -> Batch:
+        examples, seed = self._dealt[number]
+        rng = np.random.default_rng(seed)
+        texts = [
+            self._renamer(own.sentences, rng) if rng.random() < RENAMED_SHARE else own.sentences
+            for own in examples
+        ]
+        sentences = [words for text in texts for words in text]
+        arrays = (
+            np.array([own.convention * (rng.random() > UNMARKED_SHARE) for own in examples]),
+            np.repeat(np.arange(len(texts)), [len(own.labels) for own in examples]),
+            np.repeat(np.arange(len(sentences)), [len(words) for words in sentences]),
+            np.array([w.lower() in self._language.pronouns for words in sentences for w in words]),
+            np.concatenate([word_cues(text) for text in texts]),
+            np.concatenate([own.labels for own in examples]),
+        )
+        windows = [
+            stack_windows([window for text in texts for window in cut_windows(tokenizer, text)])
+            for tokenizer in self._tokenizers
+        ]
+        return Batch(windows, *map(torch.from_numpy, arrays))

@@ -1,0 +1,175 @@
+"""From the scores of pairs to a document's chains. A link must suit the whole of both chains."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from corefweave.components.entities import Entity, Traits
+from corefweave.components.names.linking import link_names
+from corefweave.components.names.people import NameLink
+from corefweave.components.within.head_ranker.mentions import Found
+from corefweave.components.within.head_ranker.reading import REACH, Reading
+from corefweave.text.lang import Language
+from corefweave.text.names import Words, are_spelt_alike
+
+LEAST_SUPPORT = 0.2  # the mean score between two chains, near the link that would join them
+NEIGHBOURS = 6  # the mentions of each chain that this is taken over
+LEAST_FOR_OTHER_NAME = 0.7  # between two names that look nothing alike: "Tories", "Conservatives"
+LEAST_FOR_SECOND_TRY = 0.1  # for a pronoun whose likeliest antecedent was refused
+MOST_NAMES = 8  # of a chain, that are compared
+PARTS_WITHIN = 1  # sentences before a plural pronoun
+
+
+class _Chain:
+    def __init__(self, number: int, traits: Traits) -> None:
+        self.mentions = [number]
+        self.genders = {traits.gender} - {None}
+        self.has_plural_pronoun = traits.form == "pronoun" and traits.plural
+        self.people: dict[Words, int] = {traits.name: number} if traits.is_personal_name else {}
+        is_other = traits.name and not traits.is_personal_name
+        self.others: dict[Words, int] = {traits.name: number} if is_other else {}
+
+    @property
+    def is_one_person(self) -> bool:
+        return bool(self.genders - {"neuter"}) or any(len(name) > 1 for name in self.people)
+
+    def take_in(self, other: "_Chain") -> None:
+        self.mentions += other.mentions
+        self.genders |= other.genders
+        self.has_plural_pronoun |= other.has_plural_pronoun
+        self.people = dict([*(self.people | other.people).items()][:MOST_NAMES])
+        self.others = dict([*(self.others | other.others).items()][:MOST_NAMES])
+
+
+class DocumentChains:
+    """Of the `entities`, which are in the order of their heads. Links number them in that order."""
+
+    def __init__(
+        self, entities: Sequence[Found], reading: Reading, language: Language, threshold: float
+    ) -> None:
+        self._entities, self._language = entities, language
+        self._traits = [found.traits for found in entities]
+        self._chain_of = [_Chain(number, own) for number, own in enumerate(self._traits)]
+        numbers = {found.row: number for number, found in enumerate(entities)}
+        self._scores = {
+            (numbers[first], numbers[second]): score
+            for (first, second), score in zip(
+                reading.pairs.tolist(), expit(reading.pair_logits).tolist(), strict=True
+            )
+            if first in numbers and second in numbers
+        }
+        self.links: list[NameLink] = []
+        self._link_pairs(threshold)
+        for link in link_names(self.entities(), [0], language):
+            if link.score > threshold and not self._clash(link.first, link.second):
+                self._join(link)
+
+    def entities(self) -> list[Entity]:
+        chains = {id(chain): chain for chain in self._chain_of}.values()
+        return [Entity(sorted(chain.mentions), self._traits) for chain in chains]
+
+    def includes(self) -> Iterator[tuple[int, int]]:
+        """A mention of a whole and one of a part: of a coordination that is mentioned again, and
+        of a plural pronoun without an antecedent, if just two people are mentioned before it."""
+        for entity in self.entities():
+            own = [self._traits[number] for number in entity.mentions]
+            whole, is_pronouns = entity.mentions[0], all(t.form == "pronoun" for t in own)
+            joined = [n for n in entity.mentions if self._traits[n].form == "coordination"]
+            parts: Sequence[int] = ()
+            if joined and len(own) > 1:
+                parts = self._conjuncts(joined[0])
+            elif is_pronouns and own[0].plural and own[0].type in ("person", "organization"):
+                parts = self._two_before(whole)
+            chains = {id(self._chain_of[n]): n for n in parts if n not in entity.mentions}
+            yield from ((whole, part) for part in chains.values() if len(chains) > 1)
+
+    def _link_pairs(self, threshold: float) -> None:
+        """Best first. A pronoun must refer to something, so its chances are added up."""
+        odds: dict[int, float] = defaultdict(float)
+        for (_, second), score in self._scores.items():
+            odds[second] += score / max(1 - score, 1e-6)
+        settled: set[int] = set()
+        for (first, second), score in sorted(self._scores.items(), key=lambda item: -item[1]):
+            if score < min(LEAST_FOR_SECOND_TRY, threshold):
+                break
+            is_hopeful = (
+                self._traits[second].form == "pronoun"
+                and odds[second] / (1 + odds[second]) > threshold
+            )
+            if second in settled or not (score > threshold or is_hopeful):
+                continue
+            if self._chain_of[first] is self._chain_of[second]:
+                settled.add(second)
+            elif not self._clash(first, second) and self._are_supported(first, second, score):
+                self._join(NameLink(first, second, score, "antecedent"))
+                settled.add(second)
+
+    def _clash(self, first: int, second: int) -> bool:
+        one, other = self._chain_of[first], self._chain_of[second]
+        if one is other or len(one.genders | other.genders) > 1:
+            return True
+        if any(a.has_plural_pronoun and b.is_one_person for a, b in ((one, other), (other, one))):
+            return True
+        return not all(
+            self._language.may_be_one_person(a, b, are_spelt_alike)
+            for a in one.people
+            for b in other.people
+            if len(a) + len(b) > 2 or not self._have_one_bearer(a, b, one, other)
+        )
+
+    def _have_one_bearer(self, a: Words, b: Words, *chains: _Chain) -> bool:
+        """Whether "Tom" and "Cruise" are both parts of a full name in the chains."""
+        return any({*a, *b} <= set(name) for chain in chains for name in chain.people)
+
+    def _are_supported(self, first: int, second: int, score: float) -> bool:
+        one, other = self._chain_of[first], self._chain_of[second]
+        names = [
+            (a, b)
+            for a in (one.others | one.people).items()
+            for b in (other.others | other.people).items()
+        ]
+        related = self._language.are_related
+        if names and not any(related(a, b) for (a, _), (b, _) in names):
+            return max(self._score(m, n) for (_, m), (_, n) in names) > LEAST_FOR_OTHER_NAME
+        near = [_nearest(chain.mentions, second) for chain in (one, other)]
+        scores = [self._score(a, b) for a in near[0] for b in near[1] if abs(a - b) < REACH / 2]
+        return np.mean(scores or [score]) > LEAST_SUPPORT * min(2 * score, 1)
+
+    def _score(self, one: int, other: int) -> float:
+        return self._scores.get((min(one, other), max(one, other)), 0.0)
+
+    def _join(self, link: NameLink) -> None:
+        small, large = sorted(
+            (self._chain_of[link.first], self._chain_of[link.second]), key=lambda c: len(c.mentions)
+        )
+        large.take_in(small)
+        for mention in small.mentions:
+            self._chain_of[mention] = large
+        self.links.append(link)
+
+    def _conjuncts(self, whole: int) -> list[int]:
+        start, end = self._entities[whole].span
+        near = range(max(whole - 8, 0), min(whole + 8, len(self._entities)))
+        inside = {self._traits[n].head: n for n in near if start <= self._traits[n].head < end}
+        later = [n for n in inside.values() if self._traits[n].role == "conjunct" and n != whole]
+        return [*{inside[g] for n in later if (g := self._traits[n].governor) in inside}, *later]
+
+    def _two_before(self, pronoun: int) -> list[int]:
+        sentence, people = self._entities[pronoun].sentence, {}
+        for number in range(pronoun - 1, -1, -1):
+            traits, chain = self._traits[number], self._chain_of[number]
+            if self._entities[number].sentence < sentence - PARTS_WITHIN:
+                break
+            is_party = traits.type == self._traits[pronoun].type and not traits.plural
+            if is_party and traits.role not in ("modifier", "complement"):
+                people.setdefault(id(chain), number)
+        return list(people.values()) if len(people) == 2 else []
+
+
+def _nearest(mentions: Sequence[int], place: int) -> list[int]:
+    if len(mentions) <= NEIGHBOURS:
+        return list(mentions)
+    numbers = np.array(mentions)
+    return numbers[np.argsort(np.abs(numbers - place), kind="stable")[:NEIGHBOURS]].tolist()

@@ -1,0 +1,135 @@
+"""Finding each document's mentions, describing them, and linking its entities."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from corefweave.components.base import Component, ModelFiles, Runtime
+from corefweave.components.entities import Traits
+from corefweave.components.links import reasoned_links
+from corefweave.components.names.people import NameLink
+from corefweave.components.state import State
+from corefweave.components.within.head_ranker.chains import DocumentChains
+from corefweave.components.within.head_ranker.mentions import DocumentWords, Found, find_mentions
+from corefweave.components.within.head_ranker.network import HeadRanker
+from corefweave.components.within.head_ranker.reading import Reading, read
+from corefweave.config import EFFORTS, Effort, HeadRankerSettings
+from corefweave.documents import Document, Mention
+from corefweave.nn.parallel import in_parallel
+from corefweave.nn.weights import load_weights
+from corefweave.storage.files import bytes_digest, digest, replacing
+
+THRESHOLD = 0.5
+
+
+class _Resolved(NamedTuple):
+    mentions: Sequence[Found] = ()  # the entities first, as the links number them
+    links: Sequence[NameLink] = ()
+    includes: Sequence[tuple[int, int]] = ()
+    sentence_vectors: bytes = b""
+
+
+class DocumentResolver(Component):
+    unit = "document"
+    adds = ("mentions", "links", "includes", "sentence_vectors", *Traits._fields)
+    efforts = EFFORTS
+
+    def __init__(self, files: ModelFiles, effort: Effort) -> None:
+        settings = files.read(f"settings.{effort}_ranker", HeadRankerSettings)
+        self._ranker = load_weights(
+            HeadRanker(settings), files.folder / f"ranker-{effort}.safetensors"
+        )
+        self._ranker.encoder.merge_adapters()
+
+    def __call__(self, state: State, runtime: Runtime) -> State:
+        collection, raw = state.collection, state.document_attributes["raw"]
+
+        def resolve(number: int) -> _Resolved:
+            text = DocumentWords(collection, number)
+            if not text.words or not (raw[number] or text.given):
+                return _Resolved()
+            reading = self._reading(text, runtime.memo)
+            return _resolve(text, reading, raw[number], runtime.threshold or THRESHOLD)
+
+        numbers = range(len(collection.documents))
+        results = list(in_parallel(resolve, numbers, "Reading documents"))
+        by_id = {d.id: own for d, own in zip(collection.documents, results, strict=True)}
+        state = state.with_documents(
+            _with_mentions(d, by_id[d.id].mentions, raw[n])
+            for n, d in enumerate(collection.documents)
+        )
+        return _with_findings(state, by_id)
+
+    def _reading(self, text: DocumentWords, memo: Path) -> Reading:
+        """Kept by the text's content, under a checksum."""
+        wanted = sorted({given.head for given in text.given})
+        path = memo / "readings" / f"{digest([text.sentences, wanted])}.safetensors"
+        try:
+            tensors = load(path.read_bytes())
+            if tensors.pop("checksum").tobytes() == _checksum(tensors):
+                return Reading(**tensors)
+        except (FileNotFoundError, SafetensorError, KeyError):
+            pass
+        reading = read(self._ranker, text.sentences, wanted)
+        tensors = reading._asdict()
+        with replacing(path) as scratch:
+            scratch.write_bytes(
+                save(tensors | {"checksum": np.frombuffer(_checksum(tensors), np.uint8)})
+            )
+        return reading
+
+
+def _checksum(tensors: dict[str, np.ndarray]) -> bytes:
+    return bytes_digest(b"".join(tensors[name].tobytes() for name in sorted(tensors))).encode()
+
+
+def _resolve(text: DocumentWords, reading: Reading, is_raw: bool, threshold: float) -> _Resolved:
+    found = find_mentions(text, reading, is_raw)
+    entities = [own for own in found if own.kind == "entity"]
+    chains = DocumentChains(entities, reading, text.language, threshold)
+    includes = list(chains.includes())
+    linked = {end for link in (*chains.links, *includes) for end in link[:2]}
+    given = {own.span for own in text.given}
+    for number, own in enumerate(entities):
+        # "gas" in "gas leak" is no phrase, and "A and B" says no more than its parts.
+        is_part = own.traits.role == "modifier" and own.traits.form == "noun"
+        if (
+            (is_part or own.traits.form == "coordination")
+            and number not in linked
+            and own.span not in given
+        ):
+            entities[number] = own._replace(traits=own.traits._replace(hidden=True))
+    events = [own for own in found if own.kind == "event"]
+    return _Resolved([*entities, *events], chains.links, includes, reading.sentences.tobytes())
+
+
+def _with_mentions(document: Document, found: Sequence[Found], is_raw: bool) -> Document:
+    given = document.mentions or ()
+    known = {((mention.start, mention.end), mention.kind) for mention in given}
+    new = sorted({(own.span, own.kind) for own in found} - known)
+    mentions = [Mention(start=start, end=end, kind=kind) for (start, end), kind in new]
+    return document.model_copy(update={"mentions": (*given, *mentions)})
+
+
+def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
+    numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
+    traits: dict[int, Traits] = {}
+    links, includes = [], []
+    for name, result in results.items():
+        own = [numbers[name, *found.span, found.kind] for found in result.mentions]
+        traits |= zip(own, (found.traits for found in result.mentions), strict=True)
+        links += [(own[first], own[second], *rest) for first, second, *rest in result.links]
+        includes += [(own[whole], own[part]) for whole, part in result.includes]
+    rows = [traits[number] for number in range(len(numbers))]
+    return state.add(
+        reasoned_links(links),
+        includes=includes,
+        documents={
+            "sentence_vectors": [results[d.id].sentence_vectors for d in state.collection.documents]
+        },
+        mentions={field: [row[n] for row in rows] for n, field in enumerate(Traits._fields)},
+    )

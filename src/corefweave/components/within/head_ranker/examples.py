@@ -1,0 +1,104 @@
+"""A corpus's mentions as labels on words, with all that the corpus leaves open marked unknown."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from corefweave.components.within.head_ranker.labels import POINTER_REACH, POINTERS, TAGS, UNKNOWN
+from corefweave.components.within.head_ranker.windows import Sentences
+from corefweave.documents import KINDS
+from corefweave.text.collection import Collection
+
+# The columns of a word's labels.
+IS_HEAD, CHAIN = slice(len(KINDS)), len(KINDS)
+TAG_COLUMNS = slice(CHAIN + 1, CHAIN + 1 + len(TAGS))
+POINTER_COLUMNS = slice(TAG_COLUMNS.stop, TAG_COLUMNS.stop + len(POINTERS))
+
+EXCERPT_WORDS = (900, 900, 300, 300, 50)  # short ones too, for users' texts of two sentences
+LONGEST_UNCUT = 150
+
+
+class Example(NamedTuple):
+    sentences: Sentences
+    labels: np.ndarray  # [words, columns]
+    convention: int
+
+    def is_labelled(self) -> bool:
+        return bool((self.labels != UNKNOWN).any())
+
+
+def make_examples(
+    collection: Collection, repeats: Mapping[str, int], conventions: Sequence[str]
+) -> list[Example]:
+    """By each document's key `corpus`: how often an epoch has it, and which offset it gets."""
+    examples = []
+    for number, document in enumerate(collection.documents):
+        corpus = getattr(document, "corpus", "")
+        convention = conventions.index(corpus) + 1 if corpus in conventions else 0
+        examples += [make_example(collection, number, convention)] * repeats.get(corpus, 1)
+    return examples
+
+
+def make_example(collection: Collection, number: int, convention: int) -> Example:
+    """A mention may give any key of TAGS, and its `head` and any key of POINTERS as offsets.
+
+    A word is known not to be a head only inside the document's `annotated` spans, and only for
+    the kinds that its key `complete` lists: by default, those that it has.
+    """
+    document = collection.documents[number]
+    sentences = [collection.sentences[own] for own in collection.document_sentences[number]]
+    words = [word for sentence in sentences for word in sentence.words]
+    starts = [start for sentence in sentences for start in sentence.offsets]
+    sentence_of = [sentence.position for sentence in sentences for _ in sentence.words]
+    mentions = sorted(document.mentions or (), key=lambda m: m.start - m.end)  # the shortest wins
+    complete = getattr(document, "complete", {mention.kind for mention in mentions})
+    labels = np.full((len(words), POINTER_COLUMNS.stop), UNKNOWN)
+    for kind in complete:
+        labels[[document.is_annotated(start) for start in starts], KINDS.index(kind)] = 0
+
+    def word_at(offset: int) -> int:
+        return max(bisect_right(starts, offset) - 1, 0)
+
+    chains: dict[str | None, int] = {}
+    for mention in mentions:
+        keys, kind = dict(mention.model_extra or {}), KINDS.index(mention.kind)
+        first, stop = word_at(mention.start), bisect_left(starts, mention.end)
+        if "head" in keys:
+            head, is_sure = word_at(keys["head"]), True
+        else:
+            head = first + collection.language.phrase_head(words[first:stop])
+            is_sure = head == stop - 1 and all(map(str.isalpha, words[first:stop]))
+        if mention.kind in complete and (is_sure or labels[head, kind] == 0):
+            labels[head, kind] = 1
+        if mention.kind == "entity":
+            labels[head, CHAIN] = chains.setdefault(mention.chain, len(chains))
+            keys["start"] = mention.start if is_sure and not keys.get("cropped") else None
+        elif "event" in complete:
+            keys |= {"trigger_start": mention.start, "trigger_end": mention.end - 1}
+            keys["event_type"] = keys.pop("type", None)
+        for column, (tag, classes) in enumerate(TAGS.items(), start=TAG_COLUMNS.start):
+            if keys.get(tag) in classes:
+                labels[head, column] = classes.index(keys[tag])
+        for column, pointer in enumerate(POINTERS, start=POINTER_COLUMNS.start):
+            if keys.get(pointer) is not None:
+                step = word_at(keys[pointer]) - head
+                if abs(step) <= POINTER_REACH and sentence_of[head + step] == sentence_of[head]:
+                    labels[head, column] = step + POINTER_REACH
+    return Example([sentence.words for sentence in sentences], labels, convention)
+
+
+def excerpts(example: Example, rng: np.random.Generator) -> Iterator[Example]:
+    """The example in runs of whole sentences, cut anew each time."""
+    starts = list(accumulate(map(len, example.sentences), initial=0))
+    cuts = [0]
+    while cuts[-1] < len(example.sentences):
+        size = LONGEST_UNCUT if starts[-1] <= LONGEST_UNCUT else rng.choice(EXCERPT_WORDS)
+        cuts.append(max(bisect_right(starts, starts[cuts[-1]] + size) - 1, cuts[-1] + 1))
+    for first, stop in pairwise(cuts):
+        yield example._replace(
+            sentences=example.sentences[first:stop],
+            labels=example.labels[starts[first] : starts[stop]],
+        )

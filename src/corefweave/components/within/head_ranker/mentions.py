@@ -1,0 +1,253 @@
+"""From the head words that the ranker marks, or a document's own mentions, to described spans."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from corefweave.components.entities import Traits
+from corefweave.components.within.head_ranker.labels import POINTERS, TAGS
+from corefweave.components.within.head_ranker.reading import Reading
+from corefweave.documents import KINDS, Kind, Span
+from corefweave.text.collection import Collection
+from corefweave.text.names import Name
+
+LEAST_LOGITS = {"entity": 0.0, "event": 0.0}
+
+
+class Found(NamedTuple):
+    span: Span
+    kind: Kind
+    row: int  # of its head in the reading
+    sentence: int  # in its document
+    traits: Traits
+
+
+class _Given(NamedTuple):
+    span: Span
+    kind: Kind
+    words: range
+    head: int  # by the language's rule, which the ranker may overrule
+
+
+class DocumentWords:
+    """One document's words, numbered through all its sentences."""
+
+    def __init__(self, collection: Collection, number: int) -> None:
+        self.language, numbers = collection.language, collection.document_sentences[number]
+        sentences = [collection.sentences[own] for own in numbers]
+        self.sentences = [sentence.words for sentence in sentences]
+        self.words = [word for words in self.sentences for word in words]
+        self.starts = [start for sentence in sentences for start in sentence.offsets]
+        self.ends = [end for sentence in sentences for end in sentence.ends]
+        self.sentence_of = [sentence.position for sentence in sentences for _ in sentence.words]
+        self.given = []
+        for own in (
+            collection.mentions[n] for s in numbers for n in collection.sentence_mentions[s]
+        ):
+            words = collection.sentences[own.sentence].words[own.words]
+            first = bisect_right(self.ends, own.span[0])
+            head = first + self.language.phrase_head(words)
+            self.given.append(_Given(own.span, own.kind, range(first, first + len(words)), head))
+
+    def span(self, first: int, last: int) -> Span:
+        return self.starts[first], self.ends[last]
+
+    def widened(self, first: int, last: int) -> tuple[int, int]:
+        """To whole words as a reader sees them: "al-Qaeda", "O'Neill", "U.S.", "3.5"."""
+        glue = self.language.is_glued
+        while first > 1 and glue(self.words[first - 2 : first + 1]):
+            first -= 2
+        while glue(self.words[last : last + 3]) and self.ends[last] == self.starts[last + 1]:
+            last += 2
+        is_initial = len(self.words[last]) == 1 and self.words[max(last - 1, 0)] == "."
+        last += is_initial and self.words[last + 1 : last + 2] == ["."]
+        return first, last
+
+
+class _Head(NamedTuple):
+    row: int
+    word: int
+    says: dict[str, Any]  # its tags, and the words that it points to
+
+
+def find_mentions(text: DocumentWords, reading: Reading, is_raw: bool) -> list[Found]:
+    """In the order of their heads. A document that is not raw keeps its own mentions, and the
+    entities that are found besides are hidden: they only help to link those."""
+    heads = [
+        _Head(
+            row,
+            word,
+            {tag: classes[n] for (tag, classes), n in zip(TAGS.items(), tags, strict=True)}
+            | dict(zip(POINTERS, pointers, strict=True)),
+        )
+        for row, (word, tags, pointers) in enumerate(
+            zip(
+                *(part.tolist() for part in (reading.words, reading.tags, reading.pointers)),
+                strict=True,
+            )
+        )
+    ]
+
+    def likely(kind: Kind) -> list[_Head]:
+        logits = reading.logits[:, KINDS.index(kind)].tolist()
+        fit = [
+            h
+            for h in heads
+            if logits[h.row] > LEAST_LOGITS[kind] and text.words[h.word][0].isalnum()
+        ]
+        return sorted(fit, key=lambda head: -logits[head.row])
+
+    def describe(head: _Head, kind: Kind, span: Span, core: tuple[int, int], hidden: bool) -> Found:
+        traits = _traits(text, head, kind, core, reading.vectors[head.row].tobytes(), hidden)
+        return Found(span, kind, head.row, text.sentence_of[head.word], traits)
+
+    entities = _entity_extents(text, likely("entity"))
+    found = {
+        (text.span(first, core[1]), "entity"): describe(
+            head, "entity", text.span(first, core[1]), core, not is_raw
+        )
+        for head, first, core in entities
+    }
+    for head, core in _triggers(text, likely("event")) if is_raw else ():
+        found[text.span(*core), "event"] = describe(head, "event", text.span(*core), core, False)
+    chosen = list(_given_heads(text, heads, entities))
+    replaced = {head.row for given, head, _ in chosen if given.kind == "entity"}
+    found = {key: own for key, own in found.items() if own.row not in replaced}
+    for given, head, core in chosen:
+        found[given.span, given.kind] = describe(head, given.kind, given.span, core, False)
+    return sorted(found.values(), key=lambda own: (own.row, own.span, own.kind))
+
+
+_Extent = tuple[_Head, int, tuple[int, int]]  # with its phrase's first word, and its core
+
+
+def _core(text: DocumentWords, head: _Head) -> tuple[int, int]:
+    if text.words[head.word].lower() in text.language.pronouns and head.says["form"] != "name":
+        return head.word, head.word
+    first, last = text.widened(head.says["core_start"], head.says["core_end"])
+    inside = [
+        n for n in range(first, last + 1) if text.sentence_of[n] == text.sentence_of[head.word]
+    ]
+    return inside[0], inside[-1]
+
+
+def _entity_extents(text: DocumentWords, heads: Sequence[_Head]) -> list[_Extent]:
+    """Phrases may nest, but never cross, and a name has no other mention inside it."""
+    cores = {head.row: _core(text, head) for head in heads}
+    kept: list[_Extent] = []
+    covering: dict[int, list[_Extent]] = {}
+    for head in sorted(heads, key=lambda head: cores[head.row][0] - cores[head.row][1]):
+        core = cores[head.row]
+        outer = [own for own in covering.get(head.word, ()) if own[2][0] <= head.word <= own[2][1]]
+        if any(_swallows(other, head) for other, _, _ in outer):
+            continue
+        is_pronoun = core[0] == core[1] and text.words[head.word].lower() in text.language.pronouns
+        phrase = core[0] if is_pronoun else min(head.says["start"], core[0])
+        phrase = max(
+            text.widened(phrase, phrase)[0],
+            bisect_left(text.sentence_of, text.sentence_of[head.word]),
+        )
+        for first, own in ((phrase, core), (core[0], core), (head.word, (head.word, head.word))):
+            first = min(own[0], first) if not is_pronoun else core[0]
+            others = [(o[1], o[2][1]) for end in (first, own[1]) for o in covering.get(end, ())]
+            if not any(_cross((first, own[1]), other) for other in others):
+                kept.append((head, first, own))
+                for word in range(first, own[1] + 1):
+                    covering.setdefault(word, []).append(kept[-1])
+                break
+    return kept
+
+
+def _swallows(outer: _Head, inner: _Head) -> bool:
+    """Not so a role with capitals, which often holds a real name: "State Department Spokesman"."""
+    is_role = outer.says["type"] == "person" and inner.says["type"] in ("organization", "place")
+    return outer.says["form"] != "coordination" and not (is_role and inner.word < outer.word - 1)
+
+
+def _cross(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    (a, b), (c, d) = sorted((one, other))
+    return one == other or a < c <= b < d
+
+
+def _triggers(
+    text: DocumentWords, heads: Sequence[_Head]
+) -> Iterator[tuple[_Head, tuple[int, int]]]:
+    """Of two that overlap, the likelier stays."""
+    taken: set[int] = set()
+    for head in heads:
+        words = range(head.says["trigger_start"], head.says["trigger_end"] + 1)
+        if taken.isdisjoint(words) and not text.language.is_pronoun(text.words[head.word]):
+            taken.update(words)
+            yield head, (words[0], words[-1])
+
+
+def _given_heads(
+    text: DocumentWords, heads: Sequence[_Head], entities: Sequence[_Extent]
+) -> Iterator[tuple[_Given, _Head, tuple[int, int]]]:
+    """A given entity, be it a head or a whole phrase, stands for the one that the ranker found
+    there, unless another given one has a better claim."""
+    at_word = {head.word: head for head in heads}
+    by_core = {
+        word: (head, core)
+        for head, _, core in entities  # the longest cores come first, and so lose
+        for word in (
+            [head.word] if head.says["form"] == "coordination" else range(core[0], core[1] + 1)
+        )
+    }
+    taken: set[int] = set()
+    for given in sorted(
+        text.given,
+        key=lambda own: (
+            own.head not in by_core or by_core[own.head][0].word != own.head,
+            len(own.words),
+        ),
+    ):
+        head = at_word[given.head]
+        if given.kind == "event":
+            yield given, head, (given.words[0], given.words[-1])
+            continue
+        near = (by_core[word] for word in (given.head, *given.words[::-1]) if word in by_core)
+        first, last = _core(text, head)
+        alone = head, (max(first, given.words[0]), min(last, given.words[-1]))
+        head, core = next((own for own in near if own[0].row not in taken), alone)
+        taken.add(head.row)
+        yield given, head, core
+
+
+def _traits(
+    text: DocumentWords, head: _Head, kind: Kind, core: tuple[int, int], vector: bytes, hidden: bool
+) -> Traits:
+    says, words = head.says, text.words[core[0] : core[1] + 1]
+    form, plural, name = says["form"], says["plural"], Name(())
+    pronoun = text.language.pronouns.get(words[0].lower()) if len(words) == 1 else None
+    if pronoun and form == "name" and words[0].isupper() and len(words[0]) > 1:
+        pronoun = None  # "US", "IT"
+    if kind == "event":
+        form, pronoun = "trigger", None
+    elif pronoun:
+        form, plural = "pronoun", plural if pronoun.plural is None else pronoun.plural
+    elif form == "name":
+        before = text.words[min(says["start"], core[0]) : core[0]]
+        name = text.language.read_name(before, words, says["type"] == "person" and not plural)
+        form = "name" if name.words else "noun"
+    is_person = pronoun is not None and pronoun.gender in ("masculine", "feminine")
+    targets = {
+        key: text.starts[says[key]] if says[key] != head.word else None
+        for key in ("governor", "agent", "patient")
+    }
+    return Traits(
+        type=says["event_type"] if kind == "event" else "person" if is_person else says["type"],
+        form=form,
+        plural=plural,
+        head=text.starts[head.word],
+        core=text.span(*core),
+        name=name.words,
+        is_titled=name.is_titled,
+        is_acronym=name.is_acronym,
+        gender=pronoun.gender if pronoun else name.gender,
+        role=says["role"],
+        mood=says["mood"],
+        vector=vector,
+        hidden=hidden,
+        **targets,
+    )

@@ -1,0 +1,134 @@
+"""The ranker's networks: a tagger of head words, and a scorer of their pairs, on one encoder."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding
+
+from corefweave.components.within.head_ranker import cues
+from corefweave.components.within.head_ranker.labels import (
+    CONVENTIONS,
+    POINTER_REACH,
+    POINTERS,
+    TAGS,
+)
+from corefweave.components.within.head_ranker.windows import MARKS, WindowBatch
+from corefweave.config import HeadRankerSettings
+from corefweave.documents import KINDS
+from corefweave.encoders.torch_backend import Encoder
+from corefweave.nn.devices import encoder_precision
+from corefweave.nn.layers import feed_forward, span_means
+
+POINTER_WIDTH = 32
+PRODUCTS, PRODUCT_WIDTH = 16, 32
+BUCKETS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 32, 48, 64, 128, 256)
+
+
+class Tagged(NamedTuple):
+    tags: list[Tensor]  # for each of TAGS: [heads, classes]
+    pointers: Tensor  # [heads, POINTERS, 2 * POINTER_REACH + 1]
+
+
+class Heads(NamedTuple):
+    """Each is [texts, heads, ...]."""
+
+    vectors: Tensor
+    cues: Tensor
+    ranks: Tensor  # among the heads of the text
+
+
+class Tagger(nn.Module):
+    def __init__(self, inputs: int, settings: HeadRankerSettings) -> None:
+        super().__init__()
+        self.is_head = feed_forward(inputs, settings.width, len(KINDS), settings.dropout)
+        self.sizes = [
+            *map(len, TAGS.values()),
+            len(POINTERS) * POINTER_WIDTH,
+            len(POINTERS) * (2 * POINTER_REACH + 1),
+        ]
+        self.describe = feed_forward(inputs, settings.width, sum(self.sizes), settings.dropout)
+        self.keys = nn.Linear(inputs, len(POINTERS) * POINTER_WIDTH)
+
+    def head_logits(self, words: Tensor) -> Tensor:
+        """[words, KINDS]: that a word heads a mention of each kind."""
+        return self.is_head(words).float()
+
+    def forward(self, words: Tensor, sentence_of: Tensor, heads: Tensor) -> Tagged:
+        """No pointer leaves its sentence."""
+        *tags, queries, priors = self.describe(words[heads]).float().split(self.sizes, dim=1)
+        steps = torch.arange(-POINTER_REACH, POINTER_REACH + 1, device=words.device)
+        places = heads[:, None] + steps
+        inside = places.clamp(0, len(words) - 1)
+        keys = embedding(inside, self.keys(words)).unflatten(2, (len(POINTERS), -1))
+        logits = torch.einsum("hpw,hspw->hps", queries.unflatten(1, (len(POINTERS), -1)), keys)
+        logits = logits.float() / POINTER_WIDTH**0.5 + priors.unflatten(1, (len(POINTERS), -1))
+        sides = steps.new_tensor([*POINTERS.values()])[:, None] * steps >= 0
+        allowed = (places == inside) & (sentence_of[inside] == sentence_of[heads, None])
+        return Tagged(tags, logits.masked_fill(~(allowed[:, None] & sides), -1e4))
+
+
+class PairScorer(nn.Module):
+    def __init__(self, inputs: int, settings: HeadRankerSettings) -> None:
+        super().__init__()
+        width = settings.width // 4
+        self.sizes = [PRODUCTS * PRODUCT_WIDTH, width]
+        self.as_anaphor, self.as_antecedent = (
+            feed_forward(inputs, settings.width, sum(self.sizes), settings.dropout) for _ in "ab"
+        )
+        self.features = nn.Linear(PRODUCTS + cues.MATCHES + 3 * (len(BUCKETS) + 1), width)
+        self.conventions = nn.Embedding(CONVENTIONS, width, padding_idx=0)
+        nn.init.zeros_(self.conventions.weight)
+        self.output = nn.Sequential(nn.GELU(), feed_forward(width, width // 2, 1, 0))
+
+    def forward(self, later: Heads, earlier: Heads, conventions: Tensor) -> Tensor:
+        """[texts, later, earlier]: the logit that two heads are in one chain."""
+        queries, anaphors = self.as_anaphor(later.vectors).split(self.sizes, dim=2)
+        keys, antecedents = self.as_antecedent(earlier.vectors).split(self.sizes, dim=2)
+        products = torch.einsum(
+            "tlpw,tepw->tlep", *(side.unflatten(2, (PRODUCTS, -1)) for side in (queries, keys))
+        ) / (PRODUCT_WIDTH**0.5)
+        places = (
+            torch.stack([h.ranks, h.cues[..., cues.POSITION], h.cues[..., cues.SENTENCE]], dim=2)
+            for h in (later, earlier)
+        )
+        gaps = next(places)[:, :, None] - next(places)[:, None]
+        steps = (gaps[..., None] >= gaps.new_tensor((0, *BUCKETS))).flatten(3)
+        facts = [3 * cues.matches(later.cues, earlier.cues), steps]
+        hidden = self.features(torch.cat([products, *(own.to(products) for own in facts)], dim=3))
+        anaphors = anaphors + self.conventions(conventions)[:, None].to(anaphors)
+        hidden = hidden + anaphors[:, :, None] + antecedents[:, None]
+        return 3 * self.output(hidden)[..., 0].float() + products[..., :2].float().sum(3) - 3
+
+
+class HeadRanker(nn.Module):
+    def __init__(self, settings: HeadRankerSettings) -> None:
+        super().__init__()
+        self.encoder = Encoder(settings.encoder)
+        self.encoder.unfreeze_top(self.encoder.depth, settings.adapter_rank)
+        # Frozen, rare words keep their meaning, and the weights that are stored are half the size.
+        self.encoder.model.get_input_embeddings().requires_grad_(False)
+        width = self.encoder.width
+        self.marks = nn.Embedding(MARKS, width, padding_idx=0)
+        nn.init.zeros_(self.marks.weight)
+        self.norm = nn.LayerNorm(width)
+        self.tagger, self.pairs = Tagger(width, settings), PairScorer(width, settings)
+
+    def forward(self, windows: WindowBatch) -> tuple[Tensor, Tensor]:
+        """[words, width] twice: the top layer, and a lower one that shows more of their sense."""
+        model, real = self.encoder.model, windows.ids >= 0
+        inputs = model.get_input_embeddings()(windows.ids.clamp(min=0)) + self.marks(windows.marks)
+        with encoder_precision():
+            output = model(
+                inputs_embeds=inputs, attention_mask=real.long(), output_hidden_states=True
+            )
+        top, lower = (
+            span_means(output.hidden_states[layer].flatten(0, 1).float(), windows.words)
+            for layer in (-1, self.encoder.depth * 2 // 3)
+        )
+        return self.norm(top), lower
+
+    def embeddings(self, windows: WindowBatch) -> Tensor:
+        """[words, width]: each word by itself, as the encoder was pretrained to see it."""
+        tokens = self.encoder.model.get_input_embeddings()(windows.ids.clamp(min=0))
+        return span_means(tokens.flatten(0, 1), windows.words)

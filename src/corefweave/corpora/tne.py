@@ -1,0 +1,44 @@
+"""TNE (Elazar et al. 2022): the base noun phrases of Wikinews articles, in chains."""
+
+import gzip
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from corefweave.documents import Document, Mention
+
+# Of upstream's test articles, by a hash of the id. The first quarter is never read.
+TEST_SPLITS = (None, "dev", "train", "train")
+
+
+def read(dev: Path, test: Path) -> list[Document]:
+    documents = [_document(record, "train") for record in _records(dev)]
+    for record in _records(test):
+        if split := TEST_SPLITS[int(hashlib.sha256(record["id"].encode()).hexdigest(), 16) % 4]:
+            documents.append(_document(record, split))
+    return documents
+
+
+def _records(path: Path) -> Iterator[dict[str, Any]]:
+    return map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
+
+
+def _document(record: dict[str, Any], split: str) -> Document:
+    """No span counts as annotated: most possessives and nested names have no label."""
+    listed = record["nps"].values() if isinstance(record["nps"], dict) else record["nps"]
+    phrases = {phrase["id"]: phrase for phrase in listed}
+    mentions = [
+        Mention(
+            start=phrases[member]["first_char"],
+            end=phrases[member]["last_char"],
+            kind="entity",
+            chain=f"{record['id']}/{chain['id']}",
+        )
+        for chain in record["coref"]
+        for member in chain["members"]
+    ]
+    return Document(
+        id=record["id"], text=record["text"], mentions=tuple(mentions), annotated=(), split=split
+    )
