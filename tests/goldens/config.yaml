@@ -1,0 +1,37 @@
+preset: demo # or ecbplus, gvc, rucoco, own…: any file in workflow/presets
+data_dir: null # local copies of the corpora, in place of downloads; or set COREFWEAVE_DATA
+seed: 0
+shards: 1
+
+# What you put here overrides the preset, for example `bridges: {event: 2}`; null and {} do not.
+# workflow/presets/base.yaml lists and explains every key.
+scopes: null
+reuse: null
+corpus: {}
+treebank: {}
+fast_encoder: {}
+discourse_encoder: {}
+subtopics: {}
+nsp: {}
+orders: {}
+coherence: {}
+matrices: {}
+bridges: {}
+parser: {}
+detector: {}
+joiner: {}
+scorer: {}
+adapt_scorer: null
+candidates: {}
+resolver: {}
+clustering: {}
+language: null
+document_corpus: {}
+document_treebank: {}
+document_encoder: {}
+document_parser: {}
+document_trees: {}
+ranker: {}
+ablation: {}
+resolve: {}
+experiments: {}
