@@ -7,6 +7,7 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/stage.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/coherence.smk"
 include: "workflow/rules/discourse.smk"
@@ -15,6 +16,9 @@ include: "workflow/rules/documents.smk"
 include: "workflow/rules/results.smk"
 include: "workflow/rules/resolve.smk"
 include: "workflow/rules/experiments.smk"
+
+
+pipeline.describe_rules()
 
 
 onstart:

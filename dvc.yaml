@@ -1,3 +1,4 @@
+# Written by `python -m corefweave.workflow.dvc_file`, from the declarations in workflow/stages/.
 # The same pipeline as the Snakefile's: both call `corefweave stage`, which returns at once when
 # its folder's manifest is current. `persist` keeps DVC from deleting the folder first. A stage is
 # `always_changed` where it must look at files that DVC does not watch. Its params include the
@@ -11,16 +12,8 @@ stages:
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, data_dir, corpus]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, corpus, orders, bridges, resolver, adapt_scorer]]
     outs: ["results/${preset}/corpus": {persist: true}]
-    always_changed: true
-  treebank:
-    cmd: corefweave stage treebank
-    deps:
-      - src/corefweave
-      - workflow/presets
-    params: [config.yaml: [preset, scopes, data_dir, treebank]]
-    outs: ["results/${preset}/treebank": {persist: true}]
     always_changed: true
   subtopics:
     cmd: corefweave stage subtopics
@@ -28,7 +21,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/corpus
-    params: [config.yaml: [preset, scopes, subtopics, seed]]
+    params: [config.yaml: [preset, scopes, reuse, subtopics, seed, orders, bridges, resolver, adapt_scorer]]
     outs: ["results/${preset}/subtopics": {persist: true}]
   fast_vectors:
     cmd: corefweave stage fast_vectors
@@ -36,7 +29,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/corpus
-    params: [config.yaml: [preset, scopes, fast_encoder, shards]]
+    params: [config.yaml: [preset, scopes, reuse, fast_encoder, shards, bridges, resolver, adapt_scorer]]
     outs: ["results/${preset}/fast_vectors": {persist: true}]
   vectors:
     cmd: corefweave stage vectors
@@ -44,16 +37,8 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/corpus
-    params: [config.yaml: [preset, scopes, discourse_encoder, shards]]
+    params: [config.yaml: [preset, scopes, reuse, discourse_encoder, shards, bridges, resolver, adapt_scorer]]
     outs: ["results/${preset}/vectors": {persist: true}]
-  treebank_vectors:
-    cmd: corefweave stage treebank_vectors
-    deps:
-      - src/corefweave
-      - workflow/presets
-      - results/${preset}/treebank
-    params: [config.yaml: [preset, scopes, discourse_encoder, shards]]
-    outs: ["results/${preset}/treebank_vectors": {persist: true}]
   nsp:
     cmd: corefweave stage nsp
     deps:
@@ -61,7 +46,7 @@ stages:
       - workflow/presets
       - results/${preset}/corpus
       - results/${preset}/subtopics
-    params: [config.yaml: [preset, scopes, nsp, seed, orders, bridges]]
+    params: [config.yaml: [preset, scopes, reuse, nsp, seed, orders, bridges, resolver]]
     outs: ["results/${preset}/nsp": {persist: true}]
   orders:
     cmd: corefweave stage orders
@@ -71,7 +56,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/nsp
-    params: [config.yaml: [preset, scopes, orders, nsp, seed, bridges]]
+    params: [config.yaml: [preset, scopes, reuse, orders, nsp, seed, bridges, resolver]]
     outs: ["results/${preset}/orders": {persist: true}]
   coherence:
     cmd: corefweave stage coherence
@@ -81,19 +66,8 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/vectors
       - results/${preset}/orders
-    params: [config.yaml: [preset, scopes, coherence, discourse_encoder, seed, bridges]]
+    params: [config.yaml: [preset, scopes, reuse, coherence, discourse_encoder, seed, bridges, resolver]]
     outs: ["results/${preset}/coherence": {persist: true}]
-  matrices:
-    cmd: corefweave stage matrices
-    deps:
-      - src/corefweave
-      - workflow/presets
-      - results/${preset}/corpus
-      - results/${preset}/subtopics
-      - results/${preset}/vectors
-      - results/${preset}/coherence
-    params: [config.yaml: [preset, scopes, matrices, coherence, discourse_encoder, shards, bridges]]
-    outs: ["results/${preset}/matrices": {persist: true}]
   detector:
     cmd: corefweave stage detector
     deps:
@@ -102,7 +76,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/fast_vectors
       - results/${preset}/vectors
-    params: [config.yaml: [preset, scopes, detector, fast_encoder, discourse_encoder, seed]]
+    params: [config.yaml: [preset, scopes, reuse, detector, fast_encoder, discourse_encoder, seed, bridges, resolver, adapt_scorer]]
     outs: ["results/${preset}/detector": {persist: true}]
   scorer:
     cmd: corefweave stage scorer
@@ -113,7 +87,7 @@ stages:
       - results/${preset}/subtopics
       - results/${preset}/fast_vectors
       - results/${preset}/vectors
-    params: [config.yaml: [preset, scopes, scorer, fast_encoder, discourse_encoder, seed]]
+    params: [config.yaml: [preset, scopes, reuse, scorer, fast_encoder, discourse_encoder, seed, resolver]]
     outs: ["results/${preset}/scorer": {persist: true}]
   adapted_scorer:
     cmd: corefweave stage adapted_scorer
@@ -124,7 +98,7 @@ stages:
       - results/${preset}/subtopics
       - results/${preset}/fast_vectors
       - results/${preset}/detector
-    params: [config.yaml: [preset, scopes, adapt_scorer, scorer, detector, subtopics, fast_encoder, seed]]
+    params: [config.yaml: [preset, scopes, reuse, adapt_scorer, scorer, detector, subtopics, fast_encoder, seed]]
     outs: ["results/${preset}/adapted_scorer": {persist: true}]
   joiner:
     cmd: corefweave stage joiner
@@ -134,7 +108,7 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/fast_vectors
-    params: [config.yaml: [preset, scopes, joiner, fast_encoder, seed]]
+    params: [config.yaml: [preset, scopes, reuse, joiner, fast_encoder, seed]]
     outs: ["results/${preset}/joiner": {persist: true}]
   candidates:
     cmd: corefweave stage candidates
@@ -144,8 +118,44 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/scorer
-    params: [config.yaml: [preset, scopes, candidates]]
+    params: [config.yaml: [preset, scopes, reuse, candidates, resolver]]
     outs: ["results/${preset}/candidates": {persist: true}]
+  treebank:
+    cmd: corefweave stage treebank
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, reuse, data_dir, treebank, resolver]]
+    outs: ["results/${preset}/treebank": {persist: true}]
+    always_changed: true
+  treebank_vectors:
+    cmd: corefweave stage treebank_vectors
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/treebank
+    params: [config.yaml: [preset, scopes, reuse, discourse_encoder, shards, resolver]]
+    outs: ["results/${preset}/treebank_vectors": {persist: true}]
+  parser:
+    cmd: corefweave stage parser
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/treebank
+      - results/${preset}/treebank_vectors
+    params: [config.yaml: [preset, scopes, reuse, parser, discourse_encoder, seed, resolver]]
+    outs: ["results/${preset}/parser": {persist: true}]
+  matrices:
+    cmd: corefweave stage matrices
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/corpus
+      - results/${preset}/subtopics
+      - results/${preset}/vectors
+      - results/${preset}/coherence
+    params: [config.yaml: [preset, scopes, reuse, matrices, coherence, discourse_encoder, shards, bridges, resolver]]
+    outs: ["results/${preset}/matrices": {persist: true}]
   bridges:
     cmd: corefweave stage bridges
     deps:
@@ -158,18 +168,8 @@ stages:
       - results/${preset}/matrices
       - results/${preset}/detector
       - results/${preset}/candidates
-    params:
-      - config.yaml: [preset, scopes, bridges, matrices, detector, fast_encoder, discourse_encoder]
+    params: [config.yaml: [preset, scopes, reuse, bridges, matrices, detector, fast_encoder, discourse_encoder, resolver]]
     outs: ["results/${preset}/bridges": {persist: true}]
-  parser:
-    cmd: corefweave stage parser
-    deps:
-      - src/corefweave
-      - workflow/presets
-      - results/${preset}/treebank
-      - results/${preset}/treebank_vectors
-    params: [config.yaml: [preset, scopes, parser, discourse_encoder, seed]]
-    outs: ["results/${preset}/parser": {persist: true}]
   trees:
     cmd: corefweave stage trees
     deps:
@@ -179,7 +179,7 @@ stages:
       - results/${preset}/vectors
       - results/${preset}/bridges
       - results/${preset}/parser
-    params: [config.yaml: [preset, scopes, parser, discourse_encoder, shards, resolver]]
+    params: [config.yaml: [preset, scopes, reuse, parser, discourse_encoder, shards, resolver]]
     outs: ["results/${preset}/trees": {persist: true}]
   resolver:
     cmd: corefweave stage resolver
@@ -190,7 +190,7 @@ stages:
       - results/${preset}/vectors
       - results/${preset}/bridges
       - results/${preset}/trees
-    params: [config.yaml: [preset, scopes, resolver, discourse_encoder, seed]]
+    params: [config.yaml: [preset, scopes, reuse, resolver, discourse_encoder, seed]]
     outs: ["results/${preset}/resolver": {persist: true}]
   pair_scores:
     cmd: corefweave stage pair_scores
@@ -202,7 +202,7 @@ stages:
       - results/${preset}/bridges
       - results/${preset}/trees
       - results/${preset}/resolver
-    params: [config.yaml: [preset, scopes, resolver, discourse_encoder, shards]]
+    params: [config.yaml: [preset, scopes, reuse, resolver, discourse_encoder, shards]]
     outs: ["results/${preset}/pair_scores": {persist: true}]
   model:
     cmd: corefweave stage model
@@ -221,7 +221,7 @@ stages:
       - results/${preset}/parser
       - results/${preset}/resolver
       - results/${preset}/pair_scores
-    params: [config.yaml: [preset, scopes, clustering, fast_encoder, discourse_encoder, subtopics, coherence, matrices, bridges, parser, detector, scorer, adapt_scorer, candidates, resolver]]
+    params: [config.yaml: [preset, scopes, reuse, clustering, fast_encoder, discourse_encoder, subtopics, coherence, matrices, bridges, parser, detector, scorer, adapt_scorer, candidates, resolver]]
     outs: ["results/${preset}/model": {persist: true}]
   evaluation:
     cmd: corefweave stage evaluation
@@ -231,23 +231,15 @@ stages:
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/model
-    params: [config.yaml: [preset, scopes, corpus, subtopics, candidates]]
+    params: [config.yaml: [preset, scopes, reuse, corpus, subtopics, candidates]]
     outs: ["results/${preset}/evaluation": {persist: true}]
   document_corpus:
     cmd: corefweave stage document_corpus
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, data_dir, document_corpus]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, document_corpus]]
     outs: ["results/${preset}/document_corpus": {persist: true}]
-    always_changed: true
-  document_treebank:
-    cmd: corefweave stage document_treebank
-    deps:
-      - src/corefweave
-      - workflow/presets
-    params: [config.yaml: [preset, scopes, data_dir, document_treebank, language]]
-    outs: ["results/${preset}/document_treebank": {persist: true}]
     always_changed: true
   document_vectors:
     cmd: corefweave stage document_vectors
@@ -255,15 +247,23 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/document_corpus
-    params: [config.yaml: [preset, scopes, document_encoder, language, shards]]
+    params: [config.yaml: [preset, scopes, reuse, document_encoder, language, shards]]
     outs: ["results/${preset}/document_vectors": {persist: true}]
+  document_treebank:
+    cmd: corefweave stage document_treebank
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, reuse, data_dir, document_treebank, language]]
+    outs: ["results/${preset}/document_treebank": {persist: true}]
+    always_changed: true
   document_treebank_vectors:
     cmd: corefweave stage document_treebank_vectors
     deps:
       - src/corefweave
       - workflow/presets
       - results/${preset}/document_treebank
-    params: [config.yaml: [preset, scopes, document_encoder, language, shards]]
+    params: [config.yaml: [preset, scopes, reuse, document_encoder, language, shards]]
     outs: ["results/${preset}/document_treebank_vectors": {persist: true}]
   document_parser:
     cmd: corefweave stage document_parser
@@ -272,7 +272,7 @@ stages:
       - workflow/presets
       - results/${preset}/document_treebank
       - results/${preset}/document_treebank_vectors
-    params: [config.yaml: [preset, scopes, document_parser, document_encoder, language, seed]]
+    params: [config.yaml: [preset, scopes, reuse, document_parser, document_encoder, language, seed]]
     outs: ["results/${preset}/document_parser": {persist: true}]
   document_trees:
     cmd: corefweave stage document_trees
@@ -282,8 +282,18 @@ stages:
       - results/${preset}/document_corpus
       - results/${preset}/document_vectors
       - results/${preset}/document_parser
-    params: [config.yaml: [preset, scopes, document_trees, document_parser, document_encoder, language, shards]]
+    params: [config.yaml: [preset, scopes, reuse, document_trees, document_parser, document_encoder, language, shards]]
     outs: ["results/${preset}/document_trees": {persist: true}]
+  document_ablation:
+    cmd: corefweave stage document_ablation
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_corpus
+      - results/${preset}/document_vectors
+      - results/${preset}/document_trees
+    params: [config.yaml: [preset, scopes, reuse, ablation, ranker, document_encoder, language]]
+    outs: ["results/${preset}/document_ablation": {persist: true}]
   document_model:
     cmd: corefweave stage document_model
     deps:
@@ -293,18 +303,8 @@ stages:
       - results/${preset}/document_vectors
       - results/${preset}/document_parser
       - results/${preset}/document_trees
-    params: [config.yaml: [preset, scopes, ranker, document_corpus, document_trees, document_parser, document_encoder, language, seed]]
+    params: [config.yaml: [preset, scopes, reuse, ranker, document_corpus, document_trees, document_parser, document_encoder, language, seed]]
     outs: ["results/${preset}/document_model": {persist: true}]
-  document_ablation:
-    cmd: corefweave stage document_ablation
-    deps:
-      - src/corefweave
-      - workflow/presets
-      - results/${preset}/document_corpus
-      - results/${preset}/document_vectors
-      - results/${preset}/document_trees
-    params: [config.yaml: [preset, scopes, ablation, ranker, document_encoder, language]]
-    outs: ["results/${preset}/document_ablation": {persist: true}]
   document_evaluation:
     cmd: corefweave stage document_evaluation
     deps:
@@ -312,41 +312,41 @@ stages:
       - workflow/presets
       - results/${preset}/document_corpus
       - results/${preset}/document_model
-    params: [config.yaml: [preset, scopes, document_corpus]]
+    params: [config.yaml: [preset, scopes, reuse, document_corpus]]
     outs: ["results/${preset}/document_evaluation": {persist: true}]
   metrics:
     cmd: corefweave stage metrics
     deps:
       - results/${preset}/corpus
-      - results/${preset}/treebank
       - results/${preset}/subtopics
       - results/${preset}/fast_vectors
       - results/${preset}/vectors
-      - results/${preset}/treebank_vectors
       - results/${preset}/nsp
       - results/${preset}/orders
       - results/${preset}/coherence
-      - results/${preset}/matrices
       - results/${preset}/detector
       - results/${preset}/scorer
       - results/${preset}/adapted_scorer
       - results/${preset}/joiner
       - results/${preset}/candidates
-      - results/${preset}/bridges
+      - results/${preset}/treebank
+      - results/${preset}/treebank_vectors
       - results/${preset}/parser
+      - results/${preset}/matrices
+      - results/${preset}/bridges
       - results/${preset}/trees
       - results/${preset}/resolver
       - results/${preset}/pair_scores
       - results/${preset}/model
       - results/${preset}/evaluation
       - results/${preset}/document_corpus
-      - results/${preset}/document_treebank
       - results/${preset}/document_vectors
+      - results/${preset}/document_treebank
       - results/${preset}/document_treebank_vectors
       - results/${preset}/document_parser
       - results/${preset}/document_trees
-      - results/${preset}/document_model
       - results/${preset}/document_ablation
+      - results/${preset}/document_model
       - results/${preset}/document_evaluation
     outs: ["results/${preset}/report"]
     metrics: ["results/${preset}/metrics.json": {cache: false}]

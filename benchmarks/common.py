@@ -15,7 +15,8 @@ from corefweave.config import EFFORTS
 from corefweave.corpora.loading import load
 from corefweave.documents import KINDS
 from corefweave.model.shipped import find_model
-from corefweave.scoring.protocol import rounded, score
+from corefweave.scoring.protocol import score
+from corefweave.storage.files import rounded
 
 
 def options(description):

@@ -9,8 +9,11 @@ from corefweave.components.pairs.contexts import MentionContext
 from corefweave.components.pairs.decisions import best_threshold
 from corefweave.components.pairs.scorer import Scorer
 from corefweave.components.subtopics.grouping import cluster_documents, make_blocks
+from corefweave.config import ModelSettings
 from corefweave.documents import KINDS
 from corefweave.encoders.vectors import Vectors
+from corefweave.model.description import read_description
+from corefweave.model.shipped import find_model
 from corefweave.storage.files import cache_folder
 from corefweave.text.collection import Collection
 
@@ -20,7 +23,7 @@ def error_shares(collection, subtopics, kind, key, response):
     mentions = [MentionContext(collection, member) for member in collection.mentions]
     members = {}
     for member, mention in enumerate(mentions):
-        if mention.mention.kind == kind:
+        if mention.place.kind == kind:
             members.setdefault(key[member], []).append(member)
 
     def cause(one, other):
@@ -38,10 +41,10 @@ def error_shares(collection, subtopics, kind, key, response):
     return {name: 100 * value / loss.total() for name, value in loss.most_common()}
 
 
-def show_rounds(saved, effort, collection, subtopics):
-    settings, mentions = saved.description.settings, range(len(collection.mentions))
+def show_rounds(folder, settings, effort, collection, subtopics):
+    mentions = range(len(collection.mentions))
     blocks = make_blocks(collection, subtopics, settings.subtopics.block_mentions)
-    scorer = Scorer.load(saved.folder / f"scorer-{effort}.safetensors", settings.scorer)
+    scorer = Scorer.load(folder / f"scorer-{effort}.safetensors", settings.scorer)
     vectors = [
         Vectors(collection, encoder, cache_folder() / "vectors")
         for encoder in settings.encoders(effort)
@@ -61,9 +64,10 @@ def main():
     collection = Collection(dev)
     for effort in arguments.effort:
         model = load(arguments.model, effort=effort)
-        distance = model._saved.description.settings.subtopics.distance
-        subtopics = cluster_documents(collection, distance)
-        show_rounds(model._saved, effort, collection, subtopics)
+        folder = find_model(arguments.model)
+        settings = ModelSettings(**read_description(folder).settings)
+        subtopics = cluster_documents(collection, settings.subtopics.distance)
+        show_rounds(folder, settings, effort, collection, subtopics)
         resolved = model.resolve(dev).documents
         show(effort, conll(dev, resolved))
         gold, predicted = collection.gold_chains(), Collection(resolved).gold_chains()

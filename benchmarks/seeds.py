@@ -14,9 +14,11 @@ from common import conll, options, show, split_of
 from corefweave import Model
 from corefweave.components.pairs.scorer_training import make_samples, train_scorer
 from corefweave.components.subtopics.grouping import cluster_documents, make_blocks
+from corefweave.config import ModelSettings
 from corefweave.documents import KINDS
 from corefweave.encoders.vectors import Vectors
-from corefweave.model.saved import SavedModel
+from corefweave.model.description import read_description
+from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import find_model
 from corefweave.nn.training import Run
 from corefweave.nn.weights import save_weights
@@ -27,8 +29,9 @@ from corefweave.text.collection import Collection
 def main(scratch):
     arguments = options(__doc__).parse_args()
     train, test = (split_of("ecbplus", name, arguments.data_dir) for name in ("train", "test"))
-    source = SavedModel(find_model(arguments.model or "bridged"))
-    settings, collection = source.description.settings, Collection(train)
+    source = find_model(arguments.model or "bridged")
+    description = read_description(source)
+    settings, collection = ModelSettings(**description.settings), Collection(train)
     subtopics = cluster_documents(collection, settings.subtopics.distance)
     blocks = make_blocks(collection, subtopics, settings.subtopics.block_mentions)
     encodings = [Vectors(collection, settings.fast_encoder, cache_folder() / "vectors")]
@@ -37,10 +40,10 @@ def main(scratch):
     runs = []
     for seed in range(3):
         scorer = train_scorer(samples, settings.scorer, Run(seed), name="scorer")
-        folder = shutil.copytree(source.folder, scratch / str(seed))
+        folder = shutil.copytree(source, scratch / str(seed))
         save_weights(scorer, folder / "scorer-fast.safetensors")
         # Not through load(): the known answer is that of the weights that were replaced.
-        runs.append(conll(test, Model(SavedModel(folder), "fast").resolve(test).documents))
+        runs.append(conll(test, Model(Pipeline(folder, description)).resolve(test).documents))
         show(f"seed {seed}", runs[-1])
     for summary in (mean, stdev):
         show(summary.__name__, {kind: summary(run[kind] for run in runs) for kind in KINDS})

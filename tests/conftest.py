@@ -1,7 +1,7 @@
 import os
 import shutil
 import string
-from contextlib import chdir, nullcontext
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ from hypothesis import settings
 from corefweave import load, read_documents
 from corefweave.config import load_config
 from corefweave.corpora.loading import DEMO_FOLDER
+from corefweave.storage import fingerprints
 from corefweave.workflow.graph import training_stages
 from corefweave.workflow.runner import run_stage
 
@@ -27,7 +28,8 @@ def own_cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def full_precision(monkeypatch):
-    monkeypatch.setattr("corefweave.encoders.torch_backend.encoder_precision", nullcontext)
+    for module in ("nn.devices", "encoders.torch_backend"):
+        monkeypatch.setattr(f"corefweave.{module}.encoder_dtype", lambda: "float32")
 
 
 @pytest.fixture(scope="session")
@@ -134,3 +136,20 @@ def tiny(tiny_model):
 def project(tiny_project, tmp_path):
     """A copy of the finished pipeline."""
     return shutil.copytree(tiny_project, tmp_path / "project")
+
+
+@pytest.fixture
+def edit_code(tmp_path, monkeypatch):
+    """Edits a file in a copy of the package, which code digests then read."""
+
+    def edit(file, old="", new="EDITED = True\n"):
+        copy = tmp_path / f"{fingerprints.PACKAGE.name}-edited"
+        shutil.copytree(
+            fingerprints.PACKAGE, copy, ignore=shutil.ignore_patterns("models", "*.pyc")
+        )
+        text = (copy / file).read_text()
+        assert old in text
+        (copy / file).write_text(text.replace(old, new) if old else text + new)
+        monkeypatch.setattr(fingerprints, "PACKAGE", copy)
+
+    return edit

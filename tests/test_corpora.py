@@ -9,10 +9,10 @@ from zipfile import ZipFile
 import pytest
 
 from corefweave import CorefweaveError
-from corefweave.corpora import ecbmeta, gum, wec
+from corefweave.corpora import ecbmeta, gum, rucoco, wec
+from corefweave.corpora.corpus import File
 from corefweave.corpora.loading import RETRIES, copy_protocol, count, download, load, read_checked
-from corefweave.corpora.sources import SOURCES, File
-from corefweave.formats import rucoco
+from corefweave.corpora.registry import CORPORA
 from corefweave.formats.conll import read_mentions, split_documents
 from corefweave.text.rst import Node
 
@@ -72,7 +72,7 @@ def server(monkeypatch):
 def served(server, checksum=lambda content: hashlib.sha256(content).hexdigest()):
     url = f"http://127.0.0.1:{server.server_port}"
     files = [File(name, f"{url}/{name}", checksum(content)) for name, content in FILES.items()]
-    return SOURCES["ecbplus"]._replace(files=files, counts={"dev": {"event mentions": 1}})
+    return CORPORA["ecbplus"]._replace(files=files, counts={"dev": {"event mentions": 1}})
 
 
 def test_a_download_is_retried_read_and_kept(server):

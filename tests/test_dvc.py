@@ -16,9 +16,10 @@ def test_a_clone_recomputes_only_what_changes_under_either_tool(project, tmp_pat
     def run(*command):
         return succeed(folder, *command, PYTHONPATH=str(folder / "src"), **AUTHOR)
 
-    def edit(stage):
-        with (folder / f"src/corefweave/stages/{stage}.py").open("a") as file:
-            file.write("EDITED = True\n")
+    def edit(module, stage):
+        path = folder / "src/corefweave/workflow/stages" / f"{module}.py"
+        line = f'context.output / "{stage}.safetensors")\n'
+        path.write_text(path.read_text().replace(line, f"{line}    assert context\n"))
 
     folder, skipped = project, shutil.ignore_patterns("models", "__pycache__")
     for name in ("src", "workflow", "profiles", "envs"):
@@ -43,11 +44,11 @@ def test_a_clone_recomputes_only_what_changes_under_either_tool(project, tmp_pat
     assert "Nothing to be done" in run(*SNAKEMAKE)
 
     set_keys(folder, clustering={"resolver_weights": [0.5]})
-    edit("nsp")
+    edit("coherence", "nsp")
     assert built(run(*SNAKEMAKE)) == {"nsp", "model", "evaluation"}
     assert built(run("dvc", "repro")) == set()
 
-    edit("joiner")
+    edit("pairs", "joiner")
     change = "config.yaml:clustering.resolver_weights=[0.75]"
     assert built(run("dvc", "exp", "run", "-S", change)) == {"joiner", "model", "evaluation"}
     assert built(run(*SNAKEMAKE)) == set()

@@ -1,4 +1,5 @@
 import json
+import shutil
 from contextlib import chdir
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from corefweave import CorefweaveError
 from corefweave.scoring.metrics import score_chains
 from corefweave.scoring.significance import conll, paired_bootstrap, topic_counts
 from corefweave.workflow.experiments.grid import Grid
-from corefweave.workflow.experiments.trials import update_record
+from corefweave.workflow.experiments.report import write_experiments
+from corefweave.workflow.experiments.trials import RECORD, UNRECORDED_CODE, update_record
 from corefweave.workflow.graph import folder_of
 from corefweave.workflow.runner import update
-from corefweave.workflow.stages.experiments import write_experiments
 
 VARIANTS = yaml.safe_load((ROOT / "workflow/experiments.yaml").read_text())["variants"]
 
@@ -97,13 +98,17 @@ def test_trials_without_their_corpus_are_left_out_and_a_bad_name_is_refused(corp
         _ = Grid({"experiments": {"only": ["*", "nome"]}}).runnable
 
 
-def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides):
+def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides, edit_code):
     def run(*patterns):
         grid = Grid(tiny_overrides | {"experiments": {**settings, "only": patterns}})
         for trial in grid.runnable:
             for own, part in grid.jobs(trial.experiment, trial.stage):
                 update(part, own)
         write_experiments(grid)
+        return pd.read_csv("results/experiments.csv")
+
+    def run_nothing():
+        write_experiments(Grid(tiny_overrides | {"experiments": settings}))
         return pd.read_csv("results/experiments.csv")
 
     trained, swapped = ["coherence", "no-tree"], ["none", "evden", "adversarial", "oracle"]
@@ -117,6 +122,15 @@ def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides):
         assert "| 0.1 | demo test |" in Path("docs/experiment-tables.md").read_text()
         other = Grid(tiny_overrides | {"experiments": settings, "seed": 1})
         assert not update_record(other, [])
+
+        assert rows.current_code.all()
+        edit_code("components/pairs/resolver_training.py")
+        later = run_nothing()
+        assert list(later.conll) == list(rows.conll)
+        assert set(later.variant[later.current_code]) == {"lemma"}
+        assert "| `coherence` † |" in Path("docs/experiment-tables.md").read_text().replace(
+            " (not comparable)", ""
+        )
     test = rows.query("split == 'test' and kind == 'event'").set_index(["variant", "system"])
     assert set(rows.variant) == {*trained, *swapped, "lemma"}
     assert set(rows.variant[rows.swapped]) == set(swapped)
@@ -127,6 +141,18 @@ def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides):
     product = json.loads((project / "results/demo/metrics.json").read_text())
     assert test.conll["coherence", "full"] == product["event"]["conll"]
     assert test.conll["lemma", "lemma"] == product["lemma_baseline"]["event"]["conll"]
+
+
+def test_the_recorded_trials_open_and_say_which_code_they_came_from(tmp_path):
+    (tmp_path / RECORD).parent.mkdir(parents=True)
+    shutil.copy(ROOT / RECORD, tmp_path / RECORD)
+    stored = [json.loads(line) for line in (ROOT / RECORD).read_text().splitlines()]
+    with chdir(tmp_path):
+        records = {record["name"]: record for record in update_record(Grid({}), [])}
+    assert (tmp_path / RECORD).read_text() == (ROOT / RECORD).read_text()
+    assert records.keys() == {record["name"] for record in stored}
+    for name in (record["name"] for record in stored if "code" not in record):
+        assert (records[name]["code"], records[name]["current_code"]) == (UNRECORDED_CODE, False)
 
 
 @pytest.mark.system

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from corefweave import Document, Mention, Resolution
-from corefweave.components.links import Linked, link_table
+from corefweave.components.links import link_table
+from corefweave.components.state import State
 from corefweave.formats.conll import read_mentions, split_documents
 from corefweave.text.collection import Collection
 
@@ -32,7 +33,7 @@ def marked(name, text, **columns):
     return Document(id=name, text=plain, mentions=mentions, **columns)
 
 
-def resolution(names="abc", previous=None, path=("↑ causal",)):
+def resolution(names="abc", previous=None, path=("↑ causal",), scope="collection"):
     """Lee is one chain, and the formula another."""
     dates = {"a": "2024-05-03", "b": "2024-05-02", "c": "2024-05-01"}
     collection = Collection(marked(n, TEXTS[n], date=dates[n], source="@wire") for n in names)
@@ -43,7 +44,7 @@ def resolution(names="abc", previous=None, path=("↑ causal",)):
         links += [(first, other, score) for other in others]
     table = link_table(links, "resolver")
     table["bridge"], table["path"] = [(MARKUP,)] * len(links), [path] * len(links)
-    return Resolution(Linked(collection, table, []), list(names), "collection", previous)
+    return Resolution(State(collection, table), list(names), scope, previous)
 
 
 def test_the_chain_table_leads_with_wide_chains_and_runs_no_formula(tmp_path):
@@ -91,12 +92,33 @@ def test_a_full_disk_spares_the_earlier_result(tmp_path, monkeypatch):
         path.write_bytes(b"PAR1")
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    resolution().save(tmp_path)
+    resolution("ab").save(tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     monkeypatch.setattr("pyarrow.parquet.write_table", half_written)
     with pytest.raises(OSError, match="No space"):
         resolution().save(tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_save_that_fails_half_way_into_place_is_undone(tmp_path):
+    resolution("ab").save(tmp_path)
+    (tmp_path / "rucoco").write_text("in the way")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(FileExistsError):
+        resolution(scope="document").save(tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_second_save_removes_the_firsts_files_and_none_of_the_users(tmp_path):
+    resolution().save(tmp_path)
+    resolution(scope="document").save(tmp_path)
+    assert not (tmp_path / "events.conll").exists()
+    mine = [tmp_path / name for name in ("notes.txt", "rucoco/mine.json", "rucoco/b.json")]
+    for path in mine:
+        path.write_text("{}")
+    resolution("a", scope="document").save(tmp_path)
+    assert {path.stem for path in tmp_path.glob("rucoco/*")} == {"a", "b", "mine"}
+    assert [path.read_text() for path in mine] == ["{}"] * 3
 
 
 def test_the_page_keeps_the_bridges_of_a_model_without_trees(tmp_path):

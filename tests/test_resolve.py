@@ -31,7 +31,7 @@ def event(text, *spans, name="d", kind="event"):
 def test_the_workflow_scores_what_the_product_gives(tiny_project, either):
     folder = tiny_project / "results/demo/evaluation"
     resolved = either.resolve(read_documents(folder / "gold.jsonl")).documents
-    report = score(read_documents(folder / f"{either._effort}.jsonl"), resolved)
+    report = score(read_documents(folder / f"{either._pipeline.effort}.jsonl"), resolved)
     assert report["event"]["b3"]["f1"] == report["entity"]["b3"]["f1"] == 100
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from corefweave import load, score
 from corefweave.config import ModelSettings, load_config
+from corefweave.model.description import read_description
 from corefweave.model.known_answer import write_known_answer
-from corefweave.model.saved import SavedModel
 from corefweave.model.shipped import BRIDGED, find_model, shipped_model
 
 ARTICLES = [
@@ -54,7 +54,7 @@ def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
 
 def test_only_the_bridged_model_explains_links_by_bridges_and_trees(stories):
     for name in (None, "bridged"):
-        links = load(name, effort="accurate").resolve(stories[:3])._linked.links
+        links = load(name, effort="accurate").resolve(stories[:3])._state.links
         read = links[links.source == "resolver"]
         assert len(read)
         assert any(map(len, read.bridge)) == any(map(len, read.path)) == bool(name)
@@ -72,7 +72,7 @@ def test_a_users_model_named_bridged_comes_before_the_packaged_one(tiny_model, t
 def test_each_english_model_is_what_its_preset_describes(name, preset):
     folder, config = find_model(name), load_config({"preset": preset})
     settings = config.model_dump(include=set(ModelSettings.model_fields))
-    assert SavedModel(folder).description.settings.model_dump() == settings
+    assert ModelSettings(**read_description(folder).settings).model_dump() == settings
     for path in (own for stage in config.reuse for own in BRIDGED.glob(f"{stage}*")):
         adapted = config.adapt_scorer and path.stem == "scorer-fast"
         assert ((folder / path.name).read_bytes() != path.read_bytes()) == adapted

@@ -1,30 +1,29 @@
 import json
-import shutil
+import re
+import sys
 from contextlib import chdir
 from pathlib import Path
 
 import pytest
 import yaml
-from helpers import ROOT, start
+from helpers import ROOT, start, succeed
 
 from corefweave import CorefweaveError, load, read_documents, score, write_documents
 from corefweave.config import Config, load_config
 from corefweave.model.shipped import BRIDGED
-from corefweave.storage import fingerprints
 from corefweave.storage.tables import SUBTOPICS, read_table, write_table
 from corefweave.workflow import manifest
+from corefweave.workflow.dvc_file import dvc_text
 from corefweave.workflow.graph import (
-    ACROSS_DOCUMENTS,
-    RESOLVING,
     STAGES,
-    WITHIN_DOCUMENTS,
     parts,
+    stages_for,
     training_stages,
 )
 from corefweave.workflow.preflight import check_ready
 from corefweave.workflow.runner import run_stage
 
-TRAINING = [*ACROSS_DOCUMENTS, *WITHIN_DOCUMENTS]
+TRAINING = stages_for("collection", "document")
 
 
 def assert_same_chains(one, other):
@@ -32,21 +31,36 @@ def assert_same_chains(one, other):
     assert min(report["event"]["conll"], report["entity"]["conll"]) >= 99.5
 
 
-def test_dvc_describes_the_same_graph():
-    described = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
-    assert list(described) == [*TRAINING, "metrics"]
-    for name, own in described.items():
-        inputs = [Path(path).name for path in own["deps"] if path.startswith("results/")]
-        assert own["cmd"] == f"corefweave stage {name}"
-        assert inputs == list(STAGES[name].inputs if name in STAGES else TRAINING)
-    for name in TRAINING:
-        keys = set(described[name]["params"][0]["config.yaml"])
-        assert keys >= {"preset", "scopes", *STAGES[name].settings}
+def test_dvc_yaml_is_what_the_declarations_give():
+    assert (ROOT / "dvc.yaml").read_text() == dvc_text(), "python -m corefweave.workflow.dvc_file"
+
+
+def test_every_stage_has_a_rule_with_its_resources(tmp_path):
+    listing = succeed(tmp_path, "corefweave", "run", "--list-rules")
+    assert not [
+        name
+        for name in stages_for("collection", "document", "resolve")
+        if f"{name} " not in listing.replace("\n", " ")
+    ]
+    plan = succeed(tmp_path, "corefweave", "run", "scorer", "-n", "--cores", "8", "--quiet", "host")
+    resources = dict(re.findall(r"rule (\w+):.*?resources: (.*?)\n", plan, re.DOTALL))
+    assert "mem_mb=8000" in resources["scorer"] and "gpu=1" in resources["scorer"]
+    assert "runtime=10" in resources["corpus"] and "gpu=0" in resources["corpus"]
+
+
+def test_a_current_stage_imports_nothing_heavy(tiny_project):
+    code = (
+        "import atexit, sys; from corefweave.cli import main; "
+        "atexit.register(lambda: print(*sys.modules)); main()"
+    )
+    output = succeed(tiny_project, sys.executable, "-c", code, "stage", "model")
+    assert "model is up to date" in output
+    assert not {"torch", "numpy", "pandas", "spacy", "transformers"} & set(output.split())
 
 
 def test_config_yaml_and_the_stages_cover_every_section():
     assert set(yaml.safe_load((ROOT / "config.yaml").read_text())) == set(Config.model_fields)
-    used = {key for stage in STAGES.values() for key in stage.settings}
+    used = {key for stage in STAGES.values() for key in stage.sections}
     unread = {"preset", "scopes", "data_dir", "reuse", "experiments"}
     assert used - {"held_out"} == set(Config.model_fields) - unread
 
@@ -76,26 +90,16 @@ def test_a_changed_file_is_built_again_alike(project, tiny_overrides):
     assert table.read_bytes() == before
 
 
-def test_a_stages_code_is_what_it_imports_without_comments(tmp_path, monkeypatch):
-    def digests(edit):
-        package = shutil.copytree(
-            ROOT / "src/corefweave",
-            tmp_path / str(len(edit)),
-            ignore=shutil.ignore_patterns("models"),
-        )
-        with (package / "discourse/parser.py").open("a") as file:
-            file.write(edit)
-        monkeypatch.setattr(fingerprints, "PACKAGE", package)
-        return {name: fingerprints.code_digest(f"workflow.stages.{name}") for name in STAGES}
+def test_a_stages_code_is_what_it_imports_without_comments(edit_code):
+    def digests():
+        return {n: manifest.stage_code(n, load_config({})) for n in stages_for("collection")}
 
-    before, commented, edited = digests(""), digests("# a remark\n"), digests("X = 1\n")
-    assert commented == before
-    assert {name for name in ACROSS_DOCUMENTS if edited[name] != before[name]} == {
-        "parser",
-        "trees",
-        "model",
-        "evaluation",
-    }
+    before = digests()
+    edit_code("discourse/parser.py", new="# a remark\n")
+    assert digests() == before
+    edit_code("discourse/parser.py")
+    edited = {name for name, code in digests().items() if code != before[name]}
+    assert edited == {"parser", "trees", "model", "evaluation"}
 
 
 def test_a_failing_stage_leaves_its_folder_as_it_was(project, tiny_overrides):
@@ -149,7 +153,7 @@ def test_the_resolve_target_gives_the_products_chains(tiny, tiny_model, stories,
     write_documents(tmp_path / "expected.jsonl", tiny.resolve(raw).documents)
     settings = {"inputs": ["raw.jsonl"], "model": str(tiny_model)}
     with chdir(tmp_path):
-        for stage in RESOLVING:
+        for stage in stages_for("resolve"):
             run_stage(stage, load_config({"shards": shards, "resolve": settings}))
         assert_same_chains("expected.jsonl", "results/demo/resolve/documents.jsonl")
 

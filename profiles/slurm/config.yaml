@@ -1,4 +1,4 @@
-# Each rule states its GPUs, memory and run time; a retry doubles the last two.
+# Each stage declares its GPUs, memory and run time; a retry doubles the last two.
 executor: slurm
 jobs: 50
 retries: 2

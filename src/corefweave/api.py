@@ -7,23 +7,24 @@ from pathlib import Path
 from corefweave.config import EFFORTS, Effort, Scope
 from corefweave.documents import Document, as_documents
 from corefweave.errors import CorefweaveError
+from corefweave.model.description import read_description
 from corefweave.model.known_answer import check_known_answer
-from corefweave.model.saved import SavedModel
+from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import find_model
 from corefweave.results.resolution import Resolution
 from corefweave.storage.files import cache_folder
 from corefweave.storage.progress import log
+from corefweave.text.lang import LANGUAGES
 
 # From `benchmarks/scale.py --effort accurate`, on two cores without bfloat16.
 ACCURATE_WORDS_PER_SECOND = 25
-SCRIPTS = {"en": re.compile("[A-Za-z]"), "ru": re.compile("[А-Яа-яЁё]")}
 
 
 class Model:
     """The result of `load`, which is the only way to make one."""
 
-    def __init__(self, saved: SavedModel, effort: Effort) -> None:
-        self._saved, self._effort = saved, effort
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
 
     def resolve(
         self,
@@ -48,13 +49,13 @@ class Model:
     ) -> Resolution:
         if threshold is not None and not 0 < threshold < 1:
             raise CorefweaveError(f"The threshold must lie between 0 and 1, not at {threshold}.")
-        _warn_of_other_languages(documents, self._saved.language)
-        if self._effort == "accurate":
+        _warn_of_other_languages(documents, self._pipeline.description.language)
+        if self._pipeline.effort == "accurate":
             _announce_duration(documents)
         return Resolution(
-            self._saved.link(documents, self._effort, threshold, cache),
+            self._pipeline.resolve(documents, cache, threshold),
             [document.id for document in documents],
-            self._saved.description.scope,
+            self._pipeline.scope,
             None if previous is None else Path(previous),
         )
 
@@ -73,29 +74,31 @@ def load(
     """
     if effort not in EFFORTS:
         raise CorefweaveError(f"effort must be 'fast' or 'accurate', not {effort!r}.")
-    saved = SavedModel(find_model(model, lang, scope))
-    if lang not in (None, saved.language) or scope not in (None, saved.description.scope):
-        options = f"--lang {saved.language} --scope {saved.description.scope}"
+    folder = find_model(model, lang, scope)
+    description = read_description(folder)
+    if lang not in (None, description.language) or scope not in (None, *description.by_scope):
+        options = f"--lang {description.language} --scope {' or '.join(description.by_scope)}"
         raise CorefweaveError(f"The model in {model} is for {options}.")
-    if effort not in saved.efforts:
+    pipeline = Pipeline(folder, description, effort, scope)
+    if pipeline.effort != effort:
         log.info("This model has a single level of effort, which --effort does not change.")
-        (effort,) = saved.efforts
-    if notice := getattr(saved.description, "notice", None):
-        log.warning(notice)
-    subtopics = getattr(saved.description.settings, "subtopics", None)
-    if subtopics and subtopics.method != "average_link":
-        log.warning("This model was scored with %s subtopics, not average_link.", subtopics.method)
-    check_known_answer(saved, effort)
-    return Model(saved, effort)
+    if description.notice:
+        log.warning(description.notice)
+    method = description.settings.get("subtopics", {}).get("method", "average_link")
+    if method != "average_link":
+        log.warning("This model was scored with %s subtopics, not average_link.", method)
+    check_known_answer(pipeline)
+    return Model(pipeline)
 
 
 def _warn_of_other_languages(documents: list[Document], language: str) -> None:
-    for other, script in SCRIPTS.items() if language in SCRIPTS else ():
+    scripts = {code: re.compile(rules.letters) for code, rules in LANGUAGES.items()}
+    for other, script in scripts.items() if language in scripts else ():
         names = [
             document.id
             for document in documents
             if len(script.findall(opening := document.text[:1000]))
-            > 2 * len(SCRIPTS[language].findall(opening)) + 10
+            > 2 * len(scripts[language].findall(opening)) + 10
         ]
         if names:
             log.warning(

@@ -1,8 +1,6 @@
 """The command line. Heavy libraries are imported only by the command that needs them."""
 
-import errno
 import json
-import logging
 import os
 import subprocess
 import sys
@@ -15,9 +13,11 @@ import typer
 from corefweave.config import Effort, Scope, pipeline_folder, read_yaml
 from corefweave.documents import KINDS, Document, Kind
 from corefweave.errors import CorefweaveError
-from corefweave.formats.inputs import JSON, InputReader
+from corefweave.formats.inputs import InputReader
+from corefweave.formats.json import JSON, JSON_LINES
+from corefweave.formats.registry import FORMATS
 from corefweave.model.shipped import SCOPES, find_model
-from corefweave.storage.progress import log
+from corefweave.storage.progress import as_command, log
 from corefweave.workflow import warm_start
 
 app = typer.Typer(
@@ -42,10 +42,7 @@ METRIC_NAMES = {
 }
 
 Inputs = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="INPUT...", help="Files or folders: .txt, .md, .jsonl, .json, .csv, .tsv, .parquet."
-    ),
+    list[Path], typer.Argument(metavar="INPUT...", help=f"Files or folders: {', '.join(FORMATS)}.")
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")]
 ModelFolder = Annotated[
@@ -120,7 +117,7 @@ def parse(
     from corefweave.api import load
     from corefweave.results.trees import write_trees
 
-    count = write_trees(output, documents, load(folder, lang=lang)._saved)
+    count = write_trees(output, documents, load(folder, lang=lang)._pipeline)
     trees, sources = _counted(count, "tree"), _counted(len(documents), "document")
     log.info("Wrote %s to %s, for %s.", trees, output, sources)
     _finish(reader)
@@ -165,7 +162,10 @@ def score(
     """Score predicted chains against gold ones: MUC, B³, CEAF-e, CoNLL and LEA."""
     from corefweave.scoring import protocol
 
-    are_json = [path.suffix.lower() in JSON or path.is_dir() for path in (gold, predicted)]
+    are_json = [
+        FORMATS.get(path.suffix.lower()) in (JSON, JSON_LINES) or path.is_dir()
+        for path in (gold, predicted)
+    ]
     if all(are_json):
         reader = InputReader()
         key, response = reader.read([gold]), reader.read([predicted])
@@ -209,30 +209,19 @@ def run(context: typer.Context) -> None:
 @app.command(hidden=True)
 def stage(name: str, overrides: str | None = None, experiment: str | None = None) -> None:
     """Bring a stage up to date. Snakemake passes its config as JSON; DVC uses config.yaml."""
+    given = json.loads(overrides) if overrides else read_yaml(Path("config.yaml"))
     if warm_start.ADDRESS in os.environ:
-        raise typer.Exit(warm_start.hand_over())
+        raise typer.Exit(warm_start.hand_over(name, given, experiment))
 
     from corefweave.workflow.command import run_command
 
-    given = json.loads(overrides) if overrides else read_yaml(Path("config.yaml"))
     run_command(name, given, experiment)
 
 
 def main() -> None:
     _limit_threads()
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
-    try:
+    with as_command():
         app()
-    except (CorefweaveError, OSError) as error:
-        advice = ""
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-            advice = (
-                ". Free some space, or set COREFWEAVE_CACHE to a larger disk, and run it again: "
-                "what was finished is kept."
-            )
-        sys.exit(f"corefweave: {error}{advice}")
 
 
 def _limit_threads() -> None:

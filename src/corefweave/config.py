@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -20,6 +21,7 @@ from pydantic import (
     model_validator,
 )
 
+from corefweave.corpora.registry import CORPORA
 from corefweave.errors import CorefweaveError, describe
 
 Effort = Literal["fast", "accurate"]
@@ -29,11 +31,18 @@ Scope = Literal["collection", "document"]
 Distance = Literal["linear", "rhetorical", "lca"]
 Linkage = Literal["average_link", "best_first"]
 BridgeChoice = Literal["coherence", "none", "random", "median", "bertscore", "sbert", "lda", "llm"]
-CorpusName = Literal[
-    "demo", "own", "ecbplus", "gvc", "wec", "wec-train", "meta1", "metam", "rucoco"
-]
 Reusable = Literal["detector", "scorer", "joiner", "coherence", "parser", "resolver", "model"]
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _corpus_name(*bundled: str, treebank: bool) -> AfterValidator:
+    def check(name: str) -> str:
+        names = [*bundled, *(n for n, corpus in CORPORA.items() if corpus.is_treebank == treebank)]
+        if name not in names:
+            raise ValueError(f"use one of {', '.join(names)}")
+        return name
+
+    return AfterValidator(check)
 
 
 class Settings(BaseModel):
@@ -54,7 +63,7 @@ class NetworkSettings(TrainingSettings):
 
 
 class CorpusSettings(Settings):
-    name: CorpusName
+    name: Annotated[str, _corpus_name("demo", "own", treebank=False)]
     path: Path | None
 
     @model_validator(mode="after")
@@ -65,7 +74,7 @@ class CorpusSettings(Settings):
 
 
 class TreebankSettings(Settings):
-    names: Annotated[list[Literal["demo", "gum", "rrt", "rrg"]], Field(min_length=1)]
+    names: Annotated[list[Annotated[str, _corpus_name("demo", treebank=True)]], Field(min_length=1)]
     genres: list[str] | None
 
 
@@ -74,6 +83,7 @@ class EncoderSettings(Settings):
     layers: Annotated[list[PositiveInt], Field(min_length=1)]
     passage_words: NonNegativeInt
     by_paragraph: bool = False
+    backend: str = "torch"
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
@@ -110,6 +120,10 @@ class OrderSettings(Settings):
     within_document: PositiveInt
     cross_document: NonNegativeInt
     nli: str | None
+
+    @property
+    def use_nsp(self) -> bool:
+        return not self.nli
 
 
 class CoherenceSettings(NetworkSettings):
@@ -211,6 +225,16 @@ class GridSettings(Settings):
     grid: Path | None
     only: list[str] | None
     retrain: bool
+
+
+class HeldOut(Settings):
+    """The documents that a trial is scored on."""
+
+    corpus: CorpusSettings
+    subtopics: SubtopicSettings
+    seed: int  # of the subtopics
+    split: Literal["dev", "test"]
+    sample: int | None
 
 
 class DocumentModelSettings(Settings):

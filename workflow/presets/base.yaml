@@ -14,7 +14,7 @@ scopes: [collection] # what is trained: collection (across documents), document 
 reuse: []
 
 corpus:
-  name: ecbplus # ecbplus, gvc, wec, wec-train, meta1, metam, demo or own
+  name: ecbplus # demo, own, or any in corpora/registry.py, such as gvc
   path: null # for own: labelled JSON Lines
 
 treebank:
@@ -23,6 +23,7 @@ treebank:
   genres: [academic, bio, court, interview, news, voyage]
 
 # An encoder is a hub name or a local folder. Its `layers` (from 1) are frozen and cached.
+# `backend` names what runs those layers, and is torch by default.
 # Sentences are encoded with their neighbours, up to `passage_words`; at 0, alone.
 fast_encoder:
   name: sentence-transformers/all-MiniLM-L6-v2

@@ -1,10 +1,11 @@
 # Every rule runs `corefweave stage <rule>`, which fills results/<preset>/<rule>/. A rule that fans
-# out has a job, and a folder in there, for each shard.
+# out has a job, and a folder in there, for each shard. A stage's inputs, settings and resources are
+# declared beside its function, in src/corefweave/workflow/stages/.
 
 from corefweave.workflow.graph import STAGES, training_stages
-from corefweave.workflow.snakefile import Pipeline
+from corefweave.workflow.snakefile import Rules
 
-pipeline = Pipeline(config, workflow)
+pipeline = Rules(config, workflow)
 
 ENVIRONMENT = "../../envs/corefweave.yaml"  # for --sdm conda
 RUN_STAGE = "{params.command} 2>&1 | tee {log:q} >&2"
@@ -30,19 +31,5 @@ def log_of(stage):
     return f"{pipeline.logs}/{pipeline.pattern(stage)}.log"
 
 
-def command(stage):
-    return lambda wildcards: pipeline.command(pipeline.pattern(stage).format(**wildcards))
-
-
-def doubling(amount):
-    """Each retry asks for twice as much."""
-    return lambda wildcards, attempt: amount * 2 ** (attempt - 1)
-
-
-def by_weight(light, heavy):
-    """As `doubling`, for a job of the grid of experiments."""
-
-    def amount(wildcards, attempt):
-        return doubling(light if pipeline.is_light(**wildcards) else heavy)(wildcards, attempt)
-
-    return amount
+def command(target):
+    return lambda wildcards: pipeline.command(target)

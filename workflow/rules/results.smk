@@ -1,43 +1,19 @@
-rule model:
-    """Tune the clustering on dev, and export the folder that `corefweave resolve --model` takes."""
+use rule stage as model with:
     input:
         reads("model"),
     output:
         fills("model"),
     log:
         log_of("model"),
-    conda:
-        ENVIRONMENT
-    threads: 8
-    resources:
-        mem_mb=doubling(4000),
-        runtime=doubling(30),
-        gpu=1,
-    params:
-        command=command("model"),
-    shell:
-        RUN_STAGE
 
 
-rule evaluation:
-    """Resolve the test split with the exported model, as `corefweave resolve` does, and score it."""
+use rule stage as evaluation with:
     input:
         reads("evaluation"),
     output:
         fills("evaluation"),
     log:
         log_of("evaluation"),
-    conda:
-        ENVIRONMENT
-    threads: 8
-    resources:
-        mem_mb=doubling(6000),
-        runtime=doubling(60),
-        gpu=1,
-    params:
-        command=command("evaluation"),
-    shell:
-        RUN_STAGE
 
 
 rule metrics:

@@ -51,12 +51,12 @@ def neighbourhoods(rows: Rows, most: int, seed: int = 0) -> list[np.ndarray]:
         if len(group) <= most:
             groups.append(group)
             continue
-        own = normalize(rows[group], copy=False)
+        units = normalize(rows[group], copy=False)
         side = np.zeros(len(group), np.float32)
         side[rng.choice(len(group), 2, replace=False)] = 1, -1
         for _ in range(4):
-            left, right = (own.T @ (sign * side > 0).astype(np.float32) for sign in (1, -1))
-            side = own @ np.subtract(*normalize(np.stack([left, right])))
+            left, right = (units.T @ (sign * side > 0).astype(np.float32) for sign in (1, -1))
+            side = units @ np.subtract(*normalize(np.stack([left, right])))
         # Never too unevenly, which bounds the depth.
         cut = np.clip((side < 0).sum(), len(group) // 4 + 1, len(group) * 3 // 4)
         waiting += [np.sort(half) for half in np.split(group[side.argsort(kind="stable")], [cut])]

@@ -4,20 +4,12 @@ Its columns are those of `tables.LINKS`.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from corefweave.components.agglomeration import Link, components
 from corefweave.storage.tables import LINKS
-from corefweave.text.collection import Collection
-
-
-class Linked(NamedTuple):
-    collection: Collection  # with the mentions that were given or found
-    links: pd.DataFrame
-    includes: list[tuple[int, int]]  # split antecedents: a mention of a whole, and one of a part
 
 
 def link_table(links: Iterable[Link], source: str) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corefweave.corpora import ecbplus
+from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document, Mention
 from corefweave.storage.files import read_json
@@ -16,7 +17,7 @@ def read(archive: Path, validated_sentences: Path, tasks: Path) -> list[Document
     """ECB+ gives the chains and the other sentences. `old_sentence` leaks, and is never read."""
     records = {record["mention_id"]: record for record in read_json(tasks)}
     originals = [
-        (document, {key: own for key, own in mentions.items() if own.kind == "event"})
+        (document, {key: mention for key, mention in mentions.items() if mention.kind == "event"})
         for document, mentions in ecbplus.read_with_ids(archive, validated_sentences)
         if document.split != "train"
     ]
@@ -42,12 +43,12 @@ def _rewritten(
             sentence = next(span for span in originals if span[0] <= event.start < span[1])
             placed[sentence].append((event, record))
     # A sentence's records may differ in case, which moves no offset.
-    texts |= {sentence: own[0][1]["text"] for sentence, own in placed.items()}
+    texts |= {sentence: rewritten[0][1]["text"] for sentence, rewritten in placed.items()}
     layout = lay_out((sentence, sentence, text) for sentence, text in texts.items())
 
     mentions = []
-    for sentence, own in placed.items():
-        for event, record in own:
+    for sentence, rewritten in placed.items():
+        for event, record in rewritten:
             start = (
                 layout.sentences[sentence][0] + len(texts[sentence].lstrip()) - len(texts[sentence])
             )
@@ -64,3 +65,16 @@ def _rewritten(
         "annotated": [layout.sentences[span] for span in document.annotated or ()],
     }
     return Document.model_validate(dict(document) | changes)
+
+
+_META = f"{GITHUB}/ahmeshaf/llms_coref/5090fdc02ebbd220bfd1f79fe0b640d0fba8453d/project/corpus"
+
+
+def _meta(name: str, upstream: str) -> Corpus:
+    tasks = files_at(f"{_META}/{upstream}", {"tasks.json": None}, f"ecbmeta/{name}")
+    counts = by_split(["documents"], dev=[197], test=[210])
+    return Corpus(name, read, [*ecbplus.CORPUS.files, *tasks], counts)
+
+
+META1 = _meta("meta1", "ecb_meta_single")
+METAM = _meta("metam", "ecb_meta_multi")

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
+from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document, Kind, Mention
 from corefweave.formats.lines import read_lines
@@ -67,7 +68,7 @@ def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Iden
         {
             "id": name,
             "text": layout.text,
-            "mentions": sorted(mentions.values(), key=lambda own: (own.start, own.end)),
+            "mentions": sorted(mentions.values(), key=lambda mention: (mention.start, mention.end)),
             "sentences": list(layout.sentences.values()),
             "annotated": [span for key, span in layout.sentences.items() if key in validated],
             "split": "test"
@@ -80,3 +81,25 @@ def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Iden
         }
     )
     return document, mentions
+
+
+_ECBPLUS = f"{GITHUB}/cltl/ecbPlus/3aa071e12fd08fc0705b16bb1841e7a9c5c22420/ECB%2B_LREC2014"
+CORPUS = Corpus(
+    "ecbplus",
+    read,
+    files_at(
+        _ECBPLUS,
+        {
+            "ECB+.zip": "fe6ac2d76d8f7015f773ccc969927d7f3c33b331ed643b71efe31f28373eca90",
+            "ECBplus_coreference_sentences.csv": "afee49e0f5fe5084eec690e934aaade842d5eeff7a5704a36f59e7a49505f434",
+        },
+        "ecbplus",
+    ),
+    by_split(
+        ["documents", "event mentions", "event chains", "entity mentions", "entity chains"],
+        train=[575, 3808, 1527, 4758, 1286],
+        dev=[197, 1245, 409, 1476, 330],
+        test=[210, 1780, 805, 2055, 608],
+    ),
+    checked_to_the_mention=True,
+)

@@ -5,6 +5,7 @@ from itertools import accumulate
 from pathlib import Path
 from zipfile import ZipFile
 
+from corefweave.corpora.corpus import Corpus, File, by_split
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document
 from corefweave.text.rst import Node
@@ -73,3 +74,13 @@ def _read_tree(dis: str) -> tuple[list[str], list[Node]]:
             coarse = relation if relation == "same-unit" else relation.split("-")[0]
             tree.append(Node(start, middle, stop, left + right, coarse))
     return [text for start, stop, _, _, text in constituents if stop - start == 1], tree
+
+
+_GUM = "https://github.com/amir-zeldes/gum/archive/72ce5ac14978a324c2fd18d49484e65292cbe316.zip"
+CORPUS = Corpus(
+    "gum",
+    read,
+    [File("gum.zip", _GUM, None)],
+    by_split(["documents", "EDUs"], train=[177, 23013], dev=[30, 3634], test=[30, 3518]),
+    is_treebank=True,
+)

@@ -6,7 +6,9 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-from corefweave.corpora.sources import SOURCES, Source
+from corefweave.corpora.corpus import Corpus
+from corefweave.corpora.own import read_labelled
+from corefweave.corpora.registry import CORPORA
 from corefweave.documents import KINDS, Document
 from corefweave.errors import CorefweaveError
 from corefweave.formats.jsonl import read_documents
@@ -23,19 +25,19 @@ def local_files(name: str, role: str, data_dir: Path | None) -> list[Path] | Non
         return [DEMO_FOLDER / f"{role}.jsonl"]
     if data_dir is None:
         return None
-    source = SOURCES[name]
-    return [data_dir.expanduser() / source.path(file) for file in source.files]
+    corpus = CORPORA[name]
+    return [data_dir.expanduser() / corpus.path(file) for file in corpus.files]
 
 
 def copy_protocol(name: str, data_dir: Path | None) -> dict[str, Any]:
     """Whether scores on this copy of a corpus can be set beside published ones."""
-    if name not in SOURCES:
+    if name not in CORPORA:
         return {"copy": "own", "comparable": False}
     local = local_files(name, "corpus", data_dir)
-    if not local or [*map(file_digest, local)] == [file.sha256 for file in SOURCES[name].files]:
+    if not local or [*map(file_digest, local)] == [file.sha256 for file in CORPORA[name].files]:
         return {"copy": "upstream", "comparable": True}
-    # ECB+ differs only in how it is zipped, and its counts are checked to the mention.
-    return {"copy": "local, not known to be upstream's", "comparable": name == "ecbplus"}
+    comparable = CORPORA[name].checked_to_the_mention
+    return {"copy": "local, not known to be upstream's", "comparable": comparable}
 
 
 def check_present(name: str, paths: Sequence[Path]) -> None:
@@ -44,34 +46,37 @@ def check_present(name: str, paths: Sequence[Path]) -> None:
             advice = "unset data_dir and COREFWEAVE_DATA to have it downloaded"
             raise CorefweaveError(
                 f"The corpus {name} is missing: there is no {path}. Put it there, or "
-                f"{advice if name in SOURCES else 'set its path in the config'}."
+                f"{advice if name in CORPORA else 'set its path in the config'}."
             )
 
 
-def load(name: str, role: str, data_dir: Path | None) -> list[Document]:
-    paths = local_files(name, role, data_dir) or download(SOURCES[name])
+def load(name: str, role: str, data_dir: Path | None, path: Path | None = None) -> list[Document]:
+    """`path` is that of a user's own corpus."""
+    if path:
+        return read_labelled(path)
+    paths = local_files(name, role, data_dir) or download(CORPORA[name])
     check_present(name, paths)
-    return read_documents(paths[0]) if name == "demo" else read_checked(SOURCES[name], paths)
+    return read_documents(paths[0]) if name == "demo" else read_checked(CORPORA[name], paths)
 
 
-def download(source: Source) -> list[Path]:
+def download(corpus: Corpus) -> list[Path]:
     import pooch  # slow to import
     import requests
 
     fetcher = pooch.create(
         cache_folder() / "downloads",
         base_url="",
-        registry={source.path(file): file.sha256 for file in source.files},
-        urls={source.path(file): file.url for file in source.files},
+        registry={corpus.path(file): file.sha256 for file in corpus.files},
+        urls={corpus.path(file): file.url for file in corpus.files},
         retry_if_failed=RETRIES,
     )
     pooch.get_logger().setLevel("ERROR")
     paths = []
-    for file in source.files:
+    for file in corpus.files:
         log.info("Fetching %s", file.url)
-        advice = f"or save a copy as DIR/{source.path(file)} and set data_dir=DIR."
+        advice = f"or save a copy as DIR/{corpus.path(file)} and set data_dir=DIR."
         try:
-            paths.append(Path(fetcher.fetch(source.path(file))))
+            paths.append(Path(fetcher.fetch(corpus.path(file))))
         except requests.RequestException as error:
             raise CorefweaveError(
                 f"Cannot download {file.url} ({type(error).__name__}). "
@@ -85,19 +90,19 @@ def download(source: Source) -> list[Path]:
     return paths
 
 
-def read_checked(source: Source, paths: Sequence[Path]) -> list[Document]:
+def read_checked(corpus: Corpus, paths: Sequence[Path]) -> list[Document]:
     """A local copy may have been packed anew, so it is judged by its counts, not its bytes."""
     advice = f"Replace the copy in {paths[-1].parent}, or delete it if it was downloaded."
     try:
-        documents = source.read(*paths)
+        documents = corpus.read(*paths)
     except (BadZipFile, ParseError, LookupError, ValueError) as error:
-        raise CorefweaveError(f"Cannot read {source.name} ({error!r}). {advice}") from error
-    for split, expected in source.counts.items():
+        raise CorefweaveError(f"Cannot read {corpus.name} ({error!r}). {advice}") from error
+    for split, expected in corpus.counts.items():
         found = count([document for document in documents if document.split == split])
         for what, number in expected.items():
-            if found[what] < number or (found[what] > number and source.complete):
+            if found[what] < number or (found[what] > number and corpus.complete):
                 raise CorefweaveError(
-                    f"{source.name} {split} should have {number:,} {what}, "
+                    f"{corpus.name} {split} should have {number:,} {what}, "
                     f"not {found[what]:,}. {advice}"
                 )
     return documents

@@ -3,6 +3,7 @@
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
+from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
 from corefweave.documents import SPLITS, Document
 from corefweave.formats.lines import read_lines
 from corefweave.formats.rs3 import read_tree
@@ -63,3 +64,26 @@ def _document(name: str, split: str, content: bytes) -> Document:
         text += " ".join(unit.replace(PARAGRAPH, " ").split()) or "…"
     record = {"id": name, "text": text, "split": split, "edus": starts, "tree": tree}
     return Document.model_validate(record)
+
+
+_RUSSIAN_RST = f"{GITHUB}/tchewik/bilingualrsp/d11e9a37847239f9f2a4cf6b2c8dec148fe0bd4d/data"
+RRT = Corpus(
+    "rrt",
+    read_rrt,
+    files_at(
+        _RUSSIAN_RST,
+        {"rurstb_rs3.zip": "022be277b127f56ccc6462841b0f08a35e03cd3eade5394cb5bb8afdb122e142"},
+    ),
+    by_split(["documents", "EDUs"], train=[1898, 22626], dev=[206, 2486], test=[314, 3135]),
+    is_treebank=True,
+)
+RRG = Corpus(
+    "rrg",
+    read_rrg,
+    files_at(
+        _RUSSIAN_RST,
+        dict.fromkeys(["RRG.zip", *(f"gum_file_lists/files.{split}" for split in SPLITS)]),
+    ),
+    by_split(["documents", "EDUs"], train=[151, 18297], dev=[22, 2392], test=[22, 2343]),
+    is_treebank=True,
+)

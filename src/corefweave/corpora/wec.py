@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+from corefweave.corpora.corpus import Corpus, by_split, files_at
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document, Mention
 from corefweave.storage.files import read_json
@@ -31,3 +32,18 @@ def _read_split(path: Path, split: str) -> list[Document]:
             Document(id=f"{split}{number}", text=layout.text, mentions=tuple(mentions), split=split)
         )
     return documents
+
+
+_WEC = "https://huggingface.co/datasets/Intel/WEC-Eng/resolve/main"
+_WEC_FILES = files_at(
+    _WEC,
+    {
+        "Dev_Event_gold_mentions_validated.json": "08ab71161aa693445cdce555a891440d84ffebfcf8fdf3ebd635f606466bbf80",
+        "Test_Event_gold_mentions_validated.json": "5213803a51b47151ec3caa5d41c995169cf0635eb8ae86fd7bfa784f39b5521a",
+        "Train_Event_gold_mentions.json": None,
+    },
+    "wec",
+)
+_WEC_COUNTS = by_split(["event mentions", "event chains"], dev=[1250, 233], test=[1893, 322])
+CORPUS = Corpus("wec", read, _WEC_FILES[:2], _WEC_COUNTS)
+WITH_TRAIN = Corpus("wec-train", read, _WEC_FILES, _WEC_COUNTS)

@@ -15,16 +15,15 @@ Text = tuple[int, ...]  # sentences
 
 
 class Analyser:
-    def __init__(self, folder: Path, settings: ParserSettings, vectors: Vectors) -> None:
-        self._vectors = vectors
+    def __init__(self, folder: Path, settings: ParserSettings, width: int) -> None:
         self._segmenter, self._parser = (
-            load_weights(Segmenter(vectors.width, settings), folder / "segmenter.safetensors"),
-            load_weights(Parser(vectors.width, settings), folder / "parser.safetensors"),
+            load_weights(Segmenter(width, settings), folder / "segmenter.safetensors"),
+            load_weights(Parser(width, settings), folder / "parser.safetensors"),
         )
 
-    def analyse(self, texts: Iterable[Text]) -> tuple[Units, dict[Text, Tree]]:
+    def analyse(self, vectors: Vectors, texts: Iterable[Text]) -> tuple[Units, dict[Text, Tree]]:
         """Each sentence is segmented once, and each distinct text parsed once."""
         distinct = sorted(set(texts))
         sentences = sorted({sentence for text in distinct for sentence in text})
-        units = Units(self._vectors, self._segmenter.segment(self._vectors, sentences))
+        units = Units(vectors, self._segmenter.segment(vectors, sentences))
         return units, dict(zip(distinct, self._parser.parse(units, distinct), strict=True))

@@ -34,8 +34,10 @@ def train_parser(
         )
         if adversary is None:
             return total
-        real = Decisions(*(one_hot(g, own.shape[1]) for g, own in zip(gold, logits, strict=True)))
-        predicted = Decisions(*(own.softmax(1) for own in logits))
+        real = Decisions(
+            *(one_hot(g, scores.shape[1]) for g, scores in zip(gold, logits, strict=True))
+        )
+        predicted = Decisions(*(scores.softmax(1) for scores in logits))
         fooling, judging = adversary.losses(own_trees, real, predicted)
         return total + settings.adversarial_weight * fooling + judging
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from corefweave.discourse.analysis import Analyser
 from corefweave.discourse.segmenter import Segments
+from corefweave.encoders.vectors import Vectors
 from corefweave.storage.progress import progress
 from corefweave.text.collection import Collection
 from corefweave.text.rst import Tree, joined
@@ -23,6 +24,7 @@ class Parsed(NamedTuple):
 def parse_documents(
     analyser: Analyser,
     collection: Collection,
+    vectors: Vectors,
     documents: Sequence[int],
     unit: Literal["paragraph", "document"],
 ) -> Iterator[Parsed]:
@@ -30,10 +32,10 @@ def parse_documents(
     starts = [paragraph.start for paragraph in collection.paragraphs]
 
     def texts_of(whole: range) -> list[tuple[int, ...]]:
-        own = slice(bisect_left(starts, whole.start), bisect_left(starts, whole.stop))
+        inside = slice(bisect_left(starts, whole.start), bisect_left(starts, whole.stop))
         return [
             tuple(run[start : start + LONGEST_TEXT])
-            for run in (collection.paragraphs[own] if unit == "paragraph" else [whole])
+            for run in (collection.paragraphs[inside] if unit == "paragraph" else [whole])
             for start in range(0, len(run), LONGEST_TEXT)
         ]
 
@@ -41,7 +43,7 @@ def parse_documents(
     for start in progress(range(0, len(worded), DOCUMENTS_PER_PASS), "Parsing documents"):
         some = worded[start : start + DOCUMENTS_PER_PASS]
         texts = [texts_of(collection.document_sentences[document]) for document in some]
-        units, trees = analyser.analyse(text for own in texts for text in own)
-        for document, own in zip(some, texts, strict=True):
+        units, trees = analyser.analyse(vectors, (text for runs in texts for text in runs))
+        for document, document_texts in zip(some, texts, strict=True):
             segments = {s: units.segments[s] for s in collection.document_sentences[document]}
-            yield Parsed(document, segments, joined([trees[text] for text in own]))
+            yield Parsed(document, segments, joined([trees[text] for text in document_texts]))

@@ -11,6 +11,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from corefweave.encoders.interface import Encoded
 from corefweave.storage.files import bytes_digest, file_digest, replacing
 from corefweave.storage.progress import log
 
@@ -41,13 +42,14 @@ class VectorCache:
                 log.warning("%s is damaged; its passages will be encoded again.", path)
                 path.unlink(missing_ok=True)
 
-    def add(self, passages: Mapping[bytes, tuple[np.ndarray, np.ndarray]]) -> None:
-        """Each passage is its [tokens, layers, width] and its words."""
+    def add(self, passages: Mapping[bytes, Encoded]) -> None:
         tokens, words = zip(*passages.values(), strict=True)
         content = save(
             {
                 "keys": np.stack([np.frombuffer(key, np.uint8) for key in passages]),
-                "sizes": np.array([[len(part) for part in own] for own in passages.values()]),
+                "sizes": np.array(
+                    [[len(part) for part in encoded] for encoded in passages.values()]
+                ),
                 "tokens": np.concatenate(tokens),
                 "words": np.concatenate(words).astype(np.int32),
             }

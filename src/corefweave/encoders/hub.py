@@ -2,10 +2,10 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from corefweave.errors import CorefweaveError
-from corefweave.storage.files import file_digest, read_json
+from corefweave.storage.files import digest, file_digest, read_json
 
 # The families whose layers can be run one by one, so that the lower ones can be cached.
 SPLITTABLE = ("bert", "roberta", "xlm-roberta")
@@ -21,20 +21,61 @@ _SMALL_FILES = [
 _WEIGHTS = "model.safetensors"
 
 
+class Pin(NamedTuple):
+    revision: str
+    weights: str  # their SHA-256
+
+
+PINS = {
+    "sentence-transformers/all-MiniLM-L6-v2": Pin(
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    ),
+    "FacebookAI/roberta-base": Pin(
+        "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+        "5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",
+    ),
+    "FacebookAI/xlm-roberta-base": Pin(
+        "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+        "6fd4797bc397c3b8b55d6bb5740366b57e6a3ce91c04c77f22aafc0c128e6feb",
+    ),
+    "google-bert/bert-base-uncased": Pin(
+        "86b5e0934494bd15c9632b12f734a8a67f723594",
+        "68d45e234eb4a928074dfd868cead0219ab85354cc53d20e772753c6bb9169d3",
+    ),
+}
+
+
 def model_folder(name: str) -> Path:
+    """The model's files, to be loaded. A pinned model's weights are checked first."""
+    folder, pin = _find(name), _pin(name)
+    if pin and _file_digest(folder / _WEIGHTS) != pin.weights:
+        raise CorefweaveError(
+            f"{folder / _WEIGHTS} is not the {name} that corefweave was built on. Delete it, so "
+            "that it is downloaded again, or name its folder to use it as it is."
+        )
+    return folder
+
+
+def _pin(name: str) -> Pin | None:
+    return None if Path(name).is_dir() else PINS.get(name)
+
+
+def _find(name: str) -> Path:
     """A local folder as it is; a hub model from the hub's cache, downloaded on first use."""
     if Path(name).is_dir():
         return _with_weights(Path(name), name)
     from huggingface_hub import snapshot_download, try_to_load_from_cache  # slow to import
 
+    revision = PINS[name].revision if name in PINS else None
     try:
-        weights = try_to_load_from_cache(name, _WEIGHTS)
+        weights = try_to_load_from_cache(name, _WEIGHTS, revision=revision)
         # Another program may have fetched the weights alone.
         if isinstance(weights, str) and any(Path(weights).parent.glob("tokenizer*.json")):
             return Path(weights).parent
         # The weights come last, so that an interrupted download is not taken for a whole one.
-        snapshot_download(name, allow_patterns=_SMALL_FILES)
-        folder = Path(snapshot_download(name, allow_patterns=[_WEIGHTS]))
+        snapshot_download(name, revision=revision, allow_patterns=_SMALL_FILES)
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=[_WEIGHTS]))
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise CorefweaveError(
             f"Cannot fetch the model {name!r} ({type(error).__name__}). Check its name and your "
@@ -43,14 +84,27 @@ def model_folder(name: str) -> Path:
     return _with_weights(folder, name)
 
 
-@cache
 def fingerprint(name: str) -> str:
-    """Tells a model from another that was later given the same name."""
-    return file_digest(model_folder(name) / _WEIGHTS)
+    """Tells a model, with its tokenizer, from another that was later given the same name."""
+    if pin := _pin(name):
+        return digest(pin)
+    folder = _find(name)
+    paths = {path for pattern in (*_SMALL_FILES, _WEIGHTS) for path in folder.glob(pattern)}
+    return digest({path.name: _file_digest(path) for path in paths})
+
+
+def _file_digest(path: Path) -> str:
+    status = path.stat()
+    return _digest_once(path.resolve(), status.st_size, status.st_ctime_ns)
+
+
+@cache
+def _digest_once(path: Path, size: int, changed: int) -> str:
+    return file_digest(path)
 
 
 def architecture(name: str) -> dict[str, Any]:
-    return read_json(model_folder(name) / "config.json")
+    return read_json(_find(name) / "config.json")
 
 
 def _with_weights(folder: Path, name: str) -> Path:

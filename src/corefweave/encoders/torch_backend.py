@@ -1,7 +1,8 @@
-"""The one wrapper around pretrained encoders."""
+"""Pretrained encoders in torch: to be trained, or frozen as a back end."""
 
 import re
 from collections.abc import Sequence
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,9 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 
 from corefweave.encoders.hub import SPLITTABLE, model_folder
+from corefweave.encoders.interface import Encoded, Passage
 from corefweave.errors import CorefweaveError
-from corefweave.nn.devices import device, encoder_precision, equal_batches, pad
+from corefweave.nn.devices import device, encoder_dtype, encoder_precision, equal_batches, pad
 from corefweave.text.words import render
 
 # A text is padded by its own length alone, so its vectors are the same in any batch.
@@ -110,7 +112,9 @@ class Encoder(torch.nn.Module):
                 owners.append(owner)
                 windows.append(torch.cat([ids[:1], inner, ids[-1:]]))
         outputs = {}
-        sizes = [min(len(own) + -len(own) % PADDING_STEP, self.max_tokens) for own in windows]
+        sizes = [
+            min(len(window) + -len(window) % PADDING_STEP, self.max_tokens) for window in windows
+        ]
         for batch in equal_batches(sizes):
             ids, mask = (
                 torch.nn.functional.pad(rows, (0, sizes[batch[0]] - rows.shape[1]))
@@ -126,7 +130,8 @@ class Encoder(torch.nn.Module):
         for index, owner in enumerate(owners):
             parts[owner].append(outputs[index])
         return [
-            torch.cat([own[0][:1], *(part[1:-1] for part in own), own[-1][-1:]]) for own in parts
+            torch.cat([pieces[0][:1], *(part[1:-1] for part in pieces), pieces[-1][-1:]])
+            for pieces in parts
         ]
 
     def run_layer(
@@ -137,16 +142,43 @@ class Encoder(torch.nn.Module):
         `bias` is added to the attention logits, [batch, heads, queries, context].
         """
         layer = self.model.encoder.layer[number]
-        own = layer.attention.self
+        attention = layer.attention.self
         heads = self.model.config.num_attention_heads
         with encoder_precision():
             query, key, value = (
                 states.unflatten(-1, (heads, -1)).transpose(1, 2)
-                for states in (own.query(queries), own.key(context), own.value(context))
+                for states in (
+                    attention.query(queries),
+                    attention.key(context),
+                    attention.value(context),
+                )
             )
             attended = scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
             mixed = layer.attention.output(attended.transpose(1, 2).flatten(2), queries)
             return layer.output(layer.intermediate(mixed), mixed).float()
+
+
+class TorchEncoder:
+    """A `FrozenEncoder`."""
+
+    def __init__(self, name: str, layers: Sequence[int]) -> None:
+        self._encoder, self._layers = Encoder(name), layers
+        self._encoder.keep_lower(layers[-1])
+        self._tokenizing = Lock()  # a tokenizer changes its own state as it is called
+        self.width = self._encoder.width
+
+    @staticmethod
+    def precision() -> str:
+        return encoder_dtype()
+
+    def encode(self, passages: Sequence[Passage]) -> list[Encoded]:
+        with self._tokenizing:
+            tokenized = self._encoder.tokenize(passages)
+        states = self._encoder([tokens.ids for tokens in tokenized], self._layers)
+        return [
+            Encoded(vectors.half().cpu().numpy(), tokens.words.numpy())
+            for tokens, vectors in zip(tokenized, states, strict=True)
+        ]
 
 
 def _word_tokens(words: np.ndarray, tokens: np.ndarray) -> torch.Tensor:

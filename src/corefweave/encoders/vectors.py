@@ -1,27 +1,22 @@
 """Token vectors for every sentence of a collection, encoded once and kept on disk."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
-from threading import Lock
 from typing import NamedTuple
 
 import torch
 
 from corefweave.config import EncoderSettings
+from corefweave.encoders.backends import frozen_encoder, vectors_key
 from corefweave.encoders.cache import VectorCache
-from corefweave.encoders.hub import fingerprint
-from corefweave.encoders.torch_backend import Encoder
+from corefweave.encoders.interface import Passage
 from corefweave.nn.layers import span_means
 from corefweave.nn.parallel import in_parallel
 from corefweave.storage.files import digest
 from corefweave.text.collection import Collection
 
-CACHE_VERSION = 1  # raise it when the same words come to be rendered or tokenized differently
 WORDS_PER_FILE = 8192  # the most work that an interruption can cost each worker
-_TOKENIZING = Lock()  # a tokenizer changes its own state as it is called
-
-Passage = tuple[tuple[str, ...], ...]
 
 
 class SentenceStates(NamedTuple):
@@ -46,9 +41,11 @@ class Vectors:
             for words in passage:
                 self._places.append((key, slice(first, first + len(words))))
                 first += len(words)
-        name = digest([CACHE_VERSION, fingerprint(settings.name), settings.layers])
+        name = vectors_key(settings)
         self._cache = VectorCache([folder / name for folder in folders], wanted)
-        if missing := {key: own for key, own in wanted.items() if key not in self._cache.places}:
+        if missing := {
+            key: passage for key, passage in wanted.items() if key not in self._cache.places
+        }:
             self._encode(missing)
 
     def __len__(self) -> int:
@@ -94,27 +91,13 @@ class Vectors:
         return means
 
     def _encode(self, passages: dict[bytes, Passage]) -> None:
-        encoder = _frozen_encoder(self.settings.name, self.settings.layers[-1])
+        encoder = frozen_encoder(self.settings)
 
         def fill(keys: list[bytes]) -> None:
-            with _TOKENIZING:
-                tokenized = encoder.tokenize([passages[key] for key in keys])
-            states = encoder([tokens.ids for tokens in tokenized], self.settings.layers)
-            self._cache.add(
-                {
-                    key: (vectors.half().cpu().numpy(), tokens.words.numpy())
-                    for key, tokens, vectors in zip(keys, tokenized, states, strict=True)
-                }
-            )
+            encoded = encoder.encode([passages[key] for key in keys])
+            self._cache.add(dict(zip(keys, encoded, strict=True)))
 
         list(in_parallel(fill, _fill_files(passages), f"Encoding with {self.settings.name}"))
-
-
-@lru_cache(maxsize=2)
-def _frozen_encoder(name: str, layers: int) -> Encoder:
-    encoder = Encoder(name)
-    encoder.keep_lower(layers)
-    return encoder
 
 
 def _fill_files(passages: dict[bytes, Passage]) -> Sequence[list[bytes]]:

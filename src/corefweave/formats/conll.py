@@ -2,10 +2,16 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.lines import read_lines
+from corefweave.storage.files import file_name, replacing
+from corefweave.text.collection import Collection
+
+HEADER = "#begin document (collection); part 000\n"  # of the files written here
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")
@@ -54,3 +60,40 @@ def read_mentions(lines: list[str], source: str) -> dict[tuple[int, int], str]:
         if starts:
             raise CorefweaveError(f"{source}: token {starts[0] + 1} opens {chain}, never closed.")
     return {span: chain for chain in reversed(chains) for span in chains[chain]}
+
+
+def write_conll(
+    path: Path, collection: Collection, order: Iterable[int], names: Sequence[str], kind: Kind
+) -> None:
+    """The collection is one CoNLL document, since the reference scorer links only inside one."""
+    numbers: dict[str, int] = {}
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(HEADER)
+        for number in order:
+            document = collection.documents[number]
+            name = file_name(document.id)
+            for index in collection.document_sentences[number]:
+                marks: dict[int, list[str]] = defaultdict(list)
+                mentions = [
+                    (collection.mentions[n], names[n]) for n in collection.sentence_mentions[index]
+                ]
+                spans = [
+                    (
+                        mention.words.start,
+                        mention.words.stop - 1,
+                        numbers.setdefault(chain, len(numbers)),
+                    )
+                    for mention, chain in mentions
+                    if mention.kind == kind
+                ]
+                # Closings come first, or they would pass for those of a mention that opens here.
+                for first, last, chain in spans:
+                    marks[last] += [f"{chain})"] * (first < last)
+                for first, last, chain in spans:
+                    marks[first].append(f"({chain}" if first < last else f"({chain})")
+                sentence = collection.sentences[index]
+                for word, span in enumerate(zip(sentence.offsets, sentence.ends, strict=True)):
+                    token, chains = document.text[slice(*span)], "|".join(marks.get(word, ()))
+                    file.write(f"{name}\t{sentence.position}\t{word}\t{token}\t{chains or '-'}\n")
+                file.write("\n")
+        file.write("#end document\n")

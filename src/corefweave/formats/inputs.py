@@ -4,8 +4,6 @@ What is broken or empty is named and skipped. What would make the result wrong, 
 id or an offset outside its text, refuses the whole input.
 """
 
-import codecs
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,25 +11,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from corefweave.documents import MAX_CHARACTERS, Document
+from corefweave.documents import Document
 from corefweave.errors import CorefweaveError, describe
-from corefweave.formats.records import (
-    Record,
-    column_key,
-    csv_records,
-    json_records,
-    parquet_records,
-)
+from corefweave.formats.json import JSON
+from corefweave.formats.records import Options, Refusal, column_key, shown
+from corefweave.formats.registry import FORMATS
 from corefweave.formats.rucoco import from_markup
 from corefweave.storage.progress import log
 
-TEXT, TABLES, JSON = (".txt", ".md"), (".csv", ".tsv"), (".jsonl", ".ndjson", ".json")
-SUFFIXES = (*TEXT, *TABLES, *JSON, ".parquet")
 STRUCTURED_KEYS = ("mentions", "sentences", "annotated", "includes")
-
-
-class Refusal(CorefweaveError):
-    """Of the whole input, not just of one file."""
 
 
 @dataclass
@@ -57,7 +45,7 @@ class InputReader:
                     )
                 documents[document.id] = place, document
         if not documents:
-            raise Refusal(f"There is no document to read in {', '.join(map(_shown, inputs))}.")
+            raise Refusal(f"There is no document to read in {', '.join(map(shown, inputs))}.")
         return [document for _, document in documents.values()]
 
     def _read_or_skip(self, path: Path, name: str) -> list[tuple[str, Document]]:
@@ -67,10 +55,10 @@ class InputReader:
         except Refusal:
             raise
         except (CorefweaveError, OSError) as error:
-            self._skip(_shown(path), getattr(error, "strerror", None) or str(error))
+            self._skip(shown(path), getattr(error, "strerror", None) or str(error))
             return []
         if not documents and before == len(self.skipped):
-            self._skip(_shown(path), "it is empty")
+            self._skip(shown(path), "it is empty")
         return documents
 
     def _skip(self, place: str, reason: str) -> None:
@@ -78,74 +66,45 @@ class InputReader:
         log.warning("Skipped %s: %s.", place, reason)
 
     def _documents(self, path: Path, name: str) -> Iterator[tuple[str, Document]]:
-        records = list(self._records(path, name))
+        form = FORMATS[path.suffix.lower()]
+        records = list(form.records(path, Options(self.text_column, self.encoding)))
         columns = dict.fromkeys(
             k for r in records if isinstance(r.content, dict) for k in r.content
         )
-        is_text = path.suffix.lower() in TEXT
-        wanted = ("text", "id") if is_text else (self.text_column, self.id_column or "id")
-        text_key, id_key = (_find_column(columns, own) for own in wanted)
-        for key, own, option in ((text_key, wanted[0], "text"), (id_key, self.id_column, "id")):
-            if columns and own and not key:
+        wanted = (self.text_column, self.id_column or "id") if form.has_columns else ("text", "id")
+        text_key, id_key = (_find_column(columns, column) for column in wanted)
+        for key, column, option in ((text_key, wanted[0], "text"), (id_key, self.id_column, "id")):
+            if form.has_columns and columns and column and not key:
                 raise CorefweaveError(
-                    f"it has no column {own!r}, only {', '.join(columns)[:200]}. "
+                    f"it has no column {column!r}, only {', '.join(columns)[:200]}. "
                     f"Name one with --{option}-column"
                 )
         for number, (where, content) in enumerate(records, start=1):
-            place = ", ".join(filter(None, [_shown(path), where]))
+            place = ", ".join(filter(None, [shown(path), where]))
             if isinstance(content, str):
                 self._skip(place, content)
                 continue
             text, given = content.get(text_key or ""), content.get(id_key or "")
-            # In JSON, an empty text may be there to keep two files aligned.
-            if not isinstance(text, str) or not (text.strip() or path.suffix.lower() in JSON):
+            if not isinstance(text, str) or not (text.strip() or form.keeps_empty):
                 self._skip(place, "it has no text")
                 continue
-            if given in (None, ""):
-                alone = path.suffix.lower() == ".json" and len(records) == 1
-                given = name[: -len(".json")] if alone else f"{name}:{number}"
+            if not form.has_columns:
+                given = name
+            elif given in (None, ""):
+                alone = form.names_a_lone_record and len(records) == 1
+                given = name[: -len(path.suffix)] if alone else f"{name}:{number}"
             others = {key: content[key] for key in content if key not in (text_key, id_key)}
-            yield place, _document(place, given, text, others, path.suffix.lower() == ".json")
-
-    def _records(self, path: Path, name: str) -> Iterator[Record]:
-        suffix = path.suffix.lower()
-        if suffix == ".parquet":
-            yield from parquet_records(path)
-            return
-        if suffix in TEXT and path.stat().st_size > 4 * MAX_CHARACTERS:
-            raise Refusal(
-                f"{_shown(path)} is too long; the limit is {MAX_CHARACTERS:,} characters."
-            )
-        text = self._text(path)
-        if suffix in JSON:
-            yield from json_records(text)
-        elif text.strip() and suffix in TABLES:
-            yield from csv_records(text, self.text_column)
-        elif text.strip():
-            yield Record("", {"id": name, "text": text})
-
-    def _text(self, path: Path) -> str:
-        advice = "Name its encoding with --encoding, such as utf-16 or cp1252"
-        is_utf8 = codecs.lookup(self.encoding).name == "utf-8"
-        try:
-            text = path.read_text(encoding="utf-8-sig" if is_utf8 else self.encoding)
-        except UnicodeError as error:
-            raise CorefweaveError(f"it is not {self.encoding} text. {advice}") from error
-        if "\0" in text:
-            raise CorefweaveError(f"it is binary, or not {self.encoding} text. {advice}")
-        return text
+            yield place, _document(place, given, text, others, form is JSON)
 
 
 def _files(path: Path, inputs: int, output: Path | None) -> Iterator[tuple[Path, str]]:
     """Each file with its name: inside the one folder, or as typed if there are several inputs."""
     if not path.exists():
-        raise Refusal(f"There is no file or folder {_shown(path)}.")
+        raise Refusal(f"There is no file or folder {shown(path)}.")
     if not path.is_dir():
-        if path.suffix.lower() not in SUFFIXES:
-            raise Refusal(
-                f"{_shown(path)} is none of {', '.join(SUFFIXES)}. Save it as one of them."
-            )
-        yield path, _shown(path if inputs > 1 else Path(path.name))
+        if path.suffix.lower() not in FORMATS:
+            raise Refusal(f"{shown(path)} is none of {', '.join(FORMATS)}. Save it as one of them.")
+        yield path, shown(path if inputs > 1 else Path(path.name))
         return
     others = []
     for file in sorted(path.rglob("*")):
@@ -153,16 +112,12 @@ def _files(path: Path, inputs: int, output: Path | None) -> Iterator[tuple[Path,
         hidden = any(part.startswith((".", "__MACOSX")) for part in inside.parts)
         if hidden or file.is_dir() or (output and file.resolve().is_relative_to(output.resolve())):
             continue
-        if file.suffix.lower() in SUFFIXES:
-            yield file, _shown(file if inputs > 1 else inside)
+        if file.suffix.lower() in FORMATS:
+            yield file, shown(file if inputs > 1 else inside)
         else:
-            others.append(_shown(file))
+            others.append(shown(file))
     if others:
         log.warning("Passed over %d files of other types: %s.", len(others), ", ".join(others[:5]))
-
-
-def _shown(path: Path) -> str:
-    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
 
 
 def _find_column(columns: dict[str, None], wanted: str) -> str | None:

@@ -1,117 +1,54 @@
-"""The records of a table or a JSON file, each as a dictionary, or as the reason why it is not."""
+"""What a format of input is: a way from a file to its records."""
 
-import csv
-import io
-import sys
-from collections.abc import Iterator
+import codecs
+import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json, to_jsonable_python
-
 from corefweave.errors import CorefweaveError
-
-DELIMITERS = ",;\t|"
-ROWS_ABOVE_HEADER = 20
 
 
 class Record(NamedTuple):
     place: str  # such as "line 3"
-    content: dict[str, Any] | str
+    content: dict[str, Any] | str  # or the reason why it is skipped
+
+
+class Options(NamedTuple):
+    text_column: str
+    encoding: str
+
+
+class Format(NamedTuple):
+    """A CorefweaveError from `records` skips the file."""
+
+    suffixes: tuple[str, ...]
+    records: Callable[[Path, Options], Iterator[Record]]
+    has_columns: bool = True  # if not, its one record has the key `text`, and the file's name as id
+    keeps_empty: bool = False  # an empty text may be there to keep two files aligned
+    names_a_lone_record: bool = False  # after its file, without the suffix
+
+
+class Refusal(CorefweaveError):
+    """Of the whole input, not just of one file."""
+
+
+def shown(path: Path) -> str:
+    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
 
 
 def column_key(name: str) -> str:
     return name.strip().casefold()
 
 
-def json_records(text: str) -> Iterator[Record]:
-    """JSON Lines, or one JSON object, or an array of them."""
+def read_text(path: Path, options: Options) -> str:
+    encoding = options.encoding
+    advice = "Name its encoding with --encoding, such as utf-16 or cp1252"
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
     try:
-        whole = from_json(text)
-    except ValueError:
-        # Not splitlines(): it also breaks at characters that JSON allows inside a string.
-        for number, line in enumerate(text.split("\n"), start=1):
-            try:
-                if line.strip():
-                    yield _object(f"line {number}", from_json(line))
-            except ValueError as error:
-                yield Record(f"line {number}", f"it is not valid JSON ({error})")
-    else:
-        for number, item in enumerate(whole if isinstance(whole, list) else [whole], start=1):
-            yield _object(f"record {number}", item)
-
-
-def _object(place: str, content: Any) -> Record:
-    return Record(place, content if isinstance(content, dict) else "it is not a JSON object")
-
-
-def parquet_records(path: Path) -> Iterator[Record]:
-    import pyarrow as pa  # slow to import
-    import pyarrow.parquet as pq
-
-    try:
-        with path.open("rb") as file:
-            rows = pq.ParquetFile(file).read().to_pylist()
-    except pa.ArrowException as error:
-        raise CorefweaveError(f"it is not a whole Parquet file ({error})") from error
-    for number, row in enumerate(rows, start=1):
-        if any(value not in (None, "") for value in row.values()):
-            yield Record(
-                f"row {number}", to_jsonable_python(row, bytes_mode="base64", fallback=str)
-            )
-
-
-def csv_records(text: str, text_column: str) -> Iterator[Record]:
-    """The header is the first row that names the text column, and it shows the delimiter."""
-    lines = io.StringIO(text).readlines()
-    skipped, delimiter, header = _find_header(lines[:ROWS_ABOVE_HEADER], text_column)
-    names = [name.strip() or f"column {number}" for number, name in enumerate(header, start=1)]
-    for name in (name for name in names if names.count(name) > 1):
-        raise CorefweaveError(f"two columns are named {name!r}")
-
-    csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
-    body = lines[skipped + 1 :]
-    # Tab-separated files are often written with no quoting, and then a text may begin with a quote.
-    unquoted = delimiter == "\t" and not _parses(body, delimiter)
-    quoting: Any = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
-    reader = csv.reader(
-        body, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
-    )
-    place = f"line {skipped + 2}"
-    try:
-        for row in reader:
-            if any(cell.strip() for cell in row[len(names) :]):
-                yield Record(
-                    place, f"it has more than the header's {len(names)} cells; quote its text"
-                )
-            elif any(cell.strip() for cell in row) and row != header:
-                cells = zip(names, header, [*row, *[""] * len(names)], strict=False)
-                yield Record(place, {name: cell for name, given, cell in cells if given or cell})
-            place = f"line {skipped + 2 + reader.line_num}"
-    except csv.Error as error:
-        raise CorefweaveError(f"the row at {place} has an unpaired quote ({error})") from error
-
-
-def _find_header(lines: list[str], text_column: str) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines):
-        readings = [
-            (
-                delimiter,
-                next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []),
-            )
-            for delimiter in DELIMITERS
-        ]
-        fitting = [own for own in readings if column_key(text_column) in map(column_key, own[1])]
-        if fitting:
-            return number, *max(fitting, key=lambda own: len(own[1]))
-    raise CorefweaveError(
-        f"it has no column {text_column!r}; its first line is {lines[0].strip()[:100]!r}. "
-        "Name the column with --text-column"
-    )
-
-
-def _parses(lines: list[str], delimiter: str) -> bool:
-    try:
-        return bool(list(csv.reader(lines, delimiter=delimiter, strict=True)))
-    except csv.Error:
-        return False
+        text = path.read_text(encoding="utf-8-sig" if is_utf8 else encoding)
+    except UnicodeError as error:
+        raise CorefweaveError(f"it is not {encoding} text. {advice}") from error
+    if "\0" in text:
+        raise CorefweaveError(f"it is binary, or not {encoding} text. {advice}")
+    return text

@@ -33,16 +33,18 @@ def read_tree(content: bytes, rename: Callable[[str], str] = str) -> tuple[list[
 
     parts: dict[Element, _Part] = {}
     for element in reversed(order):
-        own = sorted((c for c in children[element.get("id")] if c in parts), key=parts.__getitem__)
+        below = sorted(
+            (c for c in children[element.get("id")] if c in parts), key=parts.__getitem__
+        )
         names = multinuclear if element.get("type") == "multinuc" else {"span"}
-        nuclei = [c for c in own if element not in segments and c.get("relname") in names]
+        nuclei = [c for c in below if element not in segments and c.get("relname") in names]
         if element in segments:
             core = _Part(segments[element], segments[element] + 1, [])
         elif nuclei:
             core = _join_all([parts[c] for c in nuclei], rename(nuclei[0].attrib["relname"]))
         else:
             continue  # an empty group
-        satellites = [child for child in own if child not in nuclei]
+        satellites = [child for child in below if child not in nuclei]
         after = [child for child in satellites if parts[child].start >= core.start]
         for child in after:
             core = _join(core, parts[child], "NS", rename(child.attrib["relname"]))

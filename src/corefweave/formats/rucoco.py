@@ -1,14 +1,13 @@
-"""RuCoCo (Dobrovolskii et al. 2022): a JSON file per text, with `entities` and `includes`."""
+"""RuCoCo's markup: a JSON file per text, with `entities` and `includes`."""
 
-import hashlib
-import json
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 from pydantic import BaseModel, NonNegativeInt
 
 from corefweave.documents import Document, Mention, Span
+from corefweave.storage.files import file_name, write_json
 
 
 class _Markup(BaseModel, extra="allow"):
@@ -17,24 +16,11 @@ class _Markup(BaseModel, extra="allow"):
     includes: list[list[NonNegativeInt]] = []
 
 
-def read(archive: Path) -> list[Document]:
-    """The corpus has no public test set, so a hash of each file's name makes the split."""
-    documents = []
-    with ZipFile(archive) as files:
-        for path in map(PurePosixPath, sorted(files.namelist())):
-            if path.suffix == ".json" and not path.name.startswith("."):
-                share = int(hashlib.sha256(path.name.encode()).hexdigest(), 16) % 20
-                split = {0: "test", 1: "dev"}.get(share, "train")
-                markup = {**json.loads(files.read(str(path))), "split": split}
-                documents.append(from_markup(path.stem, markup))
-    return documents
-
-
 def from_markup(name: str, content: Any) -> Document:
     """Without any entity a text counts as unlabelled, and its mentions are still to be found."""
     markup = _Markup.model_validate(content)
     record = {**(markup.model_extra or {}), "id": name, "text": markup.text}
-    if any(child >= len(markup.entities) for own in markup.includes for child in own):
+    if any(child >= len(markup.entities) for parts in markup.includes for child in parts):
         raise ValueError("'includes' names an entity that 'entities' does not have")
     if markup.entities:
         record["mentions"] = [
@@ -61,3 +47,12 @@ def to_markup(document: Document) -> dict[str, Any]:
         "includes": [sorted(numbers[c] for c in includes.get(chain or "", ())) for chain in chains],
         "text": document.text,
     }
+
+
+def write_rucoco(folder: Path, documents: Iterable[Document]) -> None:
+    for document in documents:
+        write_json(markup_file(folder, document), to_markup(document))
+
+
+def markup_file(folder: Path, document: Document) -> Path:
+    return folder / f"{file_name(document.id)}.json"

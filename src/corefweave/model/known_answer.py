@@ -1,45 +1,49 @@
 """What a model made of two short texts when it was exported, to check it against when it loads.
 
-An upgrade of a library, or of an encoder on the hub, can change results without any error.
+An upgrade of a library, or a change to the code, can change results without any error.
 """
 
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from corefweave.config import Effort
-from corefweave.documents import Document
+from corefweave.components.state import State
+from corefweave.documents import as_documents
 from corefweave.errors import CorefweaveError
-from corefweave.model.saved import SavedModel
+from corefweave.model.description import read_description
+from corefweave.model.pipeline import Pipeline, component_names, efforts_of
 from corefweave.storage.files import read_json, write_json
+from corefweave.storage.progress import log
 
 FILE = "known-answer.json"
 THRESHOLD = 0.05  # low, so that rounding moves scores a little and does not flip links
-LEAST_AGREEMENT = 0.75
+TOLERANCE = 0.04  # of a score; between bfloat16 and float32, the packaged models' move by 0.01
+FLIPS = 2  # scores that may move further, since a mention at the edge of detection takes its link
+LEAST_AGREEMENT = 0.75  # all that was promised of an answer that is stored by effort alone
 
-# Stored answers refer to these, so they must never change.
-_ENGLISH = (
-    "A ferry sank near Port Aldwick on Friday. Rescuers saved its captain, Mara Lind. "
-    "She said that the ferry hit a rock.",
-    "Captain Mara Lind was saved on Friday after her ferry hit a rock near Port Aldwick. "
-    "The ferry sank within an hour, rescuers said.",
-)
-_RUSSIAN = (
-    "Паром затонул в пятницу у острова. Спасатели нашли капитана парома Марию Линд. "
-    "Она сказала, что паром ударился о скалу, и поблагодарила их.",
-    "Мэр города открыл новую школу. Он сказал, что школа примет детей осенью, "
-    "и поздравил их родителей.",
-)
+Answer = Mapping[str, float]  # the best score of each mention that is linked
 
 
 def write_known_answer(folder: Path) -> None:
-    model = SavedModel(folder)
-    write_json(folder / FILE, {effort: _answer(model, effort) for effort in model.efforts})
+    description = read_description(folder)
+    answers = {
+        f"{scope} {effort}": _answers(Pipeline(folder, description, effort, scope))
+        for scope in description.by_scope
+        for effort in efforts_of(component_names(description, scope))
+    }
+    write_json(folder / FILE, answers)
 
 
-def check_known_answer(model: SavedModel, effort: Effort) -> None:
-    known, found = read_json(model.folder / FILE)[effort], _answer(model, effort)
-    shared = sum(min(score, found.get(mention, 0)) for mention, score in known.items())
-    if 2 * shared + 1 < LEAST_AGREEMENT * (sum(known.values()) + sum(found.values()) + 1):
+def check_known_answer(model: Pipeline) -> None:
+    stored, found = read_json(model.folder / FILE), _answers(model)
+    if known := stored.get(f"{model.scope} {model.effort}"):
+        holds = all(_holds(known.get(case, {}), answer) for case, answer in found.items())
+    else:
+        known = stored.get(model.effort, {})
+        holds = _roughly_holds(known, found["together"])
+        if holds and not _holds(known, found["together"]):
+            log.warning("The model in %s gives its known answer only roughly.", model.folder)
+    if not holds:
         raise CorefweaveError(
             f"The model in {model.folder} no longer gives its known answer, so its chains cannot "
             "be trusted. Its weights, its encoder, torch or transformers have changed since it "
@@ -47,17 +51,34 @@ def check_known_answer(model: SavedModel, effort: Effort) -> None:
         )
 
 
-def _answer(model: SavedModel, effort: Effort) -> dict[str, float]:
-    """The best score of each mention that is linked."""
-    texts = _RUSSIAN if model.language == "ru" else _ENGLISH
-    documents = [Document(id=str(number), text=text) for number, text in enumerate(texts)]
+def _holds(known: Answer, found: Answer) -> bool:
+    moves = [abs(known.get(mention, 0) - found.get(mention, 0)) for mention in {*known, *found}]
+    return sum(move > TOLERANCE for move in moves) <= FLIPS
+
+
+def _roughly_holds(known: Answer, found: Answer) -> bool:
+    shared = sum(min(score, found.get(mention, 0)) for mention, score in known.items())
+    return 2 * shared + 1 >= LEAST_AGREEMENT * (sum(known.values()) + sum(found.values()) + 1)
+
+
+def _answers(model: Pipeline) -> dict[str, Answer]:
+    start = State.start(as_documents(model.language.sample_texts), model.language)
+    cases = {"together": start}
+    if any(component.unit == "group" for component in model.components.values()):
+        # One story in two groups, which only a component of the whole collection can join.
+        cases["apart"] = start.add(documents={"subtopic": [0, 0], "group": [0, 1]})
     with TemporaryDirectory() as cache:
-        collection, links, _ = model.link(documents, effort, THRESHOLD, Path(cache))
-    answer = {}
-    for link in links.sort_values("score").itertuples():
-        for mention in (collection.mentions[link.first], collection.mentions[link.second]):
-            name = (
-                f"{collection.documents[mention.document].id} {mention.span[0]}-{mention.span[1]}"
-            )
-            answer[name] = round(float(link.score), 2)
+        return {
+            case: _answer(model.resolve(state, Path(cache), THRESHOLD))
+            for case, state in cases.items()
+        }
+
+
+def _answer(state: State) -> Answer:
+    names = [f"{name} {start}-{end}" for name, start, end, _ in state.collection.mention_keys()]
+    answer = {
+        names[mention]: round(float(link.score), 2)
+        for link in state.links.sort_values("score").itertuples()
+        for mention in (link.first, link.second)
+    }
     return dict(sorted(answer.items()))

@@ -17,10 +17,14 @@ def mixed_precision() -> torch.autocast:
 
 
 def encoder_precision() -> torch.autocast:
+    return torch.autocast(device().type, torch.bfloat16, enabled=encoder_dtype() == "bfloat16")
+
+
+def encoder_dtype() -> str:
     """For an encoder's large products, bfloat16 pays on a CPU that has it too."""
-    if not torch.cuda.is_available() and torch.cpu._is_avx512_bf16_supported():
-        return torch.autocast("cpu", dtype=torch.bfloat16)
-    return mixed_precision()
+    if torch.cuda.is_available():
+        return "bfloat16" if torch.cuda.is_bf16_supported(False) else "float32"
+    return "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
 
 
 def batch_tokens() -> int:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from corefweave.components.links import Linked
+from corefweave.components.state import State
 from corefweave.documents import Kind
 from corefweave.text.collection import Collection, MentionSpan
 
@@ -37,10 +37,10 @@ class Chain:
 
 
 def make_chains(
-    linked: Linked, names: Sequence[str], order: Sequence[int], dates: Mapping[str, date]
+    state: State, names: Sequence[str], order: Sequence[int], dates: Mapping[str, date]
 ) -> list[Chain]:
     """Those that span most documents come first. `order` is that of the mentions in a listing."""
-    collection, links, _ = linked
+    collection, links = state.collection, state.links
     members: dict[str, list[int]] = {}
     for mention in order:
         members.setdefault(names[mention], []).append(mention)
@@ -49,23 +49,23 @@ def make_chains(
     )
     mentions = [_mention(collection, mention) for mention in collection.mentions]
     wordings = {
-        name: _wording(collection, own, [mentions[mention].text for mention in own])
-        for name, own in members.items()
+        name: _wording(collection, numbers, [mentions[mention].text for mention in numbers])
+        for name, numbers in members.items()
     }
 
     chains = []
-    for name, own in members.items():
-        kind, label = collection.mentions[own[0]].kind, wordings[name]
-        if kind == "event" and (company := _company(collection, own, names, wordings)):
+    for name, numbers in members.items():
+        kind, label = collection.mentions[numbers[0]].kind, wordings[name]
+        if kind == "event" and (company := _company(collection, numbers, names, wordings)):
             label += f" ({', '.join(company)})"
-        documents = tuple(dict.fromkeys(mentions[mention].document for mention in own))
+        documents = tuple(dict.fromkeys(mentions[mention].document for mention in numbers))
         days = [dates[document] for document in documents if document in dates]
         chains.append(
             Chain(
                 name,
                 kind,
                 label,
-                tuple(mentions[mention] for mention in own),
+                tuple(mentions[mention] for mention in numbers),
                 documents,
                 round(confidences[name], 2) if name in confidences else None,
                 min(days, default=None),

@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 
-from corefweave.documents import Document, Kind
+from corefweave.documents import Document
 from corefweave.storage.files import digest
-from corefweave.text.collection import Collection
+from corefweave.text.collection import Collection, MentionKey
 
 PREFIXES = {"event": "E", "entity": "N"}
-
-MentionKey = tuple[str, int, int, Kind]  # document id, start, end
 
 
 def name_chains(
@@ -59,8 +57,8 @@ def with_chains(
     }
     parts: dict[int, dict[str, tuple[str, ...]]] = {}
     for whole, part in includes:
-        own = parts.setdefault(collection.mentions[whole].document, {})
-        own[names[whole]] = (*own.get(names[whole], ()), names[part])
+        included = parts.setdefault(collection.mentions[whole].document, {})
+        included[names[whole]] = (*included.get(names[whole], ()), names[part])
     labelled = {}
     for number, document in enumerate(collection.documents):
         mentions = tuple(

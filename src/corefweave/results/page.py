@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from corefweave.components.links import Linked
+from corefweave.components.state import State
 from corefweave.results.chains import Chain
 from corefweave.results.tables import as_text, own_columns
 from corefweave.storage.files import replacing
@@ -17,15 +17,13 @@ FOLDER = Path(__file__).parent
 
 
 def write_page(
-    path: Path, linked: Linked, names: Sequence[str], order: Sequence[int], chains: Sequence[Chain]
+    path: Path, state: State, names: Sequence[str], order: Sequence[int], chains: Sequence[Chain]
 ) -> None:
     """`names` has each mention's chain, and `order` the mentions as they are to be listed."""
     script, style, page = (
         (FOLDER / name).read_text(encoding="utf-8") for name in ("page.js", "page.css", "page.html")
     )
-    data = json.dumps(
-        _data(linked, names, order, chains), ensure_ascii=False, separators=(",", ":")
-    )
+    data = json.dumps(_data(state, names, order, chains), ensure_ascii=False, separators=(",", ":"))
     content = Template(page).substitute(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -37,10 +35,10 @@ def write_page(
 
 
 def _data(
-    linked: Linked, names: Sequence[str], order: Sequence[int], chains: Sequence[Chain]
+    state: State, names: Sequence[str], order: Sequence[int], chains: Sequence[Chain]
 ) -> dict[str, Any]:
     """Mentions and links go by column, which parses far faster than an object each."""
-    collection, links, includes = linked
+    collection, links, includes = state.collection, state.links, state.includes
     chain_numbers = {chain.id: number for number, chain in enumerate(chains)}
     rows = {mention: row for row, mention in enumerate(order)}
     mentions = [collection.mentions[mention] for mention in order]

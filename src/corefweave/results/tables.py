@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from corefweave.documents import Document
 from corefweave.results.chains import Chain
-from corefweave.results.naming import MentionKey
-from corefweave.storage.files import FORMAT_VERSION, replacing
+from corefweave.storage.files import replacing
 from corefweave.storage.tables import read_table
+from corefweave.text.collection import MentionKey
 
 MENTIONS = {
     "chain": pa.string(),
@@ -47,15 +46,15 @@ def mention_table(documents: Sequence[Document], chains: Sequence[Chain]) -> pa.
     numbers = {document.id: number for number, document in enumerate(documents)}
     row_documents = pa.array([numbers[row[3]] for row in rows], pa.int64())
     extras = list(map(own_columns, documents))
-    for key in dict.fromkeys(key for own in extras for key in own):
+    for key in dict.fromkeys(key for extra in extras for key in extra):
         name = key
         while name in columns:
             name = f"document_{name}"
-        values = _column([own.get(key) for own in extras])
+        values = _column([extra.get(key) for extra in extras])
         # A long text would otherwise be copied for every mention.
         is_long = pa.types.is_string(values.type) and values.nbytes > 200 * len(values)
         columns[name] = (values.dictionary_encode() if is_long else values).take(row_documents)
-    return pa.table(columns, metadata={"format_version": str(FORMAT_VERSION)})
+    return pa.table(columns)
 
 
 def _column(values: list[Any]) -> pa.Array:
@@ -71,11 +70,6 @@ def as_text(value: Any) -> str:
     if isinstance(value, dict | list | tuple):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
-
-
-def write_mentions(path: Path, table: pa.Table) -> None:
-    with replacing(path) as scratch:
-        pq.write_table(table, scratch, write_page_checksum=True)
 
 
 def read_chain_ids(path: Path) -> dict[MentionKey, str]:

@@ -110,12 +110,3 @@ def _report(
         **protocol,
     }
     return report
-
-
-def rounded(scores: Any) -> Any:
-    """Nested scores to the two decimals that are worth printing."""
-    if isinstance(scores, dict):
-        return {name: rounded(value) for name, value in scores.items()}
-    if isinstance(scores, list):
-        return [rounded(value) for value in scores]
-    return round(scores, 2) if isinstance(scores, float) else scores

@@ -40,24 +40,30 @@ def _side(documents: Sequence[Document]) -> _Side:
     for chain in includes.keys() & mentions.keys():
         descendants = list(includes[chain])
         for descendant in descendants:  # grows as it goes
-            descendants += [own for own in includes.get(descendant, ()) if own not in descendants]
-        counted = [own for own in descendants if own in includes[chain] or not includes.get(own)]
-        children[chain] = {place for own in counted for place in mentions.get(own, ())}
+            descendants += [
+                part for part in includes.get(descendant, ()) if part not in descendants
+            ]
+        counted = [
+            part for part in descendants if part in includes[chain] or not includes.get(part)
+        ]
+        children[chain] = {place for part in counted for place in mentions.get(part, ())}
     return _Side(mentions, children)
 
 
 def _recall(key: _Side, response: _Side) -> float:
-    chain_of = {place: chain for chain, own in response.mentions.items() for place in own}
+    chain_of = {place: chain for chain, places in response.mentions.items() for place in places}
     found = weight = 0.0
-    for chain, own in key.mentions.items():
-        shares = Counter(chain_of[place] for place in own if place in chain_of)
-        if len(own) > 1:
-            weight += len(own)
-            found += len(own) * sum(comb(size, 2) for size in shares.values()) / comb(len(own), 2)
+    for chain, places in key.mentions.items():
+        shares = Counter(chain_of[place] for place in places if place in chain_of)
+        if len(places) > 1:
+            weight += len(places)
+            found += (
+                len(places) * sum(comb(size, 2) for size in shares.values()) / comb(len(places), 2)
+            )
         if children := key.children.get(chain):
             weight += len(children)
             found += sum(
                 size * len(children & response.children.get(other, set()))
                 for other, size in shares.items()
-            ) / len(own)
+            ) / len(places)
     return ratio(found, weight)

@@ -53,8 +53,8 @@ def paired_bootstrap(ours: np.ndarray, theirs: np.ndarray) -> Difference:
 
     topics = draws(ours.shape[1])
     one, other = (
-        np.average(conll(np.tensordot(topics, own, (1, 1))), 1, draws(len(own)))
-        for own in (ours, theirs)
+        np.average(conll(np.tensordot(topics, system, (1, 1))), 1, draws(len(system)))
+        for system in (ours, theirs)
     )
     observed, *resampled = (one - other).tolist()
     if ours.shape[1] < FEWEST_TOPICS:

@@ -5,9 +5,10 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from corefweave.errors import CorefweaveError
@@ -31,6 +32,28 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+@contextmanager
+def replacing_together(folder: Path, outdated: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a scratch folder, whose files replace those in `folder` if the block succeeds.
+
+    The `outdated` files go with those, and no other is touched. All the old files leave before any
+    new one comes, so that not even a killed process leaves a mixture.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
+        new = Path(scratch, "new")
+        yield new
+        targets = {p: folder / p.relative_to(new) for p in sorted(new.rglob("*")) if p.is_file()}
+        old = [path for path in (*targets.values(), *outdated) if path.is_file()]
+        moves = [(path, Path(scratch, str(n))) for n, path in enumerate(dict.fromkeys(old))]
+        with ExitStack() as undo:
+            for source, target in (*moves, *targets.items()):
+                target.parent.mkdir(exist_ok=True)
+                source.replace(target)
+                undo.callback(target.replace, source)
+            undo.pop_all()
+
+
 def file_name(name: str) -> str:
     """One harmless part of a path, and a different one for each name."""
     safe = re.sub(r"^\.|[^\w.-]", lambda match: f"%{match[0].encode().hex().upper()}", name) or "%"
@@ -45,11 +68,13 @@ def check_version(found: object, path: Path) -> None:
         )
 
 
+def json_text(content: Any) -> str:
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+
+
 def write_json(path: Path, content: Any) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(
-            json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
-        )
+        scratch.write_bytes(json_text(content).encode())
 
 
 def read_json(path: Path) -> Any:
@@ -70,3 +95,12 @@ def bytes_digest(content: bytes) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def rounded(scores: Any) -> Any:
+    """Nested scores to the two decimals that are worth printing."""
+    if isinstance(scores, dict):
+        return {name: rounded(value) for name, value in scores.items()}
+    if isinstance(scores, list):
+        return [rounded(value) for value in scores]
+    return round(scores, 2) if isinstance(scores, float) else scores

@@ -1,11 +1,16 @@
 """Progress as log records, so that it reads the same in a terminal and in a job's log."""
 
+import errno
 import logging
+import sys
 import threading
 import time
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TypeVar
+
+from corefweave.errors import CorefweaveError
 
 log = logging.getLogger("corefweave")
 
@@ -36,3 +41,21 @@ def progress(items: Collection[Item], label: str) -> Iterator[Item]:
             left = timedelta(seconds=round((now - first_done) / (done - 1) * (len(items) - done)))
             log.info("%s: %d of %d, about %s left", label, done, len(items), left)
             reported = now
+
+
+@contextmanager
+def as_command() -> Iterator[None]:
+    """Log to standard error, and end on a user's error with one line and status 1."""
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        yield
+    except (CorefweaveError, OSError) as error:
+        advice = ""
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            advice = (
+                ". Free some space, or set COREFWEAVE_CACHE to a larger disk, and run it again: "
+                "what was finished is kept."
+            )
+        sys.exit(f"corefweave: {error}{advice}")

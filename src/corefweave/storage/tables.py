@@ -14,8 +14,6 @@ _NUMBER, _NUMBERS, _STRING = pa.int64(), pa.list_(pa.int64()), pa.string()
 _PAIR = {"block": _NUMBER, "kind": _STRING, "first": _NUMBER, "second": _NUMBER}
 
 SUBTOPICS = {"document": _STRING, "subtopic": _NUMBER}
-GROUPS = {**SUBTOPICS, "group": _NUMBER}
-SITES = {"document": _STRING, "block": _NUMBER}  # a row for each mention
 BLOCKS = {"number": _NUMBER, "subtopic": _NUMBER, "sentences": _NUMBERS, "sites": _NUMBERS}
 ORDERS = {"split": _STRING, "source": _STRING, "better": _NUMBERS, "worse": _NUMBERS}
 MATRIX = {"sentence": _NUMBER, "coherence": pa.list_(pa.float32())}  # a row of the matrix each
@@ -30,6 +28,7 @@ LINKS = {
     "bridge": pa.list_(_STRING),  # the sentences that the resolver read between the two
     "path": pa.list_(_STRING),  # from one mention's EDU through the tree to the other's
 }
+INCLUDES = {"whole": _NUMBER, "part": _NUMBER}
 SEGMENTS = {"sentence": _NUMBER, "starts": _NUMBERS}
 TREES = {
     "text": _NUMBERS,
@@ -44,9 +43,14 @@ TREES = {
 def write_table(
     path: Path, rows: pd.DataFrame | list[tuple], columns: dict[str, pa.DataType]
 ) -> None:
-    schema = pa.schema(columns, metadata={"format_version": str(FORMAT_VERSION)})
     frame = pd.DataFrame(rows, columns=list(columns))
-    table = pa.table({name: frame[name].tolist() for name in columns}, schema=schema)
+    write_arrow(
+        path, pa.table({name: frame[name].tolist() for name in columns}, schema=pa.schema(columns))
+    )
+
+
+def write_arrow(path: Path, table: pa.Table) -> None:
+    table = table.replace_schema_metadata({"format_version": str(FORMAT_VERSION)})
     with replacing(path) as scratch:
         pq.write_table(table, scratch, write_page_checksum=True)
 
@@ -55,13 +59,18 @@ def read_shards(folders: Sequence[Path], name: str) -> pd.DataFrame:
     return pd.concat([read_table(folder / name) for folder in folders], ignore_index=True)
 
 
-def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """Lists come back as tuples, so that they can be keys."""
+def read_arrow(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     try:
         table = pq.ParquetFile(path, page_checksum_verification=True).read(columns)
     except (OSError, pa.ArrowException) as error:
         raise CorefweaveError(f"Cannot read {path} ({error}). Copy or make it again.") from error
     check_version((table.schema.metadata or {}).get(b"format_version", b"none").decode(), path)
+    return table
+
+
+def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Lists come back as tuples, so that they can be keys."""
+    table = read_arrow(path, columns)
     frame = table.to_pandas()
     for field in table.schema:
         if pa.types.is_list(field.type):

@@ -14,6 +14,9 @@ from corefweave.text.words import normalise
 MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
 
 
+MentionKey = tuple[str, int, int, Kind]  # document id, start, end
+
+
 class Sentence(NamedTuple):
     document: int
     position: int  # in its document
@@ -100,6 +103,10 @@ class Collection:
         sentence = self.sentences[number]
         text = self.documents[sentence.document].text
         return text[sentence.offsets[words][0] : sentence.ends[words][-1]]
+
+    def mention_keys(self) -> list[MentionKey]:
+        """They name the mentions in any collection, where numbers hold in this one alone."""
+        return [(self.documents[m.document].id, *m.span, m.kind) for m in self.mentions]
 
     def gold_chains(self) -> list[str | None]:
         """The chain that each mention came with. For training and scoring; no model reads it."""

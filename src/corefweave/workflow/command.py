@@ -15,7 +15,7 @@ def run_command(target: str, overrides: Mapping[str, Any], experiment: str | Non
     if experiment:
         update(target, Grid(overrides).experiments[experiment])
     elif target == "experiments":
-        from corefweave.workflow.stages.experiments import write_experiments  # slow to import
+        from corefweave.workflow.experiments.report import write_experiments  # slow to import
 
         write_experiments(Grid(overrides))
     else:

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from corefweave.config import Config, Reusable
+from corefweave.documents import Document
+from corefweave.formats.jsonl import read_documents
 from corefweave.storage.files import write_json
-from corefweave.workflow.graph import folder_of, inputs_of, parts, stage_of
+from corefweave.text.lang import ENGLISH, Language, language
+from corefweave.workflow.graph import STAGES, Stage, folder_of, inputs_of, parts, stage_of
 
 REPORT = "report.json"
 COST = "cost.json"
@@ -24,15 +27,40 @@ class StageContext:
     scratch: Path  # survives an interruption, and only the same recipe gets it back
 
     @property
+    def stage(self) -> Stage:
+        return STAGES[stage_of(self.part)]
+
+    @property
+    def language(self) -> Language:
+        return language(self.config.language) if "language" in self.stage.sections else ENGLISH
+
+    @property
+    def source(self) -> str:
+        """The input that has the documents."""
+        return inputs_of(self.stage.name)[0]
+
+    def documents(self) -> list[Document]:
+        return read_documents(self.input(self.source) / "documents.jsonl")
+
+    def sections(self, kind: type[Item]) -> list[Item]:
+        """The declared settings of that kind, by which one function serves several stages."""
+        values = (getattr(self.config, name) for name in self.stage.sections)
+        return [value for value in values if isinstance(value, kind)]
+
+    def section(self, kind: type[Item]) -> Item:
+        (section,) = self.sections(kind)
+        return section
+
+    @property
     def shard(self) -> int:
-        return parts(stage_of(self.part), self.config).index(self.part)
+        return parts(self.stage.name, self.config).index(self.part)
 
     def share(self, items: Sequence[Item]) -> Sequence[Item]:
         """This shard's part of the work."""
-        return items[self.shard :: len(parts(stage_of(self.part), self.config))]
+        return items[self.shard :: len(parts(self.stage.name, self.config))]
 
     def reads(self, stage: str) -> bool:
-        return stage in inputs_of(stage_of(self.part), self.config)
+        return stage in inputs_of(self.stage.name, self.config)
 
     def inputs(self, stage: str) -> list[Path]:
         """A folder for each of the stage's shards."""

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 from corefweave.config import Config
 from corefweave.corpora.loading import download
-from corefweave.corpora.sources import SOURCES
+from corefweave.corpora.registry import CORPORA
 from corefweave.encoders.hub import model_folder
-from corefweave.model.shipped import find_model
-from corefweave.storage.files import read_json
 from corefweave.storage.progress import log
 from corefweave.workflow.graph import training_stages
-from corefweave.workflow.origins import corpus_files
+from corefweave.workflow.origins import corpus_files, pretrained_models
 from corefweave.workflow.preflight import check_ready
 
 
@@ -19,13 +17,12 @@ def fetch_for(config: Config, stages: Sequence[str]) -> None:
     for stage in stages:
         for name, local in corpus_files(stage, config).items():
             if not local:
-                download(SOURCES[name])
+                download(CORPORA[name])
 
 
 def fetch(config: Config) -> None:
     fetch_for(config, training_stages(config))
     if config.resolve.inputs:
-        settings = read_json(find_model(config.resolve.model) / "model.json")["settings"]
-        for section in (key for key in settings if key.endswith("_encoder")):
-            model_folder(settings[section]["name"])
+        for name in pretrained_models("resolve", config).values():
+            model_folder(name)
     log.info("All that the preset %s needs is here.", config.preset)

@@ -1,112 +1,67 @@
-"""What each stage reads. Snakemake's rules come from this, and a test holds dvc.yaml to it."""
+"""The stages, as `workflow/stages/` declares them, and how they rest on each other.
 
-from collections.abc import Iterable
+Declarations are read from the source without importing it, so that the Snakefile, and a stage that
+is current, never wait for torch.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, TypeVar
 
 from corefweave.config import Config
 
-
-class Stage(NamedTuple):
-    inputs: tuple[str, ...]  # other stages
-    settings: tuple[str, ...]  # config keys; with `shards` among them, the stage fans out
+Function = TypeVar("Function", bound=Callable[..., None])
 
 
-def _stage(inputs: str, settings: str) -> Stage:
-    return Stage(tuple(inputs.split()), tuple(settings.split()))
+@dataclass(frozen=True)
+class Stage:
+    """A decorator, whose arguments must be literals. One function can serve several stages."""
+
+    name: str
+    inputs: str = ""  # other stages; the first has its documents
+    settings: str = ""  # config keys; with `shards` among them, the stage fans out
+    only_if: Mapping[str, str] = field(default_factory=dict)  # an input, and the setting it needs
+    ends: Literal["collection", "document", "resolve", "experiments"] | None = None  # as its last
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # for the function
+    threads: int = 8
+    gpu: int = 1
+    mem_mb: int = 4000
+    minutes: int = 30
+    # These come from the function.
+    module: str = ""
+    function: str = ""
+    summary: str = ""
+
+    def __call__(self, function: Function) -> Function:
+        return function
+
+    @property
+    def sections(self) -> list[str]:
+        return self.settings.split()
 
 
-ACROSS_DOCUMENTS = {
-    "corpus": _stage("", "corpus"),
-    "treebank": _stage("", "treebank"),
-    "subtopics": _stage("corpus", "subtopics seed"),
-    "fast_vectors": _stage("corpus", "fast_encoder shards"),
-    "vectors": _stage("corpus", "discourse_encoder shards"),
-    "treebank_vectors": _stage("treebank", "discourse_encoder shards"),
-    "nsp": _stage("corpus subtopics", "nsp seed"),
-    "orders": _stage("corpus subtopics nsp", "orders nsp seed"),
-    "coherence": _stage("corpus vectors orders", "coherence discourse_encoder seed"),
-    "matrices": _stage(
-        "corpus subtopics vectors coherence", "matrices coherence discourse_encoder shards"
-    ),
-    "detector": _stage(
-        "corpus fast_vectors vectors", "detector fast_encoder discourse_encoder seed"
-    ),
-    "scorer": _stage(
-        "corpus subtopics fast_vectors vectors", "scorer fast_encoder discourse_encoder seed"
-    ),
-    "adapted_scorer": _stage(
-        "corpus subtopics fast_vectors detector",
-        "adapt_scorer scorer detector subtopics fast_encoder seed",
-    ),
-    "joiner": _stage("corpus subtopics fast_vectors", "joiner fast_encoder seed"),
-    "candidates": _stage("corpus subtopics scorer", "candidates"),
-    "bridges": _stage(
-        "corpus subtopics fast_vectors vectors matrices detector candidates",
-        "bridges matrices detector fast_encoder discourse_encoder",
-    ),
-    "parser": _stage("treebank treebank_vectors", "parser discourse_encoder seed"),
-    "trees": _stage("corpus vectors bridges parser", "parser discourse_encoder shards"),
-    "resolver": _stage("corpus vectors bridges trees", "resolver discourse_encoder seed"),
-    "pair_scores": _stage(
-        "corpus vectors bridges trees resolver", "resolver discourse_encoder shards"
-    ),
-    "model": _stage(
-        "corpus subtopics fast_vectors coherence detector scorer adapted_scorer joiner candidates "
-        "parser resolver pair_scores",
-        "clustering fast_encoder discourse_encoder subtopics coherence matrices bridges parser "
-        "detector scorer adapt_scorer candidates resolver",
-    ),
-    "evaluation": _stage("corpus subtopics model", "corpus subtopics candidates"),
-}
+def _declared() -> dict[str, Stage]:
+    stages = {}
+    for path in sorted(Path(__file__).with_name("stages").glob("*.py")):
+        functions = (n for n in ast.parse(path.read_bytes()).body if isinstance(n, ast.FunctionDef))
+        for function, call in ((f, call) for f in functions for call in f.decorator_list):
+            if isinstance(call, ast.Call) and ast.unparse(call.func) == "Stage":
+                name = ast.literal_eval(call.args[0])
+                assert name not in stages, f"the stage {name} is declared twice"
+                stages[name] = Stage(
+                    name,
+                    module=f"workflow.stages.{path.stem}",
+                    function=function.name,
+                    summary=(ast.get_docstring(function) or "").partition("\n")[0],
+                    **{str(word.arg): ast.literal_eval(word.value) for word in call.keywords},
+                )
+    return stages
 
-WITHIN_DOCUMENTS = {
-    "document_corpus": _stage("", "document_corpus"),
-    "document_treebank": _stage("", "document_treebank language"),
-    "document_vectors": _stage("document_corpus", "document_encoder language shards"),
-    "document_treebank_vectors": _stage("document_treebank", "document_encoder language shards"),
-    "document_parser": _stage(
-        "document_treebank document_treebank_vectors",
-        "document_parser document_encoder language seed",
-    ),
-    "document_trees": _stage(
-        "document_corpus document_vectors document_parser",
-        "document_trees document_parser document_encoder language shards",
-    ),
-    "document_model": _stage(
-        "document_corpus document_vectors document_parser document_trees",
-        "ranker document_corpus document_trees document_parser document_encoder language seed",
-    ),
-    "document_ablation": _stage(
-        "document_corpus document_vectors document_trees",
-        "ablation ranker document_encoder language",
-    ),
-    "document_evaluation": _stage("document_corpus document_model", "document_corpus"),
-}
 
-# The `resolve` target, which applies a model to a user's own collection.
-RESOLVING = {
-    "input_documents": _stage("", "resolve"),
-    "input_vectors": _stage("input_documents", "resolve shards"),
-    "input_links": _stage("input_documents input_vectors", "resolve shards"),
-    "resolve": _stage("input_documents input_vectors input_links", "resolve"),
-}
-
-# The `experiments` target. Only an Experiment has the setting `held_out`.
-TRIALS = {
-    "tuning": _stage(
-        "corpus subtopics scorer candidates pair_scores", "clustering scorer candidates"
-    ),
-    "held_out": _stage("", "held_out"),
-    "held_out_vectors": _stage("held_out", "fast_encoder discourse_encoder"),
-    "trial": _stage(
-        "held_out held_out_vectors coherence detector scorer candidates parser resolver tuning",
-        "held_out fast_encoder discourse_encoder coherence matrices bridges parser detector scorer "
-        "candidates resolver",
-    ),
-}
-
-STAGES = ACROSS_DOCUMENTS | WITHIN_DOCUMENTS | RESOLVING | TRIALS
+STAGES = _declared()
 
 
 def is_copied(name: str, config: Config) -> bool:
@@ -114,40 +69,43 @@ def is_copied(name: str, config: Config) -> bool:
     return name in config.reuse and name != "scorer"
 
 
-def inputs_of(name: str, config: Config) -> tuple[str, ...]:
-    """The stage's inputs, less those that these settings have no use for."""
-    if is_copied(name, config):
-        return ()
-    used = {
-        "nsp": not config.orders.nli,
-        "matrices": config.bridges.use_coherence,
-        "coherence": config.bridges.use_coherence or name == "matrices",
-        "detector": bool(config.bridges.without) or name in ("adapted_scorer", "model"),
-        "adapted_scorer": config.adapt_scorer,
-        "trees": config.resolver.tree,
-        "parser": config.resolver.tree or name != "trial",  # `corefweave parse` needs a model's
-    }
-    return tuple(other for other in STAGES[name].inputs if used.get(other, True))
+def inputs_of(name: str, config: Config | None = None) -> list[str]:
+    """The stage's inputs, less any that the config has no use for."""
+    inputs, needs = STAGES[name].inputs.split(), STAGES[name].only_if
+    if config is None:
+        return inputs
+    used = [other for other in inputs if other not in needs or attrgetter(needs[other])(config)]
+    return [] if is_copied(name, config) else used
 
 
-def with_inputs(names: Iterable[str], config: Config) -> list[str]:
+def with_inputs(names: Iterable[str], config: Config | None = None) -> list[str]:
     """The stages and all that they rest on, in an order that can be built."""
-    needed = set(names)
-    for name in reversed(STAGES):
-        if name in needed:
-            needed.update(inputs_of(name, config))
-    return [name for name in STAGES if name in needed]
+    order: dict[str, None] = {}
+
+    def visit(name: str) -> None:
+        if name not in order:
+            for other in inputs_of(name, config):
+                visit(other)
+            order[name] = None
+
+    for name in names:
+        visit(name)
+    return list(order)
+
+
+def stages_for(*targets: str, config: Config | None = None) -> list[str]:
+    last = (stage.name for target in targets for stage in STAGES.values() if stage.ends == target)
+    return with_inputs(last, config)
 
 
 def training_stages(config: Config) -> list[str]:
     """Those that the preset's scopes need."""
-    last = {"collection": ["evaluation"], "document": ["document_ablation", "document_evaluation"]}
-    return with_inputs([name for scope in config.scopes for name in last[scope]], config)
+    return stages_for(*config.scopes, config=config)
 
 
 def parts(name: str, config: Config) -> list[str]:
     """A stage's jobs, named as their folders are: `parser`, or `trees/1-of-2` and so on."""
-    if "shards" not in STAGES[name].settings:
+    if "shards" not in STAGES[name].sections:
         return [name]
     return [f"{name}/{shard + 1}-of-{config.shards}" for shard in range(config.shards)]
 

@@ -4,8 +4,7 @@ from typing import Any
 
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
-from corefweave.scoring.protocol import rounded
-from corefweave.storage.files import read_json, write_json
+from corefweave.storage.files import read_json, rounded, write_json
 from corefweave.storage.progress import log
 from corefweave.workflow.context import COST, REPORT
 from corefweave.workflow.graph import parts, results_folder, training_stages

@@ -2,35 +2,46 @@
 
 from pathlib import Path
 
-from corefweave.config import Config, CorpusSettings
+from corefweave.config import Config, CorpusSettings, HeldOut, TreebankSettings
 from corefweave.corpora.loading import local_files
+from corefweave.model.description import read_description
 from corefweave.model.shipped import find_model
-from corefweave.workflow.graph import STAGES
+from corefweave.workflow.graph import STAGES, inputs_of
 from corefweave.workflow.reuse import packaged_files
 
 
 def corpus_files(name: str, config: Config) -> dict[str, list[Path]]:
     """For each corpus that the stage reads, those of its files that need no download."""
-    if name not in ("corpus", "treebank", "document_corpus", "document_treebank", "held_out"):
-        return {}
-    settings = getattr(config, name)
-    if name == "held_out":
-        name, settings = "corpus", settings.corpus
-    if isinstance(settings, CorpusSettings) and settings.path:
-        return {settings.name: [settings.path]}
-    corpora = [settings.name] if isinstance(settings, CorpusSettings) else settings.names
-    return {corpus: local_files(corpus, name, config.data_dir) or [] for corpus in corpora}
+    role = "" if inputs_of(name) else STAGES[name].settings.partition(" ")[0]
+    settings = getattr(config, role, None)
+    if isinstance(settings, HeldOut):
+        role, settings = "corpus", settings.corpus
+    match settings:
+        case CorpusSettings(name=corpus, path=Path() as path):
+            return {corpus: [path]}
+        case CorpusSettings(name=corpus):
+            corpora = [corpus]
+        case TreebankSettings(names=corpora):
+            pass
+        case _:
+            corpora = []
+    return {corpus: local_files(corpus, role, config.data_dir) or [] for corpus in corpora}
+
+
+def pretrained_models(name: str, config: Config) -> dict[str, str]:
+    """Those that the stage reads, by the section that names them."""
+    sections = STAGES[name].sections
+    if "resolve" in sections:
+        return read_description(find_model(config.resolve.model)).encoder_names
+    return {key: model for key, model in config.pretrained_models().items() if key in sections}
 
 
 def outside_files(name: str, config: Config) -> list[Path]:
-    paths = [path for own in corpus_files(name, config).values() for path in own]
-    for section, model in config.pretrained_models().items():
-        if section in STAGES[name].settings and Path(model).is_dir():
-            paths.append(Path(model))
+    paths = [path for files in corpus_files(name, config).values() for path in files]
     if name in config.reuse:
         paths += packaged_files(name)
     if name == "input_documents":
         paths += config.resolve.inputs
-    if "resolve" in STAGES[name].settings:
+    if "resolve" in STAGES[name].sections:
         paths.append(find_model(config.resolve.model))
     return [file for path in paths for file in (path, *sorted(path.rglob("*"))) if file.is_file()]

@@ -15,15 +15,19 @@ COLUMNS = 4
 def score_rows(metrics: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """The headline figure of each system and kind."""
     systems = {metrics["protocol"].get("system", "within_documents"): metrics} | {
-        name: own for name, own in metrics.items() if isinstance(own, dict) and "protocol" in own
+        name: figures
+        for name, figures in metrics.items()
+        if isinstance(figures, dict) and "protocol" in figures
     }
     systems.pop("without_singletons", None)
     for system, report in systems.items():
-        own = report["without_singletons"] if system == "end_to_end" else report
-        protocol = "mentions: {mentions}; singletons: {singletons}".format(**own["protocol"])
-        for kind in (kind for kind in KINDS if kind in own):
-            rucoco = {name: s["f1"] for name, s in own[kind].items() if name.startswith("rucoco")}
-            for metric, f1 in (rucoco or {"conll": own[kind]["conll"]}).items():
+        scores = report["without_singletons"] if system == "end_to_end" else report
+        protocol = "mentions: {mentions}; singletons: {singletons}".format(**scores["protocol"])
+        for kind in (kind for kind in KINDS if kind in scores):
+            rucoco = {
+                name: s["f1"] for name, s in scores[kind].items() if name.startswith("rucoco")
+            }
+            for metric, f1 in (rucoco or {"conll": scores[kind]["conll"]}).items():
                 yield {
                     "system": system,
                     "kind": kind,

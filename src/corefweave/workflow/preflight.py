@@ -24,7 +24,7 @@ def check_ready(config: Config, stages: Sequence[str]) -> None:
     ner = config.ranker.ner if "document_model" in stages else None
     if ner and not Path(ner).is_dir() and not find_spec(ner.replace(".", "_")):
         raise CorefweaveError(f"ranker.ner is not installed: python -m spacy download {ner}")
-    sections = {section for stage in stages for section in STAGES[stage].settings}
+    sections = {section for stage in stages for section in STAGES[stage].sections}
     names = config.pretrained_models()
     for section in sorted(sections & names.keys()):
         model = architecture(names[section])

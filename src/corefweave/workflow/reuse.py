@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from corefweave.config import Config, ModelSettings, load_config
+from corefweave.config import EFFORTS, Config, ModelSettings, load_config
 from corefweave.errors import CorefweaveError
+from corefweave.model.description import read_description
 from corefweave.model.shipped import BRIDGED
-from corefweave.storage.files import read_json
 from corefweave.workflow.graph import STAGES, with_inputs
 
 PACKAGED_PRESET = "ecbplus"
@@ -20,14 +20,21 @@ def packaged_files(stage: str) -> list[Path]:
 
 
 def copy_packaged(stage: str, folder: Path) -> None:
+    """Weights of the right shape may still mean something else to today's code and encoders, so
+    their model must first give its known answer."""
+    from corefweave.model.known_answer import check_known_answer  # slow to import
+    from corefweave.model.pipeline import Pipeline
+
+    for effort in EFFORTS[:1] if stage in ("detector", "joiner") else EFFORTS:
+        check_known_answer(Pipeline(BRIDGED, read_description(BRIDGED), effort))
     for path in packaged_files(stage):
         shutil.copyfile(path, folder / path.name)
 
 
 def check_reusable(stage: str, config: Config) -> None:
-    stored = ModelSettings.model_validate(read_json(BRIDGED / "model.json")["settings"])
+    stored = ModelSettings.model_validate(read_description(BRIDGED).settings)
     packaged = load_config({"preset": PACKAGED_PRESET}).model_copy(update=dict(stored))
-    sections = {own for name in with_inputs([stage], packaged) for own in STAGES[name].settings}
+    sections = {key for name in with_inputs([stage], packaged) for key in STAGES[name].sections}
     for section in sorted(sections - FREE_SECTIONS):
         if getattr(config, section) != getattr(packaged, section):
             raise CorefweaveError(

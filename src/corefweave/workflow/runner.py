@@ -17,13 +17,14 @@ from corefweave.workflow.context import COST, StageContext
 from corefweave.workflow.curves import write_curves
 from corefweave.workflow.fetch import fetch
 from corefweave.workflow.graph import (
-    RESOLVING,
+    STAGES,
     folder_of,
     inputs_of,
     is_copied,
     parts,
     results_folder,
     stage_of,
+    stages_for,
     training_stages,
 )
 from corefweave.workflow.manifest import MANIFEST, is_current, recipe, write_manifest
@@ -39,7 +40,7 @@ def run_stage(target: str, config: Config) -> None:
         write_metrics(config)
     elif name == "fetch":
         fetch(config)
-    elif name not in (*training_stages(config), *RESOLVING):
+    elif name not in (*training_stages(config), *stages_for("resolve")):
         (results_folder(config) / name).mkdir(parents=True, exist_ok=True)  # DVC expects one
         log.info("The preset %s has no use for %s.", config.preset, name)
     else:
@@ -64,25 +65,28 @@ def _build(part: str, config: Config, work: Path) -> None:
     if built_from is None:
         needs = ", ".join(inputs_of(name, config))
         raise CorefweaveError(f"{name} needs {needs} first. Run snakemake, or dvc repro --force.")
-    own = work / digest(built_from)[:16]
-    resumed = own.exists()
-    job = StageContext(part, config, own / "output", own / "scratch")
-    shutil.rmtree(job.output, ignore_errors=True)
-    job.output.mkdir(parents=True)
+    folder = work / digest(built_from)[:16]
+    resumed = folder.exists()
+    context = StageContext(part, config, folder / "output", folder / "scratch")
+    shutil.rmtree(context.output, ignore_errors=True)
+    context.output.mkdir(parents=True)
     if name in config.reuse:
-        copy_packaged(name, job.output)
+        copy_packaged(name, context.output)
     if not is_copied(name, config):
-        import_module(f"corefweave.workflow.stages.{name}").build(job)
+        stage = STAGES[name]
+        getattr(import_module(f"corefweave.{stage.module}"), stage.function)(
+            context, **stage.arguments
+        )
 
-    write_curves(job.scratch, job.output)
-    write_manifest(job.output, built_from)
+    write_curves(context.scratch, context.output)
+    write_manifest(context.output, built_from)
     seconds = round(time.monotonic() - started)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (
         20 if sys.platform == "darwin" else 10
     )
     # Written after the manifest, which must not depend on it.
-    write_json(job.output / COST, {"seconds": seconds, "peak_mb": peak, "resumed": resumed})
-    _install(job.output, part, config)
+    write_json(context.output / COST, {"seconds": seconds, "peak_mb": peak, "resumed": resumed})
+    _install(context.output, part, config)
     shutil.rmtree(work)
     log.info("%s took %d s.", part, seconds)
 

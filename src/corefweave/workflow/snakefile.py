@@ -5,7 +5,7 @@ import shlex
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.workflow.experiments.grid import Grid
 from corefweave.workflow.graph import (
     STAGES,
+    Stage,
     folder_of,
     input_parts,
     is_copied,
@@ -42,7 +43,7 @@ def _plain_errors() -> Iterator[None]:
         sys.exit(f"corefweave: {error}")
 
 
-class Pipeline:
+class Rules:
     def __init__(self, overrides: Mapping[str, Any], workflow: "Workflow") -> None:
         with _plain_errors():
             self.config = load_config(overrides)
@@ -64,9 +65,12 @@ class Pipeline:
     def inputs(self, part: str, config: Config) -> list[str]:
         earlier = input_parts(stage_of(part), config)
         return [
-            *(folder_of(own, config).as_posix() for own in earlier),
+            *(folder_of(other, config).as_posix() for other in earlier),
             self._trigger(part, config),
         ]
+
+    def command_for(self, wildcards: Any, output: Sequence[str]) -> str:
+        return self.command(Path(output[0]).relative_to(self.results).as_posix())
 
     def command(self, part: str, experiment: str | None = None) -> str:
         python = "python" if self._in_conda else sys.executable
@@ -82,10 +86,19 @@ class Pipeline:
     def experiment_inputs(self, experiment: str, part: str) -> list[str]:
         return self.inputs(part, self._grid.experiments[experiment])
 
-    def is_light(self, experiment: str, part: str) -> bool:
-        """Whether the job takes seconds, and no GPU."""
-        light = ("corpus", "treebank", "subtopics", "candidates", "held_out")
-        return part in light or is_copied(part, self._grid.experiments[experiment])
+    def resource(self, name: str) -> Callable[..., int]:
+        """What a job's stage declares. Each retry asks for twice the memory and time."""
+
+        def amount(wildcards: Any, attempt: int, rulename: str) -> int:
+            stage = STAGES[stage_of(wildcards.get("part", rulename))]
+            experiment = wildcards.get("experiment")
+            if experiment and is_copied(stage.name, self._grid.experiments[experiment]):
+                stage = Stage(stage.name, threads=1, gpu=0, minutes=10)
+            return getattr(stage, name) * (
+                2 ** (attempt - 1) if name in ("mem_mb", "minutes") else 1
+            )
+
+        return amount
 
     def trial_folders(self) -> list[str]:
         with _plain_errors():
@@ -95,13 +108,18 @@ class Pipeline:
         """An input file that is new exactly when the stage's manifest is out of date."""
         path = Path(".snakemake", "triggers", *folder_of(part, config).parts[1:])
         if path not in self._triggers:
-            stale = self._workflow.is_main_process and not is_current(part, config)
+            with _plain_errors():
+                stale = self._workflow.is_main_process and not is_current(part, config)
             if stale or not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 # New content, or Snakemake would compare checksums and see no change.
                 path.write_text(str(time.time_ns()))
             self._triggers[path] = str(path) if stale else ancient(str(path))
         return self._triggers[path]
+
+    def describe_rules(self) -> None:
+        for rule in (rule for rule in self._workflow.rules if rule.name in STAGES):
+            rule.docstring = STAGES[rule.name].summary
 
     def start(self) -> None:
         # A killed run leaves a backup behind, which the next would trip over.
@@ -111,11 +129,13 @@ class Pipeline:
         planned = [name for name in STAGES if name in rules]
         with _plain_errors():
             check_ready(self.config, planned)
-            for own in (job.wildcards for job in jobs if job.rule.name == "experiment_stage"):
+            for wildcards in (job.wildcards for job in jobs if job.rule.name == "experiment_stage"):
                 shutil.rmtree(
-                    Path(".snakemake/backups/results", own.experiment), ignore_errors=True
+                    Path(".snakemake/backups/results", wildcards.experiment), ignore_errors=True
                 )
-                check_ready(self._grid.experiments[own.experiment], [stage_of(own.part)])
+                check_ready(
+                    self._grid.experiments[wildcards.experiment], [stage_of(wildcards.part)]
+                )
         elsewhere = self._workflow.non_local_exec or self._in_conda
         if self.config.preset == "demo" and len(planned) > 1 and not elsewhere:
             start_server()

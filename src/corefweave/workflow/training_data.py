@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from corefweave.encoders.vectors import Vectors
-from corefweave.formats.jsonl import read_documents
 from corefweave.nn.training import Run
 from corefweave.storage.tables import read_table
 from corefweave.text.collection import Block, Collection
 from corefweave.workflow.context import StageContext
+from corefweave.workflow.graph import STAGES
 
 
 class TrainingData:
     def __init__(self, context: StageContext) -> None:
         self.context = context
         self.run = Run(context.config.seed, context.scratch)
-        documents = read_documents(context.input("corpus") / "documents.jsonl")
-        self.collection = Collection(d for d in documents if d.split in ("train", "dev"))
+        documents = (document for document in context.documents() if document.split != "test")
+        self.collection = Collection(documents, context.language)
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -39,13 +39,8 @@ class TrainingData:
     def pairs_of(self, split: str, pairs: pd.DataFrame) -> pd.DataFrame:
         return pairs[self._mention_splits[pairs["first"]] == split]
 
-    def vectors(self) -> Vectors:
-        folders = self.context.scratch, *self.context.inputs("vectors")
-        return Vectors(self.collection, self.context.config.discourse_encoder, *folders)
-
-    def fast_vectors(self) -> Vectors:
-        folders = self.context.scratch, *self.context.inputs("fast_vectors")
-        return Vectors(self.collection, self.context.config.fast_encoder, *folders)
+    def vectors(self, stage: str) -> Vectors:
+        return stored_vectors(self.context, self.collection, stage)
 
     @cached_property
     def _mention_splits(self) -> np.ndarray:
@@ -55,3 +50,18 @@ class TrainingData:
                 for mention in self.collection.mentions
             ]
         )
+
+
+def stored_vectors(context: StageContext, collection: Collection, stage: str) -> Vectors:
+    """Those that an input has encoded."""
+    encoder = getattr(context.config, STAGES[stage].sections[0])
+    return Vectors(collection, encoder, context.scratch, *context.inputs(stage))
+
+
+def keep_vectors(context: StageContext) -> None:
+    """They were made in the scratch folder, so that an interrupted job resumes."""
+    for path in context.scratch.glob("*/*.safetensors"):
+        kept = context.output / path.parent.name / path.name
+        kept.parent.mkdir(exist_ok=True)
+        kept.unlink(missing_ok=True)
+        kept.hardlink_to(path)

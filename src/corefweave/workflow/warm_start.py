@@ -36,12 +36,12 @@ def start_server() -> None:
     os.environ[ADDRESS] = f"{folder}/socket"
 
 
-def hand_over() -> int:
-    """Have a fork run this process's command line, on its output. Gives the exit status."""
+def hand_over(*arguments: object) -> int:
+    """Have a fork call `run_command`, on this process's output. Gives the exit status."""
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(os.environ.pop(ADDRESS))
         socket.send_fds(connection, [b" "], [1, 2])
-        connection.sendall(json.dumps([sys.argv, dict(os.environ)]).encode() + b"\n")
+        connection.sendall(json.dumps([arguments, dict(os.environ)]).encode() + b"\n")
         if status := connection.recv(1):
             return status[0]
     sys.exit("corefweave: The job was killed, perhaps for lack of memory.")
@@ -65,15 +65,17 @@ def _serve(listener: socket.socket) -> None:
 def _run_job(connection: socket.socket) -> int:
     import torch
 
-    from corefweave.cli import main
+    from corefweave.storage.progress import as_command
+    from corefweave.workflow.command import run_command
 
-    for own, given in enumerate(socket.recv_fds(connection, 1, 2)[1], start=1):
-        os.dup2(given, own)
-    sys.argv, environment = json.loads(connection.makefile().readline())
+    for descriptor, given in enumerate(socket.recv_fds(connection, 1, 2)[1], start=1):
+        os.dup2(given, descriptor)
+    arguments, environment = json.loads(connection.makefile().readline())
     os.environ.update(environment)
     torch.set_num_threads(min(torch.get_num_threads(), int(environment["OMP_NUM_THREADS"])))
     try:
-        main()
+        with as_command():
+            run_command(*arguments)
     except SystemExit as ending:
         if isinstance(ending.code, str):
             print(ending.code, file=sys.stderr)

@@ -11,20 +11,20 @@ from torch import Tensor, nn
 
 from corefweave.components.agglomeration import Link, Rows, agglomerate, membership, products
 from corefweave.components.pairs.contexts import MentionContext
-from corefweave.config import TrainingSettings
 from corefweave.documents import KINDS, Kind
 from corefweave.encoders.vectors import Vectors
-from corefweave.nn.devices import device
 from corefweave.nn.layers import span_means
 from corefweave.nn.parallel import in_parallel
-from corefweave.nn.training import Run, fit, shuffled_batches
-from corefweave.text.collection import Block, Collection
+from corefweave.text.collection import Collection
 from corefweave.text.tfidf import tfidf
 
 NEIGHBOURHOOD = 600  # chains that are compared with each other at once
 MENTIONS_PER_PASS = 2000
-FEATURES = 13
-PIECES = (2, 3, 5)  # to make examples, each training block is dealt into this many
+# Stored weights depend on this order. The first seven are cosines of the profiles' tables.
+FEATURES = (
+    *"mention sentence head lemmas names near context_names".split(),
+    *"mention*sentence mention*near head*sentence mention*smaller smaller larger".split(),
+)
 
 
 class Joiner(nn.Module):
@@ -32,14 +32,14 @@ class Joiner(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.logits = nn.Linear(FEATURES, len(KINDS))
+        self.logits = nn.Linear(len(FEATURES), len(KINDS))
 
     def similarity(self, profiles: Sequence[Rows], kind: Kind) -> np.ndarray:
-        *own, blocks = profiles
+        *tables, blocks = profiles
         row = KINDS.index(kind)
         weights, bias = self.logits.weight[row].tolist(), self.logits.bias[row].item()
         logits = torch.full((blocks.shape[0], blocks.shape[0]), bias)
-        for weight, table in zip(weights, _features(own), strict=True):
+        for weight, table in zip(weights, profile_features(tables), strict=True):
             logits.add_(table, alpha=weight)
         # Chains that met in a block were kept apart there, by a scorer that saw more.
         met = products((blocks > 0).astype(np.float32))
@@ -66,7 +66,7 @@ class Joiner(nn.Module):
             _, firsts, chains = np.unique(chain_of[mentions], True, True)
             blocks = membership(chains) @ membership(pd.factorize(block_of[mentions])[0]).T
             merges = agglomerate(
-                [*_profiles(collection, vectors, mentions, chains), blocks],
+                [*chain_profiles(collection, vectors, mentions, chains), blocks],
                 lambda profiles: self.similarity(profiles, kind),
                 threshold,
                 NEIGHBOURHOOD,
@@ -78,10 +78,12 @@ class Joiner(nn.Module):
             for (_, kind), mentions in places.groupby(["subtopic", "kind"]).indices.items()
             if len(set(block_of[mentions])) > 1
         ]
-        return [link for own in in_parallel(join_group, groups, "Joining blocks") for link in own]
+        return [
+            link for links in in_parallel(join_group, groups, "Joining blocks") for link in links
+        ]
 
 
-def _profiles(
+def chain_profiles(
     collection: Collection, vectors: Vectors, members: np.ndarray, chains: np.ndarray
 ) -> list[Rows]:
     """For each chain, sums over its mentions: two vectors, five bags of words and a count."""
@@ -102,8 +104,8 @@ def _profiles(
                 m.lemmas_at(m.near),
                 names,
             )
-            for bag, own in zip(bags, terms, strict=True):
-                bag.append(tuple(own))
+            for bag, words in zip(bags, terms, strict=True):
+                bag.append(tuple(words))
     counts = np.bincount(chains).astype(np.float32)[:, None]
     sums.addcmul_(torch.from_numpy(counts)[..., None], sums.sum(0) / len(members), value=-1)
     tables = [sparse.csr_array(membership(chains) @ tfidf(bag)) for bag in bags]
@@ -112,76 +114,22 @@ def _profiles(
 
 def _mention_vectors(mentions: Sequence[MentionContext], vectors: Vectors) -> Tensor:
     """[mentions, 2, width]: the mention at a low layer, which shows its words, and its sentence."""
-    states = {number: vectors[number] for number in {m.mention.sentence for m in mentions}}
-    sizes = [len(own.tokens) for own in states.values()]
+    states = {number: vectors[number] for number in {m.place.sentence for m in mentions}}
+    sizes = [len(state.tokens) for state in states.values()]
     starts = dict(zip(states, np.cumsum([0, *sizes]).tolist(), strict=False))
-    spans = torch.tensor([states[m.mention.sentence].token_span(m.mention.words) for m in mentions])
-    spans += torch.tensor([starts[m.mention.sentence] for m in mentions])[:, None]
+    spans = torch.tensor([states[m.place.sentence].token_span(m.place.words) for m in mentions])
+    spans += torch.tensor([starts[m.place.sentence] for m in mentions])[:, None]
     layer = len(vectors.settings.layers) // 2
-    tokens = torch.cat([own.tokens[:, layer] for own in states.values()]).float()
-    context = vectors.sentence_means[[m.mention.sentence for m in mentions]]
+    tokens = torch.cat([state.tokens[:, layer] for state in states.values()]).float()
+    context = vectors.sentence_means[[m.place.sentence for m in mentions]]
     return torch.stack([span_means(tokens, spans), context], dim=1)
 
 
-def _features(profiles: Sequence[Rows]) -> Iterator[Tensor]:
+def profile_features(profiles: Sequence[Rows]) -> Iterator[Tensor]:
     *tables, counts = profiles
-    cosines = [torch.from_numpy(products(normalize(table))).float() for table in tables]
-    mention, sentence, head, _, _, near, _ = cosines
+    cosines = (torch.from_numpy(products(normalize(table))).float() for table in tables)
     sizes = torch.from_numpy(counts).log1p().clamp(max=3)
-    smaller = torch.minimum(sizes, sizes.T)
-    yield from cosines
-    yield from (mention * sentence, mention * near, head * sentence, mention * smaller, smaller)
-    yield torch.maximum(sizes, sizes.T)
-
-
-def train_joiner(
-    collection: Collection,
-    vectors: Vectors,
-    blocks: Sequence[Block],
-    settings: TrainingSettings,
-    run: Run,
-) -> Joiner:
-    examples = zip(*_examples(collection, vectors, blocks, run.seed), strict=True)
-    features, linked, kinds = (torch.cat(own).to(device()) for own in examples)
-    torch.manual_seed(run.seed)
-    joiner = Joiner()
-
-    def loss(rows: np.ndarray) -> Tensor:
-        logits = joiner.logits(features[rows]).gather(1, kinds[rows, None])[:, 0].float()
-        return nn.functional.binary_cross_entropy_with_logits(logits, linked[rows])
-
-    fit(
-        joiner,
-        lambda rng: shuffled_batches(len(linked), settings.batch_size, rng),
-        loss,
-        settings,
-        run,
-        name="joiner",
-    )
-    return joiner
-
-
-def _examples(
-    collection: Collection, vectors: Vectors, blocks: Sequence[Block], seed: int
-) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
-    """Gold chains, torn by dealing a block's documents into pieces."""
-    rng = np.random.default_rng(seed)
-    gold = pd.factorize(np.array(collection.gold_chains(), dtype=object))[0]
-    for block, kind, count in ((b, k, n) for b in blocks for k in KINDS for n in PIECES):
-        mentions = np.array(
-            [mention for mention in block.mentions if collection.mentions[mention].kind == kind]
-        )
-        if not len(mentions):
-            continue
-        documents = pd.factorize(
-            np.array([collection.mentions[mention].document for mention in mentions])
-        )[0]
-        pieces = rng.permutation(documents.max() + 1)[documents] % count
-        torn, chains = np.unique(gold[mentions] * count + pieces, return_inverse=True)
-        first, second = np.nonzero((torn % count)[:, None] < torn % count)
-        tables = _features(_profiles(collection, vectors, mentions, chains))
-        yield (
-            torch.stack([table[first, second] for table in tables], dim=1),
-            torch.from_numpy(torn[first] // count == torn[second] // count).float(),
-            torch.full((len(first),), KINDS.index(kind)),
-        )
+    named = dict(zip(FEATURES, cosines, strict=False))
+    named |= {"smaller": torch.minimum(sizes, sizes.T), "larger": torch.maximum(sizes, sizes.T)}
+    for first, _, second in (feature.partition("*") for feature in FEATURES):
+        yield named[first] * named[second] if second else named[first]

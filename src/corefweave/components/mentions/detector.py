@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
-from corefweave.config import NetworkSettings
+from corefweave.config import EncoderSettings, NetworkSettings
 from corefweave.documents import KINDS, Mention
+from corefweave.encoders.backends import frozen_encoder
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.devices import device, length_batches, pad
 from corefweave.nn.layers import Standardise, recur
@@ -50,14 +51,14 @@ class Detector(nn.Module):
         nn.init.constant_(self.classify.bias[:1], 3)
 
     @classmethod
-    def load(cls, folder: Path, settings: NetworkSettings, vectors: Vectors) -> Self:
-        detector = cls(vectors[0].tokens[0].numel(), settings)
+    def load(cls, folder: Path, settings: NetworkSettings, encoder: EncoderSettings) -> Self:
+        detector = cls(len(encoder.layers) * frozen_encoder(encoder).width, settings)
         return load_weights(detector, folder / "detector.safetensors")
 
     def forward(self, words: Tensor, sentences: Sequence[Sentence]) -> _Logits:
         """From [words, features], sentence after sentence."""
-        sizes = [len(own.words) for own in sentences]
-        shapes = torch.tensor([shape(word) for own in sentences for word in own.words])
+        sizes = [len(sentence.words) for sentence in sentences]
+        shapes = torch.tensor([shape(word) for sentence in sentences for word in sentence.words])
         alone = self.project(self.dropout(self.standardise(words.to(device()))))
         alone = self.dropout(nn.functional.gelu(alone)) + 0.3 * self.shape(shapes.to(device()))
         padded, mask = pad(alone.split(sizes))
@@ -84,13 +85,17 @@ class Detector(nn.Module):
             odds, kinds = logits.spans.softmax(1)[:, 1:].max(1)
             best = odds.argsort(descending=True, stable=True)[: (odds > LEAST_PROBABILITY).sum()]
             ranked = torch.stack([logits.first, logits.last, kinds], dim=1)[best].tolist()
-            places = [(own, word) for own in sentences for word in range(len(own.words))]
+            places = [
+                (sentence, word) for sentence in sentences for word in range(len(sentence.words))
+            ]
             found = []
             for first, last, kind in without_overlaps(ranked):
-                (own, start), (_, end) = places[first], places[last]
-                if any(word[0].isalnum() for word in own.words[start : end + 1]):
-                    mention = Mention(start=own.offsets[start], end=own.ends[end], kind=KINDS[kind])
-                    found.append((own.document, mention))
+                (sentence, start), (_, end) = places[first], places[last]
+                if any(word[0].isalnum() for word in sentence.words[start : end + 1]):
+                    mention = Mention(
+                        start=sentence.offsets[start], end=sentence.ends[end], kind=KINDS[kind]
+                    )
+                    found.append((sentence.document, mention))
             return found
 
         mentions: list[list[Mention]] = [[] for _ in collection.documents]
@@ -98,7 +103,7 @@ class Detector(nn.Module):
         for found in in_parallel(search, batches, "Finding mentions"):
             for document, mention in found:
                 mentions[document].append(mention)
-        return [sorted(own, key=lambda mention: mention.start) for own in mentions]
+        return [sorted(inside, key=lambda mention: mention.start) for inside in mentions]
 
 
 def fitting_spans(sizes: Sequence[int]) -> Tensor:

@@ -44,8 +44,8 @@ def train_detector(
     if unlabelled := sentences_of(collection, "train", annotated=False):
         runs = [Run(TEACHERS * run.seed + number, run.checkpoints) for number in range(TEACHERS)]
         teachers = [
-            _train(collection, [fast, richer], odds, settings, own, f"teacher-{number}")
-            for number, own in enumerate(runs, start=1)
+            _train(collection, [fast, richer], odds, settings, teacher_run, f"teacher-{number}")
+            for number, teacher_run in enumerate(runs, start=1)
         ]
         odds |= _taught(teachers, collection, [fast, richer], unlabelled)
         settings = settings.model_copy(update={"epochs": settings.taught_epochs})
@@ -80,14 +80,17 @@ def _taught(
 ) -> dict[int, _Odds]:
     odds: dict[int, _Odds] = {}
     for batch in length_batches([len(collection.sentences[number].words) for number in numbers]):
-        own = [numbers[index] for index in batch]
-        sentences, features = [collection.sentences[n] for n in own], _features(encodings, own)
+        chosen = [numbers[index] for index in batch]
+        sentences, features = (
+            [collection.sentences[n] for n in chosen],
+            _features(encodings, chosen),
+        )
         verdicts = [teacher(features, sentences) for teacher in teachers]
         spans = torch.stack([verdict.spans.softmax(1) for verdict in verdicts]).mean(0).cpu()
         words = torch.stack([verdict.words.softmax(1) for verdict in verdicts]).mean(0).cpu()
         sizes = [len(sentence.words) for sentence in sentences]
         counts = [int(fitting_spans([size]).sum()) for size in sizes]
-        odds |= dict(zip(own, map(_Odds, spans.split(counts), words.split(sizes)), strict=True))
+        odds |= dict(zip(chosen, map(_Odds, spans.split(counts), words.split(sizes)), strict=True))
     return odds
 
 

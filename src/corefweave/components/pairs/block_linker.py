@@ -9,14 +9,13 @@ import pandas as pd
 from corefweave.components.links import join_links, link_table
 from corefweave.components.pairs.cascade import blend, select_candidates
 from corefweave.components.pairs.decisions import Decision
-from corefweave.components.pairs.description import Description
 from corefweave.components.pairs.evidence import explain
-from corefweave.components.pairs.heuristics import lemma_pairs
+from corefweave.components.pairs.heuristics import Synonyms, lemma_pairs
 from corefweave.components.pairs.joint_pass import JointPass
 from corefweave.components.pairs.linkage import backbone, inner_pairs
 from corefweave.components.pairs.resolver import Discourse
 from corefweave.components.pairs.scorer import Scorer
-from corefweave.config import Effort
+from corefweave.config import Effort, ModelSettings
 from corefweave.documents import Kind
 from corefweave.encoders.vectors import Vectors
 from corefweave.storage.tables import LINKS
@@ -31,40 +30,41 @@ class Scored(NamedTuple):
     read: pd.DataFrame | None  # those that the resolver has read, with its scores
 
 
-class BlockLinker:
+class PairModels:
+    """Those of a folder's networks that the effort uses."""
+
     def __init__(
-        self,
-        folder: Path,
-        description: Description,
-        effort: Effort,
-        collection: Collection,
-        encodings: Sequence[Vectors],
+        self, folder: Path, settings: ModelSettings, effort: Effort, synonyms: Synonyms
     ) -> None:
-        self._description, self._collection, self._encodings = description, collection, encodings
-        settings = description.settings
-        self.scorer = None
+        self.settings, self.synonyms, self.scorer = settings, synonyms, None
         if settings.uses_scorer(effort):
             self.scorer = Scorer.load(folder / f"scorer-{effort}.safetensors", settings.scorer)
-        self._joint_pass = None
-        if effort == "accurate":
-            self._joint_pass = JointPass(folder, settings, collection, *encodings)
+        self.joint_pass = JointPass(folder, settings) if effort == "accurate" else None
+
+
+class BlockLinker:
+    def __init__(
+        self, models: PairModels, collection: Collection, encodings: Sequence[Vectors]
+    ) -> None:
+        self._models, self._collection, self._encodings = models, collection, encodings
+        self._read = models.joint_pass and models.joint_pass.reader(collection, *encodings)
 
     def score(self, block: Block) -> Scored:
         collection = self._collection
-        if self.scorer:
-            pairs = self.scorer.first_round(collection, [block], self._encodings)
+        if self._models.scorer:
+            pairs = self._models.scorer.first_round(collection, [block], self._encodings)
         else:
-            pairs = lemma_pairs(collection, [block], self._description.synonyms)
-        if self._joint_pass:
-            doubtful = select_candidates(collection, pairs, self._description.settings.candidates)
+            pairs = lemma_pairs(collection, [block], self._models.synonyms)
+        if self._read:
+            doubtful = select_candidates(collection, pairs, self._models.settings.candidates)
             if len(doubtful):
-                return Scored(pairs, *self._joint_pass.read(block, doubtful))
+                return Scored(pairs, *self._read(block, doubtful))
         return Scored(pairs, None, None)
 
     def links(self, block: Block, decisions: Mapping[Kind, Decision]) -> pd.DataFrame:
         pairs, discourse, read = self.score(block)
         weights = {kind: decision.resolver_weight for kind, decision in decisions.items()}
-        pairs = final_scores(self._collection, [block], self.scorer, pairs, read, weights)
+        pairs = final_scores(self._collection, [block], self._models.scorer, pairs, read, weights)
         inner = pd.concat(
             inner_pairs(pairs[pairs.kind == kind], decision.method, decision.threshold)
             for kind, decision in decisions.items()

@@ -48,8 +48,8 @@ def add_texts(bridger: Bridger, blocks: Sequence[Block], candidates: pd.DataFram
     """
     rows_of = candidates.groupby("block").indices
     return join_pairs(
-        _with_texts(bridger, own, candidates.iloc[rows_of[own.number]])
-        for own in progress([block for block in blocks if block.number in rows_of], "Bridging")
+        _with_texts(bridger, wanted, candidates.iloc[rows_of[wanted.number]])
+        for wanted in progress([block for block in blocks if block.number in rows_of], "Bridging")
     )
 
 

@@ -19,7 +19,7 @@ class MentionContext:
     """A mention with its head, and the content words on either side."""
 
     def __init__(self, collection: Collection, mention: MentionSpan) -> None:
-        self.mention = mention
+        self.place = mention
         self.language = language = collection.language
         self.sentence = collection.sentences[mention.sentence]
         self.words = collection.mention_words(mention)
@@ -60,29 +60,33 @@ def _content(language: Language, words: tuple[str, ...]) -> tuple[list[int], lis
 
 
 def mention_features(mentions: list[MentionContext]) -> Tensor:
-    sentences = len({m.mention.sentence for m in mentions})
+    sentences = len({m.place.sentence for m in mentions})
     head_counts = Counter(m.head for m in mentions)
-    return torch.tensor(
-        [
-            [
-                *m.pronoun,
-                m.mention.kind == "event",
-                math.log(len(m.words)),
-                math.log(len(m.head)),
-                m.language.is_content(m.head_word),
-                m.head_word[0].isupper(),
-                any(word[0].isdigit() for word in m.words),
-                m.head_word.lower() != m.head,
-                *(m.head_word.lower().endswith(ending) for ending in m.language.endings),
-                math.sqrt(head_counts[m.head] / sentences),
-                head_counts[m.head] == 1,
-                1 / (1 + m.sentence.position),
-                1 / (1 + len(m.before)),
-                math.log(len(m.sentence.words)),
-                m.sentence.words[: m.mention.words.start].count('"') % 2,
-                *(m.previous_word in group for group in m.language.opener_classes),
-            ]
-            for m in mentions
-        ],
-        dtype=torch.float32,
-    )
+    rows = [[*mention_columns(m, head_counts[m.head], sentences).values()] for m in mentions]
+    return torch.tensor(rows, dtype=torch.float32)
+
+
+def mention_columns(m: MentionContext, namesakes: int, sentences: int) -> dict[str, float]:
+    """`namesakes` have its head, in the block's `sentences`. Stored weights depend on the order."""
+    language, head_word = m.language, m.head_word.lower()
+    return {
+        **{
+            f"pronoun_{g[0]}": fits
+            for g, fits in zip(language.pronoun_classes, m.pronoun, strict=True)
+        },
+        "event": m.place.kind == "event",
+        "length": math.log(len(m.words)),
+        "head_length": math.log(len(m.head)),
+        "content": language.is_content(m.head_word),
+        "capitalised": m.head_word[0].isupper(),
+        "number": any(word[0].isdigit() for word in m.words),
+        "inflected": head_word != m.head,
+        **{f"ends_{ending}": head_word.endswith(ending) for ending in language.endings},
+        "head_frequency": math.sqrt(namesakes / sentences),
+        "unique_head": namesakes == 1,
+        "early_sentence": 1 / (1 + m.sentence.position),
+        "early_in_sentence": 1 / (1 + len(m.before)),
+        "sentence_length": math.log(len(m.sentence.words)),
+        "quoted": m.sentence.words[: m.place.words.start].count('"') % 2,
+        **{f"after_{group[0]}": m.previous_word in group for group in language.opener_classes},
+    }

@@ -26,8 +26,10 @@ def decide(
 ) -> list[Hashable]:
     """A chain for each of the collection's mentions."""
     chains = {
-        kind: link(pairs[pairs.kind == kind], len(collection.mentions), own.method, own.threshold)
-        for kind, own in decisions.items()
+        kind: link(
+            pairs[pairs.kind == kind], len(collection.mentions), decision.method, decision.threshold
+        )
+        for kind, decision in decisions.items()
     }
     return [int(chains[mention.kind][number]) for number, mention in enumerate(collection.mentions)]
 
@@ -89,13 +91,13 @@ def tune(
         }
 
     def winners(trials: Mapping[Kind, list[Trial]]) -> dict[Kind, Trial]:
-        return {kind: max(own, key=lambda trial: trial.merit) for kind, own in trials.items()}
+        return {kind: max(tried, key=lambda trial: trial.merit) for kind, tried in trials.items()}
 
     attempts = [attempt(dict.fromkeys(KINDS, weight)) for weight in weights]
-    rivals = {kind: [trial for own in attempts for trial in own[kind]] for kind in KINDS}
+    rivals = {kind: [trial for tried in attempts for trial in tried[kind]] for kind in KINDS}
     # In the second round each kind sees the other's scores, so the two weights are tried together.
     together = attempt(
-        {kind: own.decision.resolver_weight for kind, own in winners(rivals).items()}
+        {kind: winner.decision.resolver_weight for kind, winner in winners(rivals).items()}
     )
     return winners(together), rivals
 
@@ -113,9 +115,9 @@ def best_threshold(
     key = {
         mention: gold[mention] for mention in mentions if collection.mentions[mention].kind == kind
     }
-    own, curve = pairs[pairs.kind == kind], []
+    of_kind, curve = pairs[pairs.kind == kind], []
     for threshold in THRESHOLDS:
-        chains = link(own, len(gold), method, threshold)
+        chains = link(of_kind, len(gold), method, threshold)
         curve.append(score_chains(key, {mention: chains[mention] for mention in key})["conll"])
     raw = [detected.conll(kind, method, value) for value in THRESHOLDS] if detected else curve
     both = np.mean([curve, raw], axis=0)

@@ -1,9 +1,6 @@
 """The sentences that are too full of mentions to be bridges."""
 
-from pathlib import Path
-
 from corefweave.components.mentions.detector import Detector
-from corefweave.config import ModelSettings
 from corefweave.encoders.vectors import Vectors
 from corefweave.text.collection import Collection, Sentence
 
@@ -12,14 +9,12 @@ DENSE = {"entity_dense": ("entity", 4), "event_dense": ("event", 3)}
 
 
 def dense_sentences(
-    folder: Path, settings: ModelSettings, collection: Collection, fast: Vectors
+    detector: Detector, without: str, collection: Collection, fast: Vectors
 ) -> set[int]:
     """Those that `bridges.without` bars. Mentions are detected, as few sentences have gold ones."""
-    if not settings.bridges.without:
-        return set()
-    kind, least = DENSE[settings.bridges.without]
+    kind, least = DENSE[without]
     numbers = range(len(collection.sentences))
-    found = Detector.load(folder, settings.detector, fast).detect(collection, fast, numbers)
+    found = detector.detect(collection, fast, numbers)
 
     def count(sentence: Sentence) -> int:
         start, end = sentence.offsets[0], sentence.ends[-1]

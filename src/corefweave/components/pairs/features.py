@@ -12,7 +12,17 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from corefweave.components.pairs.contexts import NEAR_WORDS, MentionContext, mention_features
-from corefweave.components.pairs.grids import BothWays, Grid, cosines_of, dense, gather, overlap
+from corefweave.components.pairs.grids import (
+    BothWays,
+    Columns,
+    Named,
+    cosines_of,
+    dense,
+    gather,
+    overlap,
+    prefixed,
+    stacked,
+)
 from corefweave.components.pairs.word_vectors import WordVectors
 from corefweave.encoders.vectors import Vectors
 from corefweave.text.collection import Block, Collection
@@ -28,9 +38,10 @@ class Features(NamedTuple):
     pairs: Tensor  # [pairs, features]
     mentions: Tensor  # [mentions, features]
     vectors: Tensor  # [mentions, width]
+    columns: tuple[str, ...] = ()  # the names of the pairs' features
 
     def share_a_lemma(self) -> Tensor:
-        return self.pairs[:, 0] > 0  # the first of the string tables
+        return self.pairs[:, self.columns.index("lemmas")] > 0
 
 
 def block_features(collection: Collection, block: Block, encodings: Sequence[Vectors]) -> Features:
@@ -38,24 +49,29 @@ def block_features(collection: Collection, block: Block, encodings: Sequence[Vec
         MentionContext(collection, collection.mentions[member]) for member in block.mentions
     ]
     words = [WordVectors(everyone, encoding) for encoding in encodings]
-    spans = [own.mean(everyone, [m.positions for m in everyone]) for own in words]
+    spans = [table.mean(everyone, [m.positions for m in everyone]) for table in words]
     indices, rows = [], []
-    for kind in {mention.mention.kind: None for mention in everyone}:
-        places = torch.tensor([i for i, m in enumerate(everyone) if m.mention.kind == kind])
+    for kind in {mention.place.kind: None for mention in everyone}:
+        places = torch.tensor([i for i, m in enumerate(everyone) if m.place.kind == kind])
         mentions = [everyone[place] for place in places.tolist()]
-        first, second = _nearest_pairs(mentions, [own[places] for own in spans])
+        first, second = _nearest_pairs(mentions, [table[places] for table in spans])
         tables = chain(
             _string_tables(mentions),
             _context_tables(mentions),
             _position_tables(mentions),
-            *(_vector_tables(mentions, *both) for both in zip(words, encodings, strict=True)),
+            *(
+                prefixed(f"encoder_{n}", _vector_tables(mentions, *both))
+                for n, both in enumerate(zip(words, encodings, strict=True))
+            ),
         )
         indices.append(torch.stack([places[first], places[second]], dim=1))
-        rows.append(gather(tables, first, second, len(mentions)))
+        columns = gather(tables, first, second, len(mentions))
+        rows.append(stacked(columns))
     ends = torch.cat(indices)
     documents = _document_features(collection, block, everyone, ends, encodings[0])
-    pairs = torch.cat([torch.cat(rows), documents], dim=1)
-    return Features(ends, pairs, mention_features(everyone), torch.cat([*map(normalize, spans)], 1))
+    pairs = torch.cat([torch.cat(rows), stacked(documents)], dim=1)
+    vectors = torch.cat([*map(normalize, spans)], 1)
+    return Features(ends, pairs, mention_features(everyone), vectors, (*columns, *documents))
 
 
 def _nearest_pairs(mentions: list[MentionContext], vectors: Sequence[Tensor]) -> Tensor:
@@ -63,25 +79,28 @@ def _nearest_pairs(mentions: list[MentionContext], vectors: Sequence[Tensor]) ->
     likeness = sum(map(cosines_of, vectors), overlap([m.lemmas for m in mentions]))
     nearest = likeness.topk(min(NEAREST, len(mentions)), sorted=False).indices
     chosen = torch.zeros_like(likeness, dtype=torch.bool).scatter(1, nearest, True)
-    documents = torch.tensor([m.mention.document for m in mentions])
+    documents = torch.tensor([m.place.document for m in mentions])
     chosen |= (documents[:, None] == documents).tril(PRECEDING).triu()
     return (chosen | chosen.T).triu(1).nonzero().T
 
 
-def _string_tables(mentions: list[MentionContext]) -> Iterator[Grid]:
-    yield overlap([m.lemmas for m in mentions])
-    yield overlap([[m.head] for m in mentions])
-    yield overlap([[m.head_word.lower()] for m in mentions])
-    yield overlap([[m.head[:4]] for m in mentions])
-    yield overlap([[" ".join(m.lemmas)] for m in mentions])
-    yield overlap([m.language.name_lemmas(m.words) for m in mentions])
-    yield overlap([[word for word in m.words if word[0].isdigit()] for m in mentions])
-    yield overlap([_initials(m.words) for m in mentions])
+def _string_tables(mentions: list[MentionContext]) -> Iterator[Named]:
+    yield "lemmas", overlap([m.lemmas for m in mentions])
+    yield "head_lemma", overlap([[m.head] for m in mentions])
+    yield "head_word", overlap([[m.head_word.lower()] for m in mentions])
+    yield "head_stem", overlap([[m.head[:4]] for m in mentions])
+    yield "all_lemmas", overlap([[" ".join(m.lemmas)] for m in mentions])
+    yield "names", overlap([m.language.name_lemmas(m.words) for m in mentions])
+    yield "numbers", overlap([[word for word in m.words if word[0].isdigit()] for m in mentions])
+    yield "initials", overlap([_initials(m.words) for m in mentions])
     spellings = [f" {' '.join(m.words).lower()} " for m in mentions]
-    yield overlap([[text[i : i + 3] for i in range(len(text) - 2)] for text in spellings])
+    yield (
+        "trigrams",
+        overlap([[text[i : i + 3] for i in range(len(text) - 2)] for text in spellings]),
+    )
     present = (tfidf([m.lemmas for m in mentions]) > 0).astype("float32")
     shared = dense(present @ present.T)
-    yield BothWays(shared / shared.diagonal())
+    yield "lemmas_contained", BothWays(shared / shared.diagonal())
 
 
 def _initials(words: Sequence[str]) -> list[str]:
@@ -90,40 +109,55 @@ def _initials(words: Sequence[str]) -> list[str]:
     return [letters] if len(letters) > 1 else []
 
 
-def _context_tables(mentions: list[MentionContext]) -> Iterator[Grid]:
+def _context_tables(mentions: list[MentionContext]) -> Iterator[Named]:
     for size in (1, 3):
-        yield overlap([m.lemmas_at(m.before[:size]) for m in mentions])
-        yield overlap([m.lemmas_at(m.after[:size]) for m in mentions])
-    for reach in (2, NEAR_WORDS, None):
-        yield overlap([m.lemmas_at(m.before[:reach] + m.after[:reach]) for m in mentions])
-        yield overlap([m.names_at(m.before[:reach] + m.after[:reach]) for m in mentions])
-    yield overlap([[w for w in m.sentence.words if w[0].isdigit()] for m in mentions])
+        yield f"before_{size}", overlap([m.lemmas_at(m.before[:size]) for m in mentions])
+        yield f"after_{size}", overlap([m.lemmas_at(m.after[:size]) for m in mentions])
+    for name, reach in (("close", 2), ("near", NEAR_WORDS), ("whole", None)):
+        yield (
+            f"{name}_context",
+            overlap([m.lemmas_at(m.before[:reach] + m.after[:reach]) for m in mentions]),
+        )
+        yield (
+            f"{name}_names",
+            overlap([m.names_at(m.before[:reach] + m.after[:reach]) for m in mentions]),
+        )
+    yield (
+        "sentence_numbers",
+        overlap([[w for w in m.sentence.words if w[0].isdigit()] for m in mentions]),
+    )
     # The mention within the other's context: "Jeffs" beside "leader", in apposition.
     bags = tfidf(
         [m.lemmas for m in mentions] + [m.lemmas_at(m.before[:2] + m.after[:2]) for m in mentions]
     )
-    yield BothWays(dense(bags[: len(mentions)] @ bags[len(mentions) :].T))
+    yield "apposition", BothWays(dense(bags[: len(mentions)] @ bags[len(mentions) :].T))
 
 
-def _position_tables(mentions: list[MentionContext]) -> Iterator[Grid]:
+def _position_tables(mentions: list[MentionContext]) -> Iterator[Named]:
     def gaps(values: list[int]) -> Tensor:
         positions = torch.tensor([value - values[0] for value in values], dtype=torch.float32)
         return (positions[:, None] - positions).abs()
 
-    same_document = gaps([m.mention.document for m in mentions]) == 0
-    sentence_gap = gaps([m.mention.sentence for m in mentions])
+    same_document = gaps([m.place.document for m in mentions]) == 0
+    sentence_gap = gaps([m.place.sentence for m in mentions])
     same_sentence = sentence_gap == 0
     nearness = same_document / gaps(list(range(len(mentions)))).clamp(min=1).sqrt()
-    yield same_document
-    yield same_sentence
-    yield same_document / (1 + sentence_gap)
-    yield same_sentence / gaps([m.head_position for m in mentions]).clamp(min=1).sqrt()
-    yield nearness
+    yield "same_document", same_document
+    yield "same_sentence", same_sentence
+    yield "sentence_nearness", same_document / (1 + sentence_gap)
+    yield (
+        "word_nearness",
+        same_sentence / gaps([m.head_position for m in mentions]).clamp(min=1).sqrt(),
+    )
+    yield "mention_nearness", nearness
     # Within a document the column's mention is the later one, and so the anaphor.
     pronoun = torch.tensor([any(m.pronoun) for m in mentions])
-    yield nearness * pronoun
-    yield nearness * pronoun[:, None]
-    yield same_document * torch.tensor([m.head_word[0].isupper() for m in mentions])
+    yield "later_is_pronoun", nearness * pronoun
+    yield "earlier_is_pronoun", nearness * pronoun[:, None]
+    yield (
+        "later_is_capitalised",
+        same_document * torch.tensor([m.head_word[0].isupper() for m in mentions]),
+    )
 
 
 def _document_features(
@@ -132,51 +166,59 @@ def _document_features(
     mentions: list[MentionContext],
     ends: Tensor,
     encoding: Vectors,
-) -> Tensor:
+) -> Columns:
     sentences: dict[int, list[int]] = {}
     for sentence in block.sentences:
         sentences.setdefault(collection.sentences[sentence].document, []).append(sentence)
     row_of = {document: row for row, document in enumerate(sentences)}
-    rows = torch.tensor([row_of[m.mention.document] for m in mentions])
+    rows = torch.tensor([row_of[m.place.document] for m in mentions])
 
-    views = [
-        dense(view @ view.T) for view in document_views(collection, sentences.values()).values()
-    ]
-    means = torch.stack([encoding.sentence_means[own].mean(0) for own in sentences.values()])
+    views = {
+        name: dense(view @ view.T)
+        for name, view in document_views(collection, sentences.values()).items()
+    }
+    means = torch.stack(
+        [encoding.sentence_means[numbers].mean(0) for numbers in sentences.values()]
+    )
     # A block may hold two like incidents. Documents on the same one resemble the same others.
-    others = sum(views, torch.zeros(())).fill_diagonal_(0) / len(views)
+    others = sum(views.values(), torch.zeros(())).fill_diagonal_(0) / len(views)
     nearest = others.amax(1)
     # A document that resembles no other, as when it is alone, must still be its own company.
     company = others + torch.diag(nearest.where(nearest > LEAST_LIKENESS, 1))
-    tables: Sequence[Grid] = (
-        *views,
-        cosines_of(means),
-        cosines_of(company),
-        cosines_of(company @ company),
-        BothWays(company / company.amax(1)),
+    tables: Sequence[Named] = (
+        *views.items(),
+        ("vectors", cosines_of(means)),
+        ("company", cosines_of(company)),
+        ("wider_company", cosines_of(company @ company)),
+        ("rank", BothWays(company / company.amax(1))),
     )
-    return gather(tables, rows[ends[:, 0]], rows[ends[:, 1]], len(sentences))
+    return gather(prefixed("document", tables), rows[ends[:, 0]], rows[ends[:, 1]], len(sentences))
 
 
 def _vector_tables(
     mentions: list[MentionContext], words: WordVectors, encoding: Vectors
-) -> Iterator[Grid]:
-    own, heads = [m.positions for m in mentions], [[m.head_position] for m in mentions]
+) -> Iterator[Named]:
+    positions, heads = [m.positions for m in mentions], [[m.head_position] for m in mentions]
     for layer in range(len(words.layers)):
-        spans = words.mean(mentions, own, layer)
+        spans = words.mean(mentions, positions, layer)
         cosines = cosines_of(spans)
-        yield cosines
-        yield cosines_of(words.mean(mentions, heads, layer))
-        yield BothWays(cosines - cosines.clone().fill_diagonal_(-1).amax(1))
-    yield cosines_of(cosines.clamp(min=0) ** 2)  # do they resemble the same mentions?
-    yield cosines_of(spans - spans.mean(0))
-    for window in (
-        [m.before[:3] for m in mentions],
-        [m.after[:3] for m in mentions],
-        [m.near for m in mentions],
-        [m.before + m.after for m in mentions],
+        yield f"span_{layer}", cosines
+        yield f"head_{layer}", cosines_of(words.mean(mentions, heads, layer))
+        yield f"behind_best_{layer}", BothWays(cosines - cosines.clone().fill_diagonal_(-1).amax(1))
+    yield (
+        "same_neighbours",
+        cosines_of(cosines.clamp(min=0) ** 2),
+    )  # do they resemble the same mentions?
+    yield "centred_span", cosines_of(spans - spans.mean(0))
+    for name, window in (
+        ("before", [m.before[:3] for m in mentions]),
+        ("after", [m.after[:3] for m in mentions]),
+        ("near", [m.near for m in mentions]),
+        ("context", [m.before + m.after for m in mentions]),
     ):
-        yield cosines_of(words.mean(mentions, window))
-    yield cosines_of(encoding.sentence_means[[m.mention.sentence for m in mentions]])
+        yield name, cosines_of(words.mean(mentions, window))
+    yield "sentence", cosines_of(encoding.sentence_means[[m.place.sentence for m in mentions]])
     windows = [[m.before[:n] + m.after[:n] for m in mentions] for n in (2, NEAR_WORDS, 15)]
-    yield from map(BothWays, words.alignments(mentions, [*windows, [p[:12] for p in own]]))
+    tables = words.alignments(mentions, [*windows, [p[:12] for p in positions]])
+    for name, table in zip(("close", "near", "far", "words"), tables, strict=True):
+        yield f"aligned_{name}", BothWays(table)

@@ -1,6 +1,6 @@
 """Small operations on [mentions, mentions] tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -17,20 +17,30 @@ class BothWays(NamedTuple):
     table: Tensor
 
 
-Grid = Tensor | BothWays
+Named = tuple[str, Tensor | BothWays]
+Columns = dict[str, Tensor]  # stored weights depend on their order
 
 
-def gather(grids: Iterable[Grid], first: Tensor, second: Tensor, size: int) -> Tensor:
-    """[pairs, features]. Only one whole table is held at a time."""
+def gather(grids: Iterable[Named], first: Tensor, second: Tensor, size: int) -> Columns:
+    """A value for each pair. Only one whole table is held at a time."""
     there, back = first * size + second, second * size + first
-    columns: list[Tensor] = []
-    for grid in grids:
+    columns = {}
+    for name, grid in grids:
         if isinstance(grid, BothWays):
-            one, other = (grid.table.flatten().index_select(0, own) for own in (there, back))
-            columns += torch.minimum(one, other).float(), torch.maximum(one, other).float()
+            one, other = (grid.table.flatten().index_select(0, cells) for cells in (there, back))
+            columns[f"{name}_min"] = torch.minimum(one, other).float()
+            columns[f"{name}_max"] = torch.maximum(one, other).float()
         else:
-            columns.append(grid.flatten().index_select(0, there).float())
-    return torch.stack(columns).T
+            columns[name] = grid.flatten().index_select(0, there).float()
+    return columns
+
+
+def stacked(columns: Columns) -> Tensor:
+    return torch.stack(list(columns.values())).T
+
+
+def prefixed(prefix: str, grids: Iterable[Named]) -> Iterator[Named]:
+    return ((f"{prefix}_{name}", grid) for name, grid in grids)
 
 
 def dense(table: sparse.sparray) -> Tensor:

@@ -32,7 +32,7 @@ def learn_synonyms(collection: Collection, mentions: Iterable[int]) -> list[tupl
         heads.setdefault(chains[mention], set()).add(
             MentionContext(collection, collection.mentions[mention]).head
         )
-    return sorted({pair for own in heads.values() for pair in combinations(sorted(own), 2)})
+    return sorted({pair for lemmas in heads.values() for pair in combinations(sorted(lemmas), 2)})
 
 
 def lemma_pairs(
@@ -46,7 +46,7 @@ def lemma_pairs(
             MentionContext(collection, collection.mentions[mention]) for mention in block.mentions
         ]
         rows, forms = pd.factorize(
-            pd.Series([(m.mention.kind, m.head, " ".join(m.words).lower()) for m in mentions])
+            pd.Series([(m.place.kind, m.head, " ".join(m.words).lower()) for m in mentions])
         )
         # As in the paper, containment is by letters: "quake" is in "earthquake".
         matches = np.array(

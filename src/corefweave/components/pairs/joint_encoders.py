@@ -82,11 +82,11 @@ class SplitEncoder(nn.Module):
     ) -> Tensor:
         """[mentions, width], reading after reading."""
         inputs = [_split_input(collection, vectors, reading) for reading in readings]
-        states, mask = pad([own.tokens for own in inputs])
-        segments, _ = pad([own.segments for own in inputs])
-        repeated, _ = pad([own.repeated for own in inputs])
-        spans, is_mention = pad([own.spans for own in inputs])
-        bridge, in_bridge = pad([own.bridge for own in inputs])
+        states, mask = pad([each.tokens for each in inputs])
+        segments, _ = pad([each.segments for each in inputs])
+        repeated, _ = pad([each.repeated for each in inputs])
+        spans, is_mention = pad([each.spans for each in inputs])
+        bridge, in_bridge = pad([each.bridge for each in inputs])
 
         states = states + self.segment[segments] + repeated[..., None] * self.repeated
         if self.training:
@@ -126,8 +126,8 @@ def _split_input(collection: Collection, vectors: Vectors, reading: Reading) -> 
     ]
     shared = set(lemmas[0]).intersection(lemmas[1]) - {None} if len(ends) == 2 else set()
     repeated = [
-        span_weights(own.words[[word in shared for word in words]], len(own.tokens)).sum(0) > 0
-        for own, words in zip(states, lemmas, strict=True)
+        span_weights(state.words[[word in shared for word in words]], len(state.tokens)).sum(0) > 0
+        for state, words in zip(states, lemmas, strict=True)
     ]
     spans = []
     for mention in reading.mentions:
@@ -137,8 +137,8 @@ def _split_input(collection: Collection, vectors: Vectors, reading: Reading) -> 
         )
     bridge = [vectors[sentence].tokens[1:-1, -1] for sentence in reading.text[1:-1]]
     return _SplitInput(
-        torch.cat([own.tokens[:, -1] for own in states]).float(),
-        torch.cat([torch.full((len(own.tokens),), end) for end, own in enumerate(states)]),
+        torch.cat([state.tokens[:, -1] for state in states]).float(),
+        torch.cat([torch.full((len(state.tokens),), end) for end, state in enumerate(states)]),
         torch.cat(repeated),
         torch.stack(spans),
         torch.cat([torch.zeros(0, vectors.width), *bridge]),

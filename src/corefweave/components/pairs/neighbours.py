@@ -8,13 +8,15 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from corefweave.components.pairs.grids import BothWays, Grid, cosines_of, gather
+from corefweave.components.pairs.grids import BothWays, Named, cosines_of, gather, prefixed, stacked
 from corefweave.documents import KINDS
 from corefweave.text.collection import MentionSpan
 
 
-def neighbour_features(mentions: list[MentionSpan], index: Tensor, logits: Tensor) -> Tensor:
-    """[pairs, features], for the pairs `index` of a block's `mentions` and their first `logits`."""
+def neighbour_features(
+    mentions: list[MentionSpan], index: Tensor, logits: Tensor
+) -> tuple[Tensor, tuple[str, ...]]:
+    """[pairs, features] and their names, from the first `logits` of the pairs `index`."""
     first, second = index.T
     scores = torch.zeros(len(mentions), len(mentions))
     scores[first, second] = scores[second, first] = logits.sigmoid()
@@ -24,42 +26,46 @@ def neighbour_features(mentions: list[MentionSpan], index: Tensor, logits: Tenso
             for mention in mentions
         ]
     ).T
-    rivals = [_best_in(unit, scores) for unit in (sentences, documents)]
+    rivals = {"sentence": _best_in(sentences, scores), "document": _best_in(documents, scores)}
     members = [(kinds == kind).nonzero()[:, 0] for kind in range(len(KINDS))]
-    by_kind = [scores[own][:, own] for own in members]
+    by_kind = [scores[places][:, places] for places in members]
 
     rows, features = [], []
-    for kind, own in enumerate(members):
+    for kind, places in enumerate(members):
         arguments = (
-            _argument_tables(own, others, their_scores, starts, *rivals[0])
-            for others, their_scores in zip(members, by_kind, strict=True)
+            prefixed(name, _argument_tables(places, others, theirs, starts, *rivals["sentence"]))
+            for name, others, theirs in zip(KINDS, members, by_kind, strict=True)
         )
         tables = chain(
             _chain_tables(by_kind[kind]),
-            *(_rival_tables(own, by_kind[kind], *rival) for rival in rivals),
+            *(
+                prefixed(unit, _rival_tables(places, by_kind[kind], *rivals[unit]))
+                for unit in rivals
+            ),
             *arguments,
         )
-        if len(own):
+        if len(places):
             rows.append((kinds[first] == kind).nonzero()[:, 0])
-            ends = (torch.searchsorted(own, end[rows[-1]]) for end in (first, second))
-            features.append(gather(tables, next(ends), next(ends), len(own)))
+            ends = (torch.searchsorted(places, end[rows[-1]]) for end in (first, second))
+            columns = gather(tables, next(ends), next(ends), len(places))
+            features.append(stacked(columns))
     around = torch.cat(features)[torch.cat(rows).argsort()]
-    return torch.cat([logits.clamp(-8, 8)[:, None], around], dim=1)
+    return torch.cat([logits.clamp(-8, 8)[:, None], around], dim=1), ("logit", *columns)
 
 
-def _chain_tables(scores: Tensor) -> Iterator[Grid]:
+def _chain_tables(scores: Tensor) -> Iterator[Named]:
     """Do the two mentions' likely chains agree?"""
-    yield scores
+    yield "score", scores
     with_self = scores + torch.eye(len(scores))
-    yield cosines_of(with_self)
-    for sharp in (with_self, with_self.square().square()):
+    yield "same_partners", cosines_of(with_self)
+    for name, sharp in (("soft", with_self), ("sharp", with_self.square().square())):
         likely = sparse.csr_array(normalize(sharp, p=1).numpy())  # few pairs have a score
         reach = likely @ with_self.numpy()
-        yield BothWays(torch.from_numpy(reach))
-        yield torch.from_numpy(likely @ reach.T)
-    yield torch.from_numpy(sparse.csr_array(scores.numpy()) @ scores.numpy()).log1p()
-    for summary in (scores.amax(1), scores.sum(1).log1p()):
-        yield BothWays(summary.expand_as(scores))
+        yield f"{name}_reach", BothWays(torch.from_numpy(reach))
+        yield f"{name}_chains", torch.from_numpy(likely @ reach.T)
+    yield "paths", torch.from_numpy(sparse.csr_array(scores.numpy()) @ scores.numpy()).log1p()
+    for name, summary in (("best", scores.amax(1)), ("total", scores.sum(1).log1p())):
+        yield name, BothWays(summary.expand_as(scores))
 
 
 def _best_in(groups: Tensor, scores: Tensor) -> tuple[Tensor, Tensor]:
@@ -69,38 +75,38 @@ def _best_in(groups: Tensor, scores: Tensor) -> tuple[Tensor, Tensor]:
     return best.scatter_reduce(1, groups.expand_as(scores), scores, "amax"), groups
 
 
-def _rival_tables(own: Tensor, scores: Tensor, best: Tensor, groups: Tensor) -> Iterator[Grid]:
+def _rival_tables(places: Tensor, scores: Tensor, best: Tensor, groups: Tensor) -> Iterator[Named]:
     """Has a mention a better partner in the other's sentence or document? Do those link at all?"""
-    mine = groups[own]
-    yield BothWays(best[own][:, mine] - scores)
+    mine = groups[places]
+    yield "behind_best", BothWays(best[places][:, mine] - scores)
     totals = torch.zeros(best.shape[1], best.shape[1]).index_add(0, groups, best)
     others = (groups.bincount()[mine, None] - 1).clamp(min=1)
-    yield BothWays(((totals[mine] - best[own]) / others)[:, mine])
-    yield mine[:, None] == mine
+    yield "others_link", BothWays(((totals[mine] - best[places]) / others)[:, mine])
+    yield "shared", mine[:, None] == mine
 
 
 def _argument_tables(
-    own: Tensor, others: Tensor, scores: Tensor, starts: Tensor, best: Tensor, sentences: Tensor
-) -> Iterator[Grid]:
+    places: Tensor, others: Tensor, scores: Tensor, starts: Tensor, best: Tensor, sentences: Tensor
+) -> Iterator[Named]:
     """Do the `others`, all events or all entities, link where they stand beside the two?"""
-    rows, columns = (sentences[own, None] == sentences[others]).nonzero().T
-    offsets = starts[others[columns]] - starts[own[rows]]
+    rows, columns = (sentences[places, None] == sentences[others]).nonzero().T
+    offsets = starts[others[columns]] - starts[places[rows]]
 
     def weighing(weights: Tensor) -> Tensor:
-        totals = torch.zeros(len(own)).index_add(0, rows, weights).clamp(min=1e-12)
+        totals = torch.zeros(len(places)).index_add(0, rows, weights).clamp(min=1e-12)
         return torch.sparse_coo_tensor(
             torch.stack([rows, columns]),
             weights / totals[rows],
-            (len(own), len(others)),
+            (len(places), len(others)),
             check_invariants=False,
         )
 
     nearness = (offsets != 0) / (1 + offsets.abs())
-    yield BothWays((weighing(nearness) @ best[others])[:, sentences[own]])
-    present = torch.zeros(len(own)).index_add(0, rows, nearness) > 0
-    yield BothWays(present.expand(len(own), -1))
+    yield "link", BothWays((weighing(nearness) @ best[others])[:, sentences[places]])
+    present = torch.zeros(len(places)).index_add(0, rows, nearness) > 0
+    yield "present", BothWays(present.expand(len(places), -1))
     left, right = (weighing((nearness * side) ** 3) for side in (offsets < 0, offsets > 0))
     to_left, to_right = ((side @ scores).T.contiguous() for side in (left, right))
-    yield left @ to_left
-    yield right @ to_right
-    yield BothWays(left @ to_right)
+    yield "left", left @ to_left
+    yield "right", right @ to_right
+    yield "crossed", BothWays(left @ to_right)

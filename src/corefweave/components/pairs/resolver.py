@@ -10,16 +10,13 @@ import torch
 from torch import Tensor, nn
 
 from corefweave.components.pairs.joint_encoders import Reading, make_joint_encoder
-from corefweave.components.pairs.table import are_linked, training_weights
 from corefweave.components.pairs.tree_features import Query, TreeFeatures
 from corefweave.config import EncoderSettings, ResolverSettings
 from corefweave.discourse.units import Units
 from corefweave.documents import KINDS, Kind
 from corefweave.encoders.vectors import Vectors
-from corefweave.errors import CorefweaveError
 from corefweave.nn.devices import device, length_batches, mixed_precision
 from corefweave.nn.layers import Standardise, feed_forward
-from corefweave.nn.training import Run, fit, shuffled_batches
 from corefweave.nn.weights import load_weights
 from corefweave.storage.progress import progress
 from corefweave.text.collection import Collection
@@ -57,7 +54,7 @@ def make_examples(candidates: pd.DataFrame, kinds: Sequence[Kind]) -> list[Examp
     for row, (kind, text, parsed) in enumerate(candidates[["kind", "text", "parsed"]].to_numpy()):
         if kind in kinds:
             rows.setdefault((text, parsed), []).append(row)
-    return [Example(*texts, pairs[own], np.array(own)) for texts, own in rows.items()]
+    return [Example(*texts, pairs[places], np.array(places)) for texts, places in rows.items()]
 
 
 class Resolver(nn.Module):
@@ -65,7 +62,7 @@ class Resolver(nn.Module):
         self, settings: ResolverSettings, cached: EncoderSettings, cached_width: int
     ) -> None:
         super().__init__()
-        self.trunk = make_joint_encoder(settings, cached)
+        self.trunk = make_joint_encoder(settings, cached)  # so named in stored weights
         self.symmetric = settings.local_features == "symmetric"
         width = self.trunk.encoder.width
         self.standardise = Standardise(width)
@@ -118,12 +115,12 @@ class Resolver(nn.Module):
     def score(self, discourse: Discourse, examples: Sequence[Example], logits: np.ndarray) -> None:
         """Fill in the examples' rows of `logits`."""
         for batch in progress(
-            length_batches(_lengths(discourse, examples)), "Reading sentence pairs"
+            length_batches(example_lengths(discourse, examples)), "Reading sentence pairs"
         ):
-            own = [examples[index] for index in batch]
+            chosen = [examples[index] for index in batch]
             with mixed_precision():
-                logits[np.concatenate([example.rows for example in own])] = (
-                    self(discourse, own).cpu().numpy()
+                logits[np.concatenate([example.rows for example in chosen])] = (
+                    self(discourse, chosen).cpu().numpy()
                 )
 
     @torch.no_grad()
@@ -164,7 +161,7 @@ def _query(discourse: Discourse, example: Example) -> Query:
     return example.parsed, discourse.trees[example.parsed], pairs
 
 
-def _lengths(discourse: Discourse, examples: Sequence[Example]) -> list[int]:
+def example_lengths(discourse: Discourse, examples: Sequence[Example]) -> list[int]:
     return [
         sum(discourse.vectors.token_count(s) for s in {e.text[0], e.text[-1]}) for e in examples
     ]
@@ -173,10 +170,12 @@ def _lengths(discourse: Discourse, examples: Sequence[Example]) -> list[int]:
 class Resolvers:
     """Those saved in a folder: one for both kinds, or one for each."""
 
-    def __init__(self, folder: Path, settings: ResolverSettings, vectors: Vectors) -> None:
+    def __init__(
+        self, folder: Path, settings: ResolverSettings, cached: EncoderSettings, width: int
+    ) -> None:
         self._by_kinds = {}
         for name, kinds in kind_groups(settings).items():
-            resolver = Resolver(settings, vectors.settings, vectors.width)
+            resolver = Resolver(settings, cached, width)
             load_weights(resolver, folder / f"{name}.safetensors").trunk.encoder.merge_adapters()
             self._by_kinds[kinds] = resolver
 
@@ -185,48 +184,8 @@ class Resolvers:
         would otherwise make a score depend on the rest of the collection."""
         logits = np.zeros(len(candidates), np.float32)
         for rows in progress(candidates.groupby("block").indices.values(), "Reading blocks"):
-            own = logits[rows]
+            scores = logits[rows]
             for kinds, resolver in self._by_kinds.items():
-                resolver.score(discourse, make_examples(candidates.iloc[rows], kinds), own)
-            logits[rows] = own
+                resolver.score(discourse, make_examples(candidates.iloc[rows], kinds), scores)
+            logits[rows] = scores
         return candidates.assign(logit=logits)
-
-
-def train_resolver(
-    discourse: Discourse,
-    candidates: pd.DataFrame,
-    settings: ResolverSettings,
-    run: Run,
-    *,
-    name: str,
-) -> Resolver:
-    examples = make_examples(candidates, kind_groups(settings)[name])
-    if not examples:
-        raise CorefweaveError(f"The train split gives the {name} no candidate pair to learn from.")
-    torch.manual_seed(run.seed)
-    resolver = Resolver(settings, discourse.vectors.settings, discourse.vectors.width)
-    resolver.calibrate(discourse, examples[:: len(examples) // 100 + 1])
-
-    pairs = candidates[["first", "second"]].to_numpy()
-    linked = are_linked(discourse.collection, pairs)
-    weights = training_weights(pairs, linked)
-    weights /= settings.batch_size * np.mean([weights[example.rows].sum() for example in examples])
-
-    def loss(batch: np.ndarray) -> Tensor:
-        own = [examples[index] for index in batch]
-        logits, rows = resolver(discourse, own), np.concatenate([example.rows for example in own])
-        wanted, weight = (torch.from_numpy(values[rows]).to(logits) for values in (linked, weights))
-        return nn.functional.binary_cross_entropy_with_logits(
-            logits, wanted, weight, reduction="sum"
-        )
-
-    lengths = _lengths(discourse, examples)
-    fit(
-        resolver,
-        lambda rng: shuffled_batches(len(examples), settings.batch_size, rng, lengths),
-        loss,
-        settings,
-        run,
-        name=name,
-    )
-    return resolver

@@ -54,10 +54,10 @@ class PairNetwork(nn.Module):
         mentions = self._embed(features, slice(None))
         logits = [
             self._score(
-                features.pairs.index_select(0, own),
-                *(mentions.index_select(0, end) for end in features.ends.index_select(0, own).T),
+                features.pairs.index_select(0, batch),
+                *(mentions.index_select(0, end) for end in features.ends.index_select(0, batch).T),
             )
-            for own in rows.split(batch_tokens())
+            for batch in rows.split(batch_tokens())
         ]
         return torch.cat(logits)
 
@@ -81,7 +81,8 @@ class Round(nn.ModuleList):
     @torch.no_grad()
     def logits(self, features: Features, fold: int | None = None) -> np.ndarray:
         networks = cast(list[PairNetwork], list(self) if fold is None else [self[fold]])
-        features = Features(*(tensor.to(device()) for tensor in features))
+        ends, pairs, mentions, vectors = (tensor.to(device()) for tensor in features[:4])
+        features = Features(ends, pairs, mentions, vectors)
         logits = networks[0].score_all(features, torch.arange(len(features.ends), device=device()))
         rows = (logits > HOPELESS_LOGIT).nonzero()[:, 0]
         others = (network.score_all(features, rows) for network in networks[1:])
@@ -137,6 +138,6 @@ class Scorer(nn.Module):
 def second_features(collection: Collection, block: Block, pairs: pd.DataFrame) -> Features:
     mentions = [collection.mentions[mention] for mention in block.mentions]
     index = torch.from_numpy(np.searchsorted(block.mentions, pairs[["first", "second"]].to_numpy()))
-    around = neighbour_features(mentions, index, torch.tensor(pairs.logit.to_numpy()))
+    around, columns = neighbour_features(mentions, index, torch.tensor(pairs.logit.to_numpy()))
     alone = mention_features([MentionContext(collection, mention) for mention in mentions])
-    return Features(index, around, alone, torch.zeros(len(mentions), 0))
+    return Features(index, around, alone, torch.zeros(len(mentions), 0), columns)

@@ -71,13 +71,13 @@ def out_of_fold(samples: Sequence[Sample], first: Round) -> list[pd.DataFrame]:
 
 
 def _folds(samples: Sequence[Sample], count: int) -> list[int]:
-    subtopics = sorted({own.block.subtopic for own in samples if len(own.features.ends)})
+    subtopics = sorted({sample.block.subtopic for sample in samples if len(sample.features.ends)})
     if len(subtopics) < count:
         raise CorefweaveError(
             f"The train split has {len(subtopics)} subtopics with mention pairs, fewer than "
             f"scorer.folds ({count}). Lower that, or add documents on other stories."
         )
-    return [int(np.searchsorted(subtopics, own.block.subtopic)) % count for own in samples]
+    return [int(np.searchsorted(subtopics, sample.block.subtopic)) % count for sample in samples]
 
 
 def _lesson(collection: Collection, block: Block, features: Features, fold: int) -> _Lesson:
@@ -99,22 +99,24 @@ def _thinned(lesson: _Lesson) -> _Lesson:
 def _joined(lessons: Sequence[_Lesson]) -> _Lesson:
     """The blocks' lessons as one, on the device, without the pairs of no weight."""
     parts, start = [], 0
-    for (ends, pairs, mentions, vectors), linked, weights, folds in lessons:
+    for (ends, pairs, mentions, vectors, _), linked, weights, folds in lessons:
         kept = weights > 0
         labels = linked[kept], weights[kept], folds[kept]
         parts.append((ends[kept] + start, pairs[kept], mentions, vectors, *labels))
         start += len(mentions)
-    *tensors, linked, weights, folds = (
-        torch.cat(own).to(device()) for own in zip(*parts, strict=True)
+    ends, pairs, mentions, vectors, linked, weights, folds = (
+        torch.cat(column).to(device()) for column in zip(*parts, strict=True)
     )
-    return _Lesson(Features(*tensors), linked, weights / weights.mean(), folds)
+    return _Lesson(
+        Features(ends, pairs, mentions, vectors), linked, weights / weights.mean(), folds
+    )
 
 
 def _train_round(
     lessons: Sequence[_Lesson], settings: ScorerSettings, run: Run, name: str
 ) -> Round:
     lesson = _joined(lessons)
-    _, pairs, mentions, vectors = lesson.features
+    _, pairs, mentions, vectors, _ = lesson.features
     torch.manual_seed(run.seed)
     networks = Round(pairs.shape[1], mentions.shape[1], vectors.shape[1], settings)
     for fold, network in enumerate(networks):

@@ -20,7 +20,7 @@ class WordVectors:
     """The words of the mentions' sentences, as a table of [words, width] for each layer."""
 
     def __init__(self, mentions: list[MentionContext], encoding: Vectors) -> None:
-        sizes = {m.mention.sentence: len(m.sentence.words) for m in mentions}
+        sizes = {m.place.sentence: len(m.sentence.words) for m in mentions}
         self._starts = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
         table = encoding.words(sizes)
         # A few dimensions of an encoder dwarf the rest, and would decide every cosine.
@@ -37,7 +37,7 @@ class WordVectors:
         """For each choice: how well, on average, the row's words match among the column's."""
         rows, sizes = zip(*(self._rows(mentions, choice) for choice in choices), strict=True)
         used, renumbered = torch.cat(rows).unique(return_inverse=True)
-        rows = renumbered.split([len(own) for own in rows])
+        rows = renumbered.split([len(chosen) for chosen in rows])
         unit = normalize(self.layers[len(self.layers) // 2, used], eps=1e-4)
         padded_unit = torch.cat([unit, torch.zeros(1, unit.shape[1])]).numpy()  # faster on AMD
         grids = [_padded(*both, len(used)) for both in zip(rows, sizes, strict=True)]
@@ -52,14 +52,14 @@ class WordVectors:
                     torch.maximum(highest, cosines.index_select(0, column), out=highest)
                 table[start : start + WORDS_PER_PASS] = highest.T
         return [
-            embedding_bag(own, table, size.cumsum(0) - size)
-            for own, size, table in zip(rows, sizes, best, strict=True)
+            embedding_bag(chosen, table, size.cumsum(0) - size)
+            for chosen, size, table in zip(rows, sizes, best, strict=True)
         ]
 
     def _rows(self, mentions: list[MentionContext], choice: Choice) -> tuple[Tensor, Tensor]:
         """The chosen rows of the table, mention after mention, and how many each has."""
         sizes = np.array([len(positions) for positions in choice])
-        starts = np.repeat([self._starts[m.mention.sentence] for m in mentions], sizes)
+        starts = np.repeat([self._starts[m.place.sentence] for m in mentions], sizes)
         rows = starts + np.fromiter(chain.from_iterable(choice), np.int64)
         return torch.from_numpy(rows), torch.from_numpy(sizes)
 

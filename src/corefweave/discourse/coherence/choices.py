@@ -1,7 +1,7 @@
 """The one interface to every way of choosing a bridge."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
-from functools import cached_property, partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,9 @@ CELLS_PER_CHUNK = 4_000_000
 POOLS: dict[str, dict[str, Any]] = {"random": {"share": 1}, "llm": {"most": len(OPTIONS)}}
 
 Search = Callable[[np.ndarray, np.ndarray, int], list[Order]]
+
+
+_chooser = lru_cache(maxsize=1)(Chooser)
 
 
 class Bridger:
@@ -58,27 +61,31 @@ class Bridger:
         chosen = candidate_sentences(self.collection, self.sentences, block, self._pool)
         words = [self.collection.sentences[sentence].words for sentence in chosen]
         first_with: dict[tuple[str, ...], int] = {}
-        originals = np.array([first_with.setdefault(own, row) for row, own in enumerate(words)])
+        originals = np.array(
+            [first_with.setdefault(sentence, row) for row, sentence in enumerate(words)]
+        )
         offered = (originals == np.arange(len(chosen))) & [s not in self._barred for s in chosen]
         likeness, limits = similarity(self.sentences, chosen), POOLS.get(self.settings.choice, {})
         search, texts = self._search(block, chosen, words), {}
         for size, pairs in ends.items():
             chunk = max(1, CELLS_PER_CHUNK // len(chosen) ** (1 if size < 2 else 2))
             for start in range(0, len(pairs), chunk):
-                own = pairs[start : start + chunk]
-                rows = np.searchsorted(chosen, own)
+                batch = pairs[start : start + chunk]
+                rows = np.searchsorted(chosen, batch)
                 usable = offered & (originals != originals[rows][..., None]).all(1)
                 paths = search(rows, candidate_pools(likeness, usable, rows, **limits), size)
-                for pair, path in zip(own, paths, strict=True):
+                for pair, path in zip(batch, paths, strict=True):
                     texts[size, *pair] = tuple(chosen[row] for row in path)
         return texts
 
     def _search(self, block: Block, chosen: list[int], words: Sequence[Sequence[str]]) -> Search:
         match self.settings.choice:
             case "random":
-                return partial(random_paths, [int(digest(own)[:8], 16) for own in words])
+                return partial(random_paths, [int(digest(sentence)[:8], 16) for sentence in words])
             case "llm":
-                return partial(self._chooser.paths, [render(own)[0] for own in words])
+                return partial(
+                    _chooser(self.settings.llm).paths, [render(sentence)[0] for sentence in words]
+                )
             case "median":
                 return partial(median_paths, self._coherence_of(block, chosen))
             case "bertscore":
@@ -88,7 +95,3 @@ class Bridger:
             case "lda":
                 return partial(best_paths, topic_cosines(self.collection, chosen))
         return partial(best_paths, self._coherence_of(block, chosen))
-
-    @cached_property
-    def _chooser(self) -> Chooser:
-        return Chooser(self.settings.llm)

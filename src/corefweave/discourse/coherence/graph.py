@@ -85,8 +85,8 @@ class CoherenceModel(nn.Module):
             places = [place for place, order in enumerate(orders) if len(order) == length]
             alike = torch.tensor([orders[place] for place in places], device=device())
             used, rows = alike.unique(return_inverse=True)
-            own = sentences.take(used)
-            scores[places] = self(self.project(own), own.has_mention, rows)
+            taken = sentences.take(used)
+            scores[places] = self(self.project(taken), taken.has_mention, rows)
         return scores
 
 

@@ -22,11 +22,11 @@ def candidate_sentences(
 @torch.no_grad()
 def coherence_matrix(model: CoherenceModel, sentences: Sentences, chosen: list[int]) -> np.ndarray:
     """[sentences, sentences]: the coherence of the row followed by the column."""
-    own = sentences.take(chosen)
-    projected = model.project(own)
+    taken = sentences.take(chosen)
+    projected = model.project(taken)
     rows = torch.arange(len(chosen), device=device())
     scores = [
-        model(projected, own.has_mention, orders)
+        model(projected, taken.has_mention, orders)
         for orders in torch.cartesian_prod(rows, rows).split(batch_tokens())
     ]
     return torch.cat(scores).view(len(chosen), -1).cpu().numpy()

@@ -21,8 +21,10 @@ LDA_TOPICS = 10
 def bertscore(vectors: Vectors, chosen: Sequence[int]) -> np.ndarray:
     """F1 after Zhang et al. 2020, on the highest cached layer, without IDF or rescaling."""
     tokens = [normalize(vectors[sentence].tokens[1:-1, -1].float()) for sentence in chosen]
-    every, sizes = torch.cat(tokens), torch.tensor([len(own) for own in tokens])
-    matches = torch.stack([(every @ own.T).amax(1) for own in tokens], dim=1)  # [tokens, sentences]
+    every, sizes = torch.cat(tokens), torch.tensor([len(rows) for rows in tokens])
+    matches = torch.stack(
+        [(every @ rows.T).amax(1) for rows in tokens], dim=1
+    )  # [tokens, sentences]
     recall = torch.segment_reduce(matches, "mean", lengths=sizes)
     return (2 * recall * recall.T / (recall + recall.T)).numpy()
 

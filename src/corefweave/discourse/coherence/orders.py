@@ -29,9 +29,9 @@ def within_document(
     """The better order is the author's; the worse ends or begins elsewhere in the document."""
 
     def choose(
-        rng: np.random.Generator, block: Block, own: range, neighbour: int
+        rng: np.random.Generator, block: Block, document: range, neighbour: int
     ) -> tuple[int, int]:
-        return neighbour, own[rng.integers(len(own))]
+        return neighbour, document[rng.integers(len(document))]
 
     instances = _sample(collection, blocks, count, longest, seed, choose)
     if not instances:
@@ -48,10 +48,10 @@ def cross_document(
     """Both orders cross into another document of the subtopic. Which is better is still open."""
 
     def choose(
-        rng: np.random.Generator, block: Block, own: range, neighbour: int
+        rng: np.random.Generator, block: Block, document: range, neighbour: int
     ) -> tuple[int, int] | None:
         one, other = (block.sentences[i] for i in rng.integers(len(block.sentences), size=2))
-        return None if one in own or other in own else (one, other)
+        return None if one in document or other in document else (one, other)
 
     return _sample(collection, blocks, count, longest, seed, choose)
 
@@ -70,14 +70,14 @@ def _sample(
     instances: dict[Instance, None] = {}
     for _ in range(count * DRAWS_PER_INSTANCE if anchors else 0):
         block, anchor = anchors[rng.integers(len(anchors))]
-        own = collection.document_sentences[collection.sentences[anchor].document]
+        document = collection.document_sentences[collection.sentences[anchor].document]
         size = int(rng.integers(1, longest))
         start = anchor - int(rng.integers(size))
         common, append = tuple(range(start, start + size)), bool(rng.integers(2))
         neighbour = start + size if append else start - 1
-        if not all(sentence in own for sentence in (*common, neighbour)):
+        if not all(sentence in document for sentence in (*common, neighbour)):
             continue
-        ends = choose_ends(rng, block, own, neighbour)
+        ends = choose_ends(rng, block, document, neighbour)
         if ends and len({collection.sentences[s].words for s in (*common, *ends)}) == size + 2:
             instances[Instance(*((*common, end) if append else (end, *common) for end in ends))] = (
                 None

@@ -7,31 +7,18 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from corefweave.config import (
-    Config,
-    Reusable,
-    load_config,
-    merge,
-    pipeline_folder,
-)
+from corefweave.config import Config, HeldOut, Reusable, load_config, merge, pipeline_folder
 from corefweave.errors import CorefweaveError
-from corefweave.storage.files import digest
 from corefweave.storage.progress import log
-from corefweave.workflow.experiments.settings import Experiment, Group, HeldOut, read_grid
-from corefweave.workflow.graph import (
-    ACROSS_DOCUMENTS,
-    STAGES,
-    TRIALS,
-    inputs_of,
-    is_copied,
-    parts,
-    stage_of,
-    with_inputs,
-)
+from corefweave.workflow.experiments.settings import Experiment, Group, read_grid
+from corefweave.workflow.graph import inputs_of, parts, stage_of, stages_for, with_inputs
+from corefweave.workflow.manifest import lineages
 from corefweave.workflow.origins import corpus_files
 from corefweave.workflow.reuse import PACKAGED_PRESET
 
 FOLDER = Path("results", "experiments")
+TRAINING = stages_for("collection")
+EVERY_STAGE = stages_for("collection", "experiments")
 
 
 class Labels(NamedTuple):
@@ -86,13 +73,15 @@ class Grid:
     def runnable(self) -> list[Trial]:
         """Those that `experiments.only` names, but for any whose corpus has no local copy."""
         patterns = self.settings.only or ["*"]
-        for pattern in (own for own in patterns if not fnmatch.filter(self.trials, own)):
+        for pattern in (given for given in patterns if not fnmatch.filter(self.trials, given)):
             raise CorefweaveError(
                 f"No trial matches {pattern!r}. Their names are like {next(iter(self.trials))}."
             )
-        names = dict.fromkeys(n for own in patterns for n in fnmatch.filter(self.trials, own))
+        names = dict.fromkeys(
+            n for pattern in patterns for n in fnmatch.filter(self.trials, pattern)
+        )
         missing = {name: _missing_files(self.trials[name]) for name in names}
-        for path in sorted({own[0] for own in missing.values() if own}):
+        for path in sorted({paths[0] for paths in missing.values() if paths}):
             log.warning("There is no %s, so the trials that need it are left out.", path)
         return [self.trials[name] for name in names if not missing[name]]
 
@@ -100,11 +89,11 @@ class Grid:
         """The stage's jobs after all that they rest on, each with the experiment that builds it."""
         owner = self.owner(experiment.home(stage))
         earlier = {
-            (own.home(stage_of(part)), part): own
+            (builder.home(stage_of(part)), part): builder
             for other in inputs_of(stage, owner)
-            for own, part in self.jobs(owner, other)
+            for builder, part in self.jobs(owner, other)
         }
-        yield from ((own, part) for (_, part), own in earlier.items())
+        yield from ((builder, part) for (_, part), builder in earlier.items())
         yield from ((owner, part) for part in parts(stage, owner))
 
     def owner(self, home: Path) -> Experiment:
@@ -130,7 +119,7 @@ class Grid:
         name = f"{FOLDER.name}/{labels.name}"
         config = model.experiment.model_copy(update={"held_out": held_out})
         keys = self._keys_of(model)
-        self._add(name, config, {s: keys[s] for s in (*ACROSS_DOCUMENTS, "tuning")})
+        self._add(name, config, {s: keys[s] for s in (*TRAINING, "tuning")})
         self.trials[labels.name] = self._trial(labels, name, "trial")
         baseline = labels._replace(variant="lemma", train="", seed=None, swapped=False)
         self.trials.setdefault(baseline.name, self._trial(baseline, name, "held_out"))
@@ -143,9 +132,7 @@ class Grid:
             config, kept = self._config(train, changes), {}
             if seed:  # only the resolver's changes
                 first = self._keys_of(self._add_model(train, variant, 0, swapped))
-                kept = {
-                    s: first[s] for s in ACROSS_DOCUMENTS if s not in ("resolver", "pair_scores")
-                }
+                kept = {s: first[s] for s in TRAINING if s not in ("resolver", "pair_scores")}
             if swapped:
                 reference = self._keys_of(self._add_model(train, self.reference, seed, False))
                 kept |= {stage: reference[stage] for stage in ("resolver", "tuning")}
@@ -167,17 +154,17 @@ class Grid:
         """What the preset reuses, and the stages that would make the packaged model's again."""
         if self.settings.retrain:
             return list(config.reuse)
-        ours = _keys(config, {})
-        packaged = _keys(load_config({"preset": PACKAGED_PRESET}), {})
+        ours = lineages(EVERY_STAGE, config, {})
+        packaged = lineages(EVERY_STAGE, load_config({"preset": PACKAGED_PRESET}), {})
         return [s for s in get_args(Reusable) if s in config.reuse or ours[s] == packaged[s]]
 
     def _add(
         self, name: str, config: Config, kept: Mapping[str, str], *, alone: bool = False
     ) -> None:
-        keys, own = _keys(config, kept), Path("results", name)
-        stages = ACROSS_DOCUMENTS if alone else keys  # a preset has no trials of its own
-        first = {stage: self._homes.setdefault(keys[stage], own) for stage in stages}
-        homes = dict.fromkeys(first, own) if alone else first
+        keys, folder = lineages(EVERY_STAGE, config, kept), Path("results", name)
+        stages = TRAINING if alone else keys  # a preset has no trials of its own
+        first = {stage: self._homes.setdefault(keys[stage], folder) for stage in stages}
+        homes = dict.fromkeys(first, folder) if alone else first
         self._keys[name] = keys
         self.experiments[name] = Experiment(**{**dict(config), "homes": homes})
 
@@ -191,18 +178,6 @@ def _missing_files(trial: Trial) -> list[Path]:
         for path in paths
         if not path.is_file()
     ]
-
-
-def _keys(config: Config, kept: Mapping[str, str]) -> dict[str, str]:
-    """For each stage, a digest of all that it is made of; `kept` are given."""
-    keys: dict[str, str] = {}
-    # Without defaults, so that a key added by a later release outdates no recorded trial.
-    settings = config.model_dump(mode="json", exclude={"shards"}, exclude_defaults=True)
-    for name in (*ACROSS_DOCUMENTS, *TRIALS):
-        own = [] if is_copied(name, config) else [settings.get(s) for s in STAGES[name].settings]
-        inputs = [keys[other] for other in inputs_of(name, config)]
-        keys[name] = kept.get(name) or digest([name, name in config.reuse, own, inputs])
-    return keys
 
 
 def _label(preset: str) -> str:

@@ -50,7 +50,7 @@ def chain_scores(
             metrics = score_chains(key, response)
             scores[kind] = {
                 "conll": metrics.pop("conll"),
-                **{name: own["f1"] for name, own in metrics.items()},
+                **{name: figures["f1"] for name, figures in metrics.items()},
                 "counts": topic_counts(key, response, topic_of).ravel().tolist(),
             }
     return scores
@@ -64,17 +64,17 @@ def across_documents(collection: Collection, pairs: pd.DataFrame) -> pd.DataFram
 def pair_precision(collection: Collection, read: pd.DataFrame) -> dict[str, float]:
     """Average precision on the pairs that bridges touch, which no threshold or linkage blurs."""
     precision = {}
-    for kind, own in across_documents(collection, read).groupby("kind"):
-        if (linked := are_linked(collection, own[["first", "second"]].to_numpy())).any():
-            precision[str(kind)] = 100 * average_precision_score(linked, own.logit)
+    for kind, pairs in across_documents(collection, read).groupby("kind"):
+        if (linked := are_linked(collection, pairs[["first", "second"]].to_numpy())).any():
+            precision[str(kind)] = 100 * average_precision_score(linked, pairs.logit)
     return precision
 
 
 def smoothness(collection: Collection, vectors: Vectors, read: pd.DataFrame) -> dict[str, Any]:
     """Appendix H: how alike the two mention sentences are, and then each two neighbours."""
     figures = {}
-    for kind, own in across_documents(collection, read).groupby("kind"):
-        texts = sorted(set(own.text))
+    for kind, pairs in across_documents(collection, read).groupby("kind"):
+        texts = sorted(set(pairs.text))
         rows = []
         for text in texts[:: len(texts) // MEASURED_TEXTS + 1]:
             tables = rouge_l(collection, text), bertscore(vectors, text)

@@ -17,6 +17,7 @@ COLUMNS = [
     *DIFFERENCE,
     *"mentions singletons subtopics candidates oracle copy comparable".split(),
     *"rouge_l_before rouge_l_after bertscore_before bertscore_after seconds train_seconds".split(),
+    *"code current_code".split(),
 ]
 
 
@@ -42,6 +43,8 @@ def make_rows(records: Sequence[Record], reference: str) -> pd.DataFrame:
         for _, ours in setting[setting.variant != reference].groupby("variant"):
             if difference := _difference(ours, theirs):
                 rows.loc[ours.index, DIFFERENCE] = list(difference)
+                # A difference is only as current as both its sides.
+                rows.loc[ours.index, "current_code"] &= theirs.current_code.all()
     whole = dict.fromkeys(["seed", "seconds", "train_seconds"], "Int64")
     return rows[COLUMNS].astype(whole).round(2)
 
@@ -55,5 +58,8 @@ def _difference(ours: pd.DataFrame, theirs: pd.DataFrame) -> Difference | None:
         return None
     shape = -1, len(CONLL), 2, 2
     return paired_bootstrap(
-        *(np.stack([np.reshape(counts, shape) for counts in own.counts]) for own in (ours, theirs))
+        *(
+            np.stack([np.reshape(counts, shape) for counts in side.counts])
+            for side in (ours, theirs)
+        )
     )

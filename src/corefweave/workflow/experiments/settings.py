@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import PositiveInt, ValidationError
 
-from corefweave.config import Config, CorpusSettings, Settings, SubtopicSettings, read_yaml
+from corefweave.config import Config, HeldOut, Settings, read_yaml
 from corefweave.errors import CorefweaveError, describe
 
 Split = Literal["dev", "test"]
@@ -26,16 +26,6 @@ class GridFile(Settings):
     variants: dict[str, dict[str, Any]]
     reference: str
     groups: list[Group]
-
-
-class HeldOut(Settings):
-    """The documents that a trial is scored on."""
-
-    corpus: CorpusSettings
-    subtopics: SubtopicSettings
-    seed: int  # of the subtopics
-    split: Split
-    sample: int | None
 
 
 class Experiment(Config):

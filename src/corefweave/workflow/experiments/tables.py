@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from corefweave.documents import KINDS
@@ -15,6 +16,8 @@ what the figures show. Scores are CoNLL F1; ± is the standard deviation over se
 difference from `{reference}`, with its 95% interval in a paired bootstrap over topics and seeds;
 it is bold where that leaves out zero. AP is average precision on the cross-document pairs that were
 read. The paper's figures are of test, and on ECB+ and ECB+META they use the oracle filter.
+
+† marks figures from other code than today's, which `code` in `results/experiments.csv` names.
 """
 MODEL_HEADER = ["seeds", "resolver alone", "Δ", "AP", "full system", "Δ", "paper"]
 SMOOTHNESS = ["rouge_l_before", "rouge_l_after", "bertscore_before", "bertscore_after"]
@@ -30,8 +33,8 @@ def page(
     models = rows[rows.system != "lemma"]
     home = models[(models.train == models.train.iloc[0]) & (models.test == models.train)]
     sections = {
-        f"{corpus} {split}: {kind} chains": _scores(own, ["variant"], published["conll"])
-        for (corpus, split, kind), own in home.groupby(["test", "split", "kind"])
+        f"{corpus} {split}: {kind} chains": _scores(group, ["variant"], published["conll"])
+        for (corpus, split, kind), group in home.groupby(["test", "split", "kind"])
     }
     others = models.drop(home.index).query("split == 'test'")
     others = others.sort_values(["train", "test"], kind="stable")
@@ -42,20 +45,20 @@ def page(
         "Retrained parsers": _parsers(records),
         "Not run": [", ".join(f"`{name}`" for name in waiting)] if waiting else [],
     }
-    texts = ["\n".join([f"## {title}\n", *own, ""]) for title, own in sections.items() if own]
+    texts = ["\n".join([f"## {title}\n", *lines, ""]) for title, lines in sections.items() if lines]
     return "\n".join([INTRODUCTION.format(reference=reference), *texts])
 
 
 def _scores(rows: pd.DataFrame, keys: list[str], published: Mapping[str, list]) -> list[str]:
     def lines() -> Iterator[list[str]]:
-        for _, own in rows.groupby([*keys, "sample"], sort=False):
-            alone, full = (own[own.system == system] for system in ("resolver", "full"))
+        for _, group in rows.groupby([*keys, "sample"], sort=False):
+            alone, full = (group[group.system == system] for system in ("resolver", "full"))
             first = alone.iloc[0]
             theirs = published.get(f"{first.train} {first.test} {first.variant}", [])
             paper = dict(zip(KINDS, theirs, strict=False)).get(first.kind)
             yield [
                 *(first[key] for key in keys[:-1]),
-                f"`{first.variant}`{_notes(first)}",
+                f"`{first.variant}`{_notes(first)}{_dagger(group)}",
                 str(len(alone)),
                 *_with_difference(alone),
                 _mean(alone.pair_precision),
@@ -74,8 +77,14 @@ def _notes(row: pd.Series) -> str:
         "not comparable": not row.comparable and not row["sample"],
     }
     return (
-        f" ({', '.join(own)})" if (own := [note for note, holds in notes.items() if holds]) else ""
+        f" ({', '.join(held)})"
+        if (held := [note for note, holds in notes.items() if holds])
+        else ""
     )
+
+
+def _dagger(rows: pd.DataFrame | pd.Series | Record) -> str:
+    return "" if np.all(rows["current_code"]) else " †"
 
 
 def _mean(values: pd.Series) -> str:
@@ -93,7 +102,10 @@ def _with_difference(rows: pd.DataFrame) -> list[str]:
 
 
 def _lemma(rows: pd.DataFrame) -> list[str]:
-    lines = ([r.test + _notes(r), r.split, r.kind, f"{r.conll:.1f}"] for _, r in rows.iterrows())
+    lines = (
+        [r.test + _notes(r) + _dagger(r), r.split, r.kind, f"{r.conll:.1f}"]
+        for _, r in rows.iterrows()
+    )
     return _table(["corpus", "split", "kind", "CoNLL"], lines)
 
 
@@ -108,7 +120,7 @@ def _smoothness(rows: pd.DataFrame, published: Mapping[str, list]) -> list[str]:
     lines = (
         [
             *row[["test", "kind"]],
-            f"`{row.variant}`",
+            f"`{row.variant}`{_dagger(row)}",
             *change(row[SMOOTHNESS].tolist()),
             *change(published.get(f"{row.test} {row.kind}", []) * (row.variant == "coherence")),
         ]
@@ -120,14 +132,19 @@ def _smoothness(rows: pd.DataFrame, published: Mapping[str, list]) -> list[str]:
 
 def _parsers(records: Sequence[Record]) -> list[str]:
     lines = {
-        (str(parser["adversarial"]), f"{treebank} {split}"): scores["end_to_end"].values()
-        for parser in (record["parser"] for record in records if "parser" in record)
+        (str(parser["adversarial"]), f"{treebank} {split}{_dagger(record)}"): scores[
+            "end_to_end"
+        ].values()
+        for record in records
+        if (parser := record.get("parser"))
         for treebank, splits in parser.items()
         if isinstance(splits, dict)
         for split, scores in splits.items()
     }
     header = ["adversarial weight", "treebank", "Seg", "Span", "Nuclearity", "Relation"]
-    return _table(header, ([*key, *(f"{f1:.1f}" for f1 in own)] for key, own in lines.items()))
+    return _table(
+        header, ([*key, *(f"{f1:.1f}" for f1 in figures)] for key, figures in lines.items())
+    )
 
 
 def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> list[str]:

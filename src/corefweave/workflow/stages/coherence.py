@@ -1,18 +1,83 @@
-"""Train the R-GCN coherence model, and rank the orders of held-out documents with it."""
+"""The coherence model, its training data, and the bridges that it chooses."""
 
+import numpy as np
 import pandas as pd
 
-from corefweave.discourse.coherence.graph import Sentences, evaluate_coherence, train_coherence
-from corefweave.discourse.coherence.orders import Instance
-from corefweave.nn.weights import save_weights
-from corefweave.storage.tables import read_table
+from corefweave.components.mentions.detector import Detector
+from corefweave.components.pairs.cascade import add_texts
+from corefweave.components.pairs.density import dense_sentences
+from corefweave.discourse.coherence.choices import Bridger
+from corefweave.discourse.coherence.graph import (
+    CoherenceModel,
+    Sentences,
+    evaluate_coherence,
+    train_coherence,
+)
+from corefweave.discourse.coherence.matrices import candidate_sentences, coherence_matrix
+from corefweave.discourse.coherence.nsp import entailment_model, next_sentence_model, train_nsp
+from corefweave.discourse.coherence.orders import (
+    Instance,
+    cross_document,
+    ranking_accuracy,
+    within_document,
+)
+from corefweave.errors import CorefweaveError
+from corefweave.nn.weights import load_weights, save_weights
+from corefweave.storage.progress import progress
+from corefweave.storage.tables import MATRIX, ORDERS, TEXTS, read_table, write_table
+from corefweave.text.collection import Block
 from corefweave.workflow.context import StageContext
+from corefweave.workflow.graph import Stage
 from corefweave.workflow.training_data import TrainingData
 
 
-def build(context: StageContext) -> None:
+@Stage("nsp", inputs="corpus subtopics", settings="nsp seed", minutes=60)
+def nsp(context: StageContext) -> None:
+    """Fine-tune next-sentence prediction on within-document orders."""
+    data, settings = TrainingData(context), context.config.nsp
+    train, dev = (
+        within_document(data.collection, data.blocks_of(split), count, 2, context.config.seed)
+        for split, count in (("train", settings.examples), ("dev", settings.examples // 3 + 1))
+    )
+    model = train_nsp(data.collection, train, settings, data.run)
+    save_weights(model, context.output / "nsp.safetensors")
+    accuracy = ranking_accuracy(*model.scores(data.collection, dev))
+    context.report({"dev": {"instances": len(dev), "ranking_accuracy": accuracy}})
+
+
+@Stage(
+    "orders",
+    inputs="corpus subtopics nsp",
+    settings="orders nsp seed",
+    only_if={"nsp": "orders.use_nsp"},
+)
+def orders(context: StageContext) -> None:
+    """Make the coherence model's instances: within documents, and ranked across them."""
+    data, settings, seed = TrainingData(context), context.config.orders, context.config.seed
+    if settings.nli:
+        judge = entailment_model(settings.nli)
+    else:
+        judge = next_sentence_model(context.config.nsp)
+        load_weights(judge, context.input("nsp") / "nsp.safetensors").encoder.merge_adapters()
+    rows: list[tuple] = []
+    for split, divisor in (("train", 1), ("dev", 5)):
+        source = data.collection, data.blocks_of(split)
+        within = within_document(
+            *source, settings.within_document // divisor + 1, settings.longest, seed
+        )
+        across = cross_document(*source, settings.cross_document // divisor, settings.longest, seed)
+        rows += [(split, "within_document", *instance) for instance in within]
+        rows += [
+            (split, "cross_document", *instance) for instance in judge.rank(data.collection, across)
+        ]
+    write_table(context.output / "orders.parquet", rows, ORDERS)
+
+
+@Stage("coherence", inputs="corpus vectors orders", settings="coherence discourse_encoder seed")
+def coherence(context: StageContext) -> None:
+    """Train the R-GCN coherence model, and rank the orders of held-out documents with it."""
     data = TrainingData(context)
-    sentences = Sentences.of(data.collection, data.vectors())
+    sentences = Sentences.of(data.collection, data.vectors("vectors"))
     orders = read_table(context.input("orders") / "orders.parquet")
     model = train_coherence(
         sentences, _instances(orders[orders.split == "train"]), context.config.coherence, data.run
@@ -22,8 +87,8 @@ def build(context: StageContext) -> None:
     context.report(
         {
             "dev_ranking_accuracy": {
-                source: evaluate_coherence(model, sentences, _instances(own))
-                for source, own in held_out
+                source: evaluate_coherence(model, sentences, _instances(rows))
+                for source, rows in held_out
             }
         }
     )
@@ -31,3 +96,59 @@ def build(context: StageContext) -> None:
 
 def _instances(orders: pd.DataFrame) -> list[Instance]:
     return list(map(Instance, orders.better, orders.worse))
+
+
+@Stage(
+    "matrices",
+    inputs="corpus subtopics vectors coherence",
+    settings="matrices coherence discourse_encoder shards",
+)
+def matrices(context: StageContext) -> None:
+    """Score every ordered pair of candidate sentences, into one Parquet matrix per block."""
+    data = TrainingData(context)
+    vectors = data.vectors("vectors")
+    sentences = Sentences.of(data.collection, vectors)
+    model = load_weights(
+        CoherenceModel(vectors.width, context.config.coherence),
+        context.input("coherence") / "coherence.safetensors",
+    )
+    for block in progress(context.share(data.blocks), "Scoring sentence pairs"):
+        chosen = candidate_sentences(
+            data.collection, sentences, block, context.config.matrices.pool
+        )
+        rows = zip(chosen, coherence_matrix(model, sentences, chosen), strict=True)
+        write_table(context.output / f"{block.number}.parquet", list(rows), MATRIX)
+
+
+@Stage(
+    "bridges",
+    inputs="corpus subtopics fast_vectors vectors matrices detector candidates",
+    settings="bridges matrices detector fast_encoder discourse_encoder",
+    only_if={"matrices": "bridges.use_coherence", "detector": "bridges.without"},
+    gpu=0,
+    minutes=10,
+)
+def bridges(context: StageContext) -> None:
+    """Find each candidate sentence pair's bridge."""
+    data, config = TrainingData(context), context.config
+    candidates = read_table(context.input("candidates") / "candidates.parquet")
+    if data.pairs_of("train", candidates).empty:
+        raise CorefweaveError("No training pair is a candidate. Lower candidates.floor.")
+
+    def stored_matrix(block: Block, chosen: list[int]) -> np.ndarray:
+        (path,) = (
+            p for shard in context.inputs("matrices") for p in shard.glob(f"{block.number}.parquet")
+        )
+        table = read_table(path)
+        assert table.sentence.tolist() == chosen, f"{path} is of other sentences"
+        return np.array(table.coherence.tolist(), np.float32)
+
+    collection, fast = data.collection, data.vectors("fast_vectors")
+    barred: set[int] = set()
+    if config.bridges.without:
+        detector = Detector.load(context.input("detector"), config.detector, config.fast_encoder)
+        barred = dense_sentences(detector, config.bridges.without, collection, fast)
+    bridger = Bridger(collection, fast, data.vectors("vectors"), config, stored_matrix, barred)
+    write_table(
+        context.output / "texts.parquet", add_texts(bridger, data.blocks, candidates), TEXTS
+    )

@@ -56,9 +56,9 @@ def _inclusions(ranking: Ranking, chains: Sequence[int], threshold: float) -> li
     """A pair of spans for each pair of chains. Parts have no parts, so there are no cycles."""
     odds: dict[tuple[int, int], float] = {}
     examples: dict[tuple[int, int], tuple[int, int]] = {}
-    for whole, part, own in ranking.inclusions:
+    for whole, part, pair_odds in ranking.inclusions:
         pair = chains[whole], chains[part]
-        odds[pair] = odds.get(pair, 0) + own
+        odds[pair] = odds.get(pair, 0) + pair_odds
         examples.setdefault(pair, (whole, part))
     wholes: set[int] = set()
     parts: set[int] = set()
@@ -81,8 +81,8 @@ def tune(
 
     def best(choices: Iterable[Thresholds], metric: str) -> tuple[Thresholds, dict[str, Any]]:
         trials = [
-            (own, score_rucoco(gold, [decode(collection, r, own).document for r in rankings]))
-            for own in choices
+            (choice, score_rucoco(gold, [decode(collection, r, choice).document for r in rankings]))
+            for choice in choices
         ]
         return max(trials, key=lambda trial: trial[1][metric]["f1"])
 

@@ -46,10 +46,10 @@ def make_input(collection: Collection, parsed: Parsed, ner: str | None) -> Input
         labels.append([*collection.language.tags(word), *place, f"shape {shape(word)}", repeats])
         seen.add(lemma)
     most = max(map(len, labels))
-    tags = [[*map(_bucket, own), *[0] * (most - len(own))] for own in labels]
+    tags = [[*map(_bucket, row), *[0] * (most - len(row))] for row in labels]
 
     forms = lemmas, [lemma[:STEM_LETTERS] for lemma in lemmas]
-    terms = np.stack([pd.factorize(np.array(own, object))[0] for own in forms], axis=1)
+    terms = np.stack([pd.factorize(np.array(form, object))[0] for form in forms], axis=1)
     terms[[not word[0].isalnum() for word in words]] = -1
     begins_edu = [
         word in parsed.segments[number]

@@ -50,69 +50,74 @@ class PairScorer(nn.Module):
         numbers = torch.arange(len(spans.first), device=spans.first.device)
         as_antecedent = self.antecedent(spans.vectors)
         passes = [
-            self._score(spans, text, as_antecedent, own) for own in numbers.split(SPANS_PER_PASS)
+            self._score(spans, text, as_antecedent, anaphors)
+            for anaphors in numbers.split(SPANS_PER_PASS)
         ]
         return Antecedents(*map(torch.cat, zip(*passes, strict=True)))
 
-    def _score(self, spans: Spans, text: Input, as_antecedent: Tensor, own: Tensor) -> Antecedents:
-        start = max(int(own[0]) - REACH, 0)
-        earlier = slice(start, int(own[-1]) + 1)
-        gaps = own[:, None] - torch.arange(earlier.start, earlier.stop, device=own.device)
-        cosines = torch.stack([view[own] @ view[earlier].T for view in spans.views], 2).float()
-        vectors = spans.vectors[own]
+    def _score(
+        self, spans: Spans, text: Input, as_antecedent: Tensor, anaphors: Tensor
+    ) -> Antecedents:
+        start = max(int(anaphors[0]) - REACH, 0)
+        earlier = slice(start, int(anaphors[-1]) + 1)
+        gaps = anaphors[:, None] - torch.arange(earlier.start, earlier.stop, device=anaphors.device)
+        cosines = torch.stack([view[anaphors] @ view[earlier].T for view in spans.views], 2).float()
+        vectors = spans.vectors[anaphors]
         coarse = (
             (self.bilinear(vectors) @ spans.vectors[earlier].T).float() / vectors.shape[1] ** 0.5
             + 4 * (cosines * self.likeness).sum(2)
-            + (spans.logits[own, None] + spans.logits[earlier]) / 2
+            + (spans.logits[anaphors, None] + spans.logits[earlier]) / 2
             - gaps.clamp(min=1).log() / 2
         ).masked_fill(gaps <= 0, -torch.inf)
         # The nearest are always kept: the parts of a split antecedent do not resemble it.
         nearest = (gaps <= self.settings.antecedents // 2) * 1e4
         chosen = (coarse + nearest).topk(min(self.settings.antecedents, gaps.shape[1])).indices
         coarse = coarse.gather(1, chosen)
-        other = torch.minimum(chosen + start, own[:, None])
+        other = torch.minimum(chosen + start, anaphors[:, None])
 
         best = cosines.masked_fill((gaps <= 0)[..., None], -1).amax(1, keepdim=True)
         cosines = cosines.gather(1, chosen[..., None].expand(-1, -1, cosines.shape[2]))
         features = [
             vectors[:, None] * nn.functional.embedding(other, spans.vectors),
             4 * torch.cat([cosines, cosines - best], dim=2),
-            3 * torch.stack(list(_matches(spans, text, own, other)), dim=2),
-            *self._embedded_distances(spans, text, own[:, None].expand_as(other), other),
+            3 * torch.stack(list(_matches(spans, text, anaphors, other)), dim=2),
+            *self._embedded_distances(spans, text, anaphors[:, None].expand_as(other), other),
         ]
         hidden = self.together(torch.cat([part.to(vectors.dtype) for part in features], dim=2))
         hidden = hidden + self.anaphor(vectors)[:, None]
         fine = self.output(hidden + nn.functional.embedding(other, as_antecedent)).float()
-        mentions = (spans.logits[own, None] + spans.logits[other]).detach()
+        mentions = (spans.logits[anaphors, None] + spans.logits[other]).detach()
         includes = fine[..., 1:] + mentions[..., None] / 2 - 3
         includes = includes.masked_fill(coarse.isinf()[..., None], -torch.inf)
         return Antecedents(other, coarse, coarse + 2 * fine[..., 0], includes)
 
     def _embedded_distances(
-        self, spans: Spans, text: Input, own: Tensor, other: Tensor
+        self, spans: Spans, text: Input, anaphors: Tensor, other: Tensor
     ) -> Iterator[Tensor]:
         sentences = text.sentence_of[spans.first]
         values = {
-            "words": spans.first[own] - spans.last[other],
-            "spans": own - other,
-            "sentences": sentences[own] - sentences[other],
+            "words": spans.first[anaphors] - spans.last[other],
+            "spans": anaphors - other,
+            "sentences": sentences[anaphors] - sentences[other],
         }
         # A span belongs to its first EDU.
-        edus = [text.edu_of[spans.first[end].cpu().numpy()] for end in (other, own)]
+        edus = [text.edu_of[spans.first[end].cpu().numpy()] for end in (other, anaphors)]
         for kind in self.settings.distances:
-            values[kind] = torch.from_numpy(getattr(text.distances, kind)(*edus)).to(own.device)
-        bounds = torch.tensor(BUCKETS, device=own.device)
+            values[kind] = torch.from_numpy(getattr(text.distances, kind)(*edus)).to(
+                anaphors.device
+            )
+        bounds = torch.tensor(BUCKETS, device=anaphors.device)
         for name, embedding in self.distances.items():
             yield embedding(torch.bucketize(values[name].contiguous(), bounds, right=True)) / 2
 
 
-def _matches(spans: Spans, text: Input, own: Tensor, other: Tensor) -> Iterator[Tensor]:
+def _matches(spans: Spans, text: Input, anaphors: Tensor, other: Tensor) -> Iterator[Tensor]:
     """How much of each span's wording the other has, and how the two overlap in the text."""
     for column, terms in enumerate(text.terms.T):
-        mine, theirs = terms[spans.words[own]][:, None], terms[spans.words[other]]
+        mine, theirs = terms[spans.words[anaphors]][:, None], terms[spans.words[other]]
         equal = mine[..., None] == theirs[:, :, None]  # [spans, antecedents, longest, longest]
         for side, words, found in (
-            (own[:, None], mine, equal.any(3)),
+            (anaphors[:, None], mine, equal.any(3)),
             (other, theirs, equal.any(2)),
         ):
             attention = spans.attention[side]
@@ -123,5 +128,5 @@ def _matches(spans: Spans, text: Input, own: Tensor, other: Tensor) -> Iterator[
                 names = real & text.capitals[spans.words[side]]
                 yield (names & found).any(2).float()
                 yield (names & ~found).any(2).float()
-    yield (spans.last[other] >= spans.first[own, None]).float()
-    yield (spans.last[other] == spans.last[own, None]).float()
+    yield (spans.last[other] >= spans.first[anaphors, None]).float()
+    yield (spans.last[other] == spans.last[anaphors, None]).float()

@@ -1,9 +1,8 @@
-"""The span ranker, after Lee et al. 2018 without higher-order inference, and its training."""
+"""The span ranker, after Lee et al. 2018 without higher-order inference."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
@@ -11,12 +10,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 from corefweave.components.within.span_ranker.inputs import Input
 from corefweave.components.within.span_ranker.pairs import Antecedents, PairScorer
 from corefweave.components.within.span_ranker.spans import SpanFinder, Spans
-from corefweave.config import RankerSettings
+from corefweave.config import EncoderSettings, RankerSettings
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.devices import device, encoder_precision
 from corefweave.nn.layers import span_means
-from corefweave.nn.training import Run, fit, shuffled_batches
 from corefweave.text.collection import Collection, MentionSpan
 
 
@@ -26,14 +24,14 @@ class Gold(NamedTuple):
 
 
 class Ranker(nn.Module):
-    def __init__(self, vectors: Vectors, settings: RankerSettings) -> None:
+    def __init__(self, cached: EncoderSettings, width: int, settings: RankerSettings) -> None:
         super().__init__()
-        layers = vectors.settings.layers
-        self.finder = SpanFinder(len(layers) * vectors.width, settings)
+        layers = cached.layers
+        self.finder = SpanFinder(len(layers) * width, settings)
         self.pairs = PairScorer(len(layers) + 2, settings)
         self.encoder = None
         if settings.trained_layers:
-            self.encoder = Encoder(vectors.settings.name)
+            self.encoder = Encoder(cached.name)
             self.encoder.keep_lower(layers[-1])
             dropped = self.encoder.depth - layers[-1]
             self.encoder.unfreeze_top(dropped + settings.trained_layers, settings.adapter_rank)
@@ -56,7 +54,7 @@ class Ranker(nn.Module):
         tokenized = self.encoder.tokenize(vectors.passages(text.sentences))
         states = self.encoder([tokens.ids for tokens in tokenized], vectors.settings.layers)
         pairs = zip(states, tokenized, strict=True)
-        return torch.cat([span_means(own, tokens.words.to(device())) for own, tokens in pairs])
+        return torch.cat([span_means(rows, tokens.words.to(device())) for rows, tokens in pairs])
 
     def loss(self, vectors: Vectors, text: Input, gold: Gold) -> Tensor:
         chains, includes = gold.chains.to(device()).long(), gold.includes.to(device())
@@ -65,11 +63,11 @@ class Ranker(nn.Module):
         mentions = binary_cross_entropy_with_logits(
             logits[real], (chains >= 0)[real].float(), reduction="sum"
         )
-        own = chains[spans.first, spans.last - spans.first]
-        theirs = own[antecedents.spans]
-        linked = (theirs == own[:, None]) & (theirs >= 0) & antecedents.logits.isfinite()
+        anaphors = chains[spans.first, spans.last - spans.first]
+        theirs = anaphors[antecedents.spans]
+        linked = (theirs == anaphors[:, None]) & (theirs >= 0) & antecedents.logits.isfinite()
         links = _marginal(antecedents.logits, linked) + _marginal(antecedents.coarse, linked) / 4
-        ends = torch.stack([own[:, None].expand_as(theirs), theirs], dim=2)
+        ends = torch.stack([anaphors[:, None].expand_as(theirs), theirs], dim=2)
         parts = _inclusion(antecedents.includes, torch.stack([ends, ends.flip(2)], dim=2), includes)
         return (links + mentions / 2 + parts) / 200
 
@@ -98,50 +96,3 @@ def mention_places(collection: Collection, text: Input) -> Iterator[tuple[Mentio
         for mention in map(collection.mentions.__getitem__, collection.sentence_mentions[sentence]):
             yield mention, before + mention.words.start, before + mention.words.stop - 1
         before += len(collection.sentences[sentence].words)
-
-
-def gold_of(collection: Collection, text: Input, longest: int) -> Gold:
-    document = collection.documents[text.document]
-    chain_of = {(m.start, m.end): m.chain for m in document.mentions or ()}
-    numbers = {chain: number for number, chain in enumerate(dict.fromkeys(chain_of.values()))}
-    chains = torch.full((len(text.terms), longest), -1, dtype=torch.int32)
-    for mention, first, last in mention_places(collection, text):
-        if last - first < longest:
-            chains[first, last - first] = numbers[chain_of[mention.span]]
-    includes = [
-        (numbers[whole], numbers[part])
-        for whole, parts in (document.includes or {}).items()
-        for part in parts
-        if whole in numbers and part in numbers
-    ]
-    return Gold(chains, torch.tensor(includes, dtype=torch.long).view(-1, 2))
-
-
-def train_ranker(
-    collection: Collection,
-    vectors: Vectors,
-    texts: Sequence[Input],
-    settings: RankerSettings,
-    run: Run,
-    *,
-    name: str,
-) -> Ranker:
-    torch.manual_seed(run.seed)
-    ranker = Ranker(vectors, settings)
-    sample = (text.sentences[len(text.sentences) // 2] for text in texts[:1000])
-    ranker.finder.standardise.fit(vectors.words(sample).flatten(1))
-    gold = [gold_of(collection, text, settings.longest_span) for text in texts]
-
-    def loss(batch: np.ndarray) -> Tensor:
-        return torch.stack([ranker.loss(vectors, texts[i], gold[i]) for i in batch]).mean()
-
-    fit(
-        ranker,
-        lambda rng: shuffled_batches(len(texts), settings.batch_size, rng),
-        loss,
-        settings,
-        run,
-        name=name,
-        gentle=None if settings.adapter_rank else ranker.encoder,
-    )
-    return ranker

@@ -29,20 +29,20 @@ def rank(
 ) -> Ranking:
     """With `given`, the document's own mentions are ranked: a long one by its first words."""
     longest, wanted = ranker.finder.settings.longest_span, None
-    own = {
+    given_spans = {
         (first, min(last, first + longest - 1)): mention.span
         for mention, first, last in (mention_places(collection, text) if given else ())
     }
     if given:
         wanted = torch.zeros(len(text.terms), longest, dtype=torch.bool)
-        for first, last in own:
+        for first, last in given_spans:
             wanted[first, last - first] = True
     spans, antecedents, _ = ranker(vectors, text, wanted, only_wanted=given)
 
     starts = [start for number in text.sentences for start in collection.sentences[number].offsets]
     ends = [end for number in text.sentences for end in collection.sentences[number].ends]
     places = zip(spans.first.tolist(), spans.last.tolist(), strict=True)
-    found = [own.get((first, last), (starts[first], ends[last])) for first, last in places]
+    found = [given_spans.get((first, last), (starts[first], ends[last])) for first, last in places]
     antecedents = Antecedents(*(part.cpu() for part in antecedents))
     return Ranking(text.document, found, _links(antecedents), _inclusions(antecedents))
 
@@ -64,4 +64,4 @@ def _inclusions(antecedents: Antecedents) -> list[tuple[int, int, float]]:
         other = int(antecedents.spans[span, column])
         odds = float(np.exp(antecedents.includes[span, column, reverse].clamp(max=30).item()))
         found.append((other, span, odds) if reverse else (span, other, odds))
-    return sorted(found, key=lambda own: -own[2])
+    return sorted(found, key=lambda inclusion: -inclusion[2])

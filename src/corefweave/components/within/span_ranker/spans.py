@@ -87,8 +87,8 @@ class SpanFinder(nn.Module):
             pooled(text.spellings, (steps <= extra[:, None]).float()),
         ]
         unit = [normalize(view, eps=1e-4) for view in views]
-        own = logits[first, extra]
-        return Spans(first, first + extra, own, described, inside, attention, unit), logits
+        kept_logits = logits[first, extra]
+        return Spans(first, first + extra, kept_logits, described, inside, attention, unit), logits
 
     def _logits(self, words: Tensor, sentence_of: Tensor) -> Tensor:
         """A column for each length, so that memory is linear. No span leaves its sentence."""

@@ -1,0 +1,61 @@
+"""Training the discourse resolver."""
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from corefweave.components.pairs.resolver import (
+    Discourse,
+    Resolver,
+    example_lengths,
+    kind_groups,
+    make_examples,
+)
+from corefweave.components.pairs.table import are_linked, training_weights
+from corefweave.config import ResolverSettings
+from corefweave.errors import CorefweaveError
+from corefweave.nn.training import Run, fit, shuffled_batches
+
+
+def train_resolver(
+    discourse: Discourse,
+    candidates: pd.DataFrame,
+    settings: ResolverSettings,
+    run: Run,
+    *,
+    name: str,
+) -> Resolver:
+    examples = make_examples(candidates, kind_groups(settings)[name])
+    if not examples:
+        raise CorefweaveError(f"The train split gives the {name} no candidate pair to learn from.")
+    torch.manual_seed(run.seed)
+    resolver = Resolver(settings, discourse.vectors.settings, discourse.vectors.width)
+    resolver.calibrate(discourse, examples[:: len(examples) // 100 + 1])
+
+    pairs = candidates[["first", "second"]].to_numpy()
+    linked = are_linked(discourse.collection, pairs)
+    weights = training_weights(pairs, linked)
+    weights /= settings.batch_size * np.mean([weights[example.rows].sum() for example in examples])
+
+    def loss(batch: np.ndarray) -> Tensor:
+        chosen = [examples[index] for index in batch]
+        logits, rows = (
+            resolver(discourse, chosen),
+            np.concatenate([example.rows for example in chosen]),
+        )
+        wanted, weight = (torch.from_numpy(values[rows]).to(logits) for values in (linked, weights))
+        return nn.functional.binary_cross_entropy_with_logits(
+            logits, wanted, weight, reduction="sum"
+        )
+
+    lengths = example_lengths(discourse, examples)
+    fit(
+        resolver,
+        lambda rng: shuffled_batches(len(examples), settings.batch_size, rng, lengths),
+        loss,
+        settings,
+        run,
+        name=name,
+    )
+    return resolver

@@ -1,0 +1,84 @@
+"""What is known of a collection so far. Each component takes it, and gives it back with more."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from corefweave.components.links import chains_of, join_links, renumbered
+from corefweave.documents import Document
+from corefweave.text.collection import Collection
+from corefweave.text.lang import Language
+
+# A column for each name, in the collection's order, of values that Parquet can hold. An entity's
+# attributes are those of its mentions.
+Attributes = Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class State:
+    collection: Collection  # with the mentions that were given or found
+    links: pd.DataFrame = field(default_factory=lambda: join_links([]))
+    includes: Sequence[tuple[int, int]] = ()  # split antecedents: mentions of a whole and a part
+    document_attributes: Attributes = field(default_factory=dict)
+    mention_attributes: Attributes = field(default_factory=dict)
+
+    @classmethod
+    def start(cls, documents: Iterable[Document], language: Language) -> Self:
+        """The attribute `raw` marks the documents whose mentions are to be found, not given."""
+        collection = Collection(documents, language)
+        raw = [document.mentions is None for document in collection.documents]
+        return cls(collection, document_attributes={"raw": raw})
+
+    def add(
+        self,
+        links: pd.DataFrame | None = None,
+        *,
+        includes: Iterable[tuple[int, int]] = (),
+        documents: Attributes | None = None,
+        mentions: Attributes | None = None,
+    ) -> Self:
+        return replace(
+            self,
+            links=self.links if links is None else join_links([self.links, links]),
+            includes=[*self.includes, *includes],
+            document_attributes={**self.document_attributes, **(documents or {})},
+            mention_attributes={**self.mention_attributes, **(mentions or {})},
+        )
+
+    def with_documents(self, documents: Iterable[Document]) -> "State":
+        """For some of the documents, or with other mentions in them. This renumbers everything."""
+        return gather(Collection(documents, self.collection.language), [self])
+
+    def chains(self) -> np.ndarray:
+        """A number for each mention."""
+        return chains_of(self.links, len(self.collection.mentions))
+
+
+def gather(collection: Collection, states: Iterable[State]) -> State:
+    """What the states know of the collection's documents and mentions; any other has None."""
+    documents = {document.id: number for number, document in enumerate(collection.documents)}
+    mentions = {key: number for number, key in enumerate(collection.mention_keys())}
+    tables, includes = [], []
+    of_documents: dict[str, list] = {}
+    of_mentions: dict[str, list] = {}
+    for state in states:
+        rows = [documents.get(document.id, -1) for document in state.collection.documents]
+        numbers = [mentions.get(key, -1) for key in state.collection.mention_keys()]
+        _fill(of_documents, len(documents), state.document_attributes, rows)
+        _fill(of_mentions, len(mentions), state.mention_attributes, numbers)
+        links = renumbered(state.links, np.array(numbers, int))
+        tables.append(links[(links["first"] >= 0) & (links["second"] >= 0)])
+        includes += [(numbers[whole], numbers[part]) for whole, part in state.includes]
+    kept = [pair for pair in includes if min(pair) >= 0]
+    return State(collection, join_links(tables), kept, of_documents, of_mentions)
+
+
+def _fill(columns: dict[str, list], size: int, source: Attributes, rows: Sequence[int]) -> None:
+    for name, values in source.items():
+        column = columns.setdefault(name, [None] * size)
+        for row, value in zip(rows, values, strict=True):
+            if row >= 0:
+                column[row] = value

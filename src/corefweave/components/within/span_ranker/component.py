@@ -1,0 +1,66 @@
+"""Finding and linking the entity mentions of each document with the span ranker."""
+
+from collections.abc import Iterator
+
+from corefweave.components.base import Component, ModelFiles, Runtime
+from corefweave.components.links import link_table
+from corefweave.components.state import State
+from corefweave.components.within.span_ranker.decoding import Decoded, Thresholds, decode
+from corefweave.components.within.span_ranker.inputs import make_input
+from corefweave.components.within.span_ranker.ranker import Ranker
+from corefweave.components.within.span_ranker.ranking import rank
+from corefweave.config import DocumentModelSettings, Effort
+from corefweave.discourse.analysis import Analyser
+from corefweave.discourse.whole import parse_documents
+from corefweave.encoders.backends import frozen_encoder
+from corefweave.errors import CorefweaveError
+from corefweave.nn.weights import load_weights
+from corefweave.text.collection import Collection
+
+
+class SpanRanker(Component):
+    """A document's own mentions are used as given; without that key they are found."""
+
+    unit = "document"
+    adds = ("mentions", "links", "includes")
+
+    def __init__(self, files: ModelFiles, effort: Effort) -> None:
+        self._settings = settings = files.settings(DocumentModelSettings)
+        self._thresholds = files.read("thresholds", Thresholds)
+        self.encoders = [settings.document_encoder]
+        width = frozen_encoder(settings.document_encoder).width
+        self._analyser = Analyser(files.folder, settings.document_parser, width)
+        ranker = Ranker(settings.document_encoder, width, settings.ranker)
+        self._ranker = load_weights(ranker, files.folder / "ranker.safetensors")
+
+    def __call__(self, state: State, runtime: Runtime) -> State:
+        documents = state.collection.documents
+        for document in documents:
+            if any(mention.kind != "entity" for mention in document.mentions or ()):
+                raise CorefweaveError(
+                    f"Document {document.id!r} has event mentions, and this model links entities "
+                    "only."
+                )
+        found = {d.document.id: d for d in self._decoded(state.collection, runtime)}
+        state = state.with_documents(
+            found[d.id].document if d.mentions is None and d.id in found else d for d in documents
+        )
+        number = {(key[0], key[1:3]): n for n, key in enumerate(state.collection.mention_keys())}
+        links = [
+            (number[i, a], number[i, b], score) for i in found for a, b, score in found[i].links
+        ]
+        includes = [(number[i, a], number[i, b]) for i in found for a, b in found[i].inclusions]
+        return state.add(link_table(links, "ranker"), includes=includes)
+
+    def _decoded(self, collection: Collection, runtime: Runtime) -> Iterator[Decoded]:
+        settings, thresholds = self._settings, self._thresholds
+        if runtime.threshold is not None:
+            thresholds = thresholds.model_copy(update={"link": runtime.threshold})
+        vectors = runtime.vectors(collection, settings.document_encoder)
+        numbers = [n for n, document in enumerate(collection.documents) if document.mentions != ()]
+        unit = settings.document_trees.unit
+        for parsed in parse_documents(self._analyser, collection, vectors, numbers, unit):
+            text = make_input(collection, parsed, settings.ranker.ner)
+            given = collection.documents[parsed.document].mentions is not None
+            ranking = rank(self._ranker, collection, vectors, text, given)
+            yield decode(collection, ranking, thresholds)

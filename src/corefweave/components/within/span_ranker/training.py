@@ -1,0 +1,61 @@
+"""Training the span ranker."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from corefweave.components.within.span_ranker.inputs import Input
+from corefweave.components.within.span_ranker.ranker import Gold, Ranker, mention_places
+from corefweave.config import RankerSettings
+from corefweave.encoders.vectors import Vectors
+from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.text.collection import Collection
+
+
+def gold_of(collection: Collection, text: Input, longest: int) -> Gold:
+    document = collection.documents[text.document]
+    chain_of = {(m.start, m.end): m.chain for m in document.mentions or ()}
+    numbers = {chain: number for number, chain in enumerate(dict.fromkeys(chain_of.values()))}
+    chains = torch.full((len(text.terms), longest), -1, dtype=torch.int32)
+    for mention, first, last in mention_places(collection, text):
+        if last - first < longest:
+            chains[first, last - first] = numbers[chain_of[mention.span]]
+    includes = [
+        (numbers[whole], numbers[part])
+        for whole, parts in (document.includes or {}).items()
+        for part in parts
+        if whole in numbers and part in numbers
+    ]
+    return Gold(chains, torch.tensor(includes, dtype=torch.long).view(-1, 2))
+
+
+def train_ranker(
+    collection: Collection,
+    vectors: Vectors,
+    texts: Sequence[Input],
+    settings: RankerSettings,
+    run: Run,
+    *,
+    name: str,
+) -> Ranker:
+    torch.manual_seed(run.seed)
+    ranker = Ranker(vectors.settings, vectors.width, settings)
+    sample = (text.sentences[len(text.sentences) // 2] for text in texts[:1000])
+    ranker.finder.standardise.fit(vectors.words(sample).flatten(1))
+    gold = [gold_of(collection, text, settings.longest_span) for text in texts]
+
+    def loss(batch: np.ndarray) -> Tensor:
+        return torch.stack([ranker.loss(vectors, texts[i], gold[i]) for i in batch]).mean()
+
+    fit(
+        ranker,
+        lambda rng: shuffled_batches(len(texts), settings.batch_size, rng),
+        loss,
+        settings,
+        run,
+        name=name,
+        gentle=None if settings.adapter_rank else ranker.encoder,
+    )
+    return ranker

@@ -1,0 +1,41 @@
+"""The back ends that an encoder's settings can name."""
+
+from functools import lru_cache
+
+from corefweave.config import EncoderSettings
+from corefweave.encoders.hub import fingerprint
+from corefweave.encoders.interface import FrozenEncoder
+from corefweave.encoders.torch_backend import TorchEncoder
+from corefweave.errors import CorefweaveError
+from corefweave.storage.files import digest
+from corefweave.storage.fingerprints import code_digest
+
+BACKENDS: dict[str, type[FrozenEncoder]] = {"torch": TorchEncoder}
+
+
+def frozen_encoder(settings: EncoderSettings) -> FrozenEncoder:
+    """The last few stay loaded, so that models can share them."""
+    name = settings.name
+    return _load(_backend(settings), name, tuple(settings.layers), fingerprint(name))
+
+
+def vectors_key(settings: EncoderSettings) -> str:
+    """All that a passage's vectors depend on, besides its words."""
+    code = [code_digest(f"encoders.{module}") for module in ("backends", "cache")]
+    how = settings.backend, _backend(settings).precision()
+    return digest([code, how, fingerprint(settings.name), settings.layers])
+
+
+def _backend(settings: EncoderSettings) -> type[FrozenEncoder]:
+    if settings.backend not in BACKENDS:
+        raise CorefweaveError(
+            f"There is no encoder back end {settings.backend!r}. Use {', '.join(BACKENDS)}."
+        )
+    return BACKENDS[settings.backend]
+
+
+@lru_cache(maxsize=4)
+def _load(
+    backend: type[FrozenEncoder], name: str, layers: tuple[int, ...], files: str
+) -> FrozenEncoder:
+    return backend(name, layers)

@@ -1,0 +1,79 @@
+"""CSV and TSV, as spreadsheets and people save them."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from corefweave.errors import CorefweaveError
+from corefweave.formats.records import Format, Options, Record, column_key, read_text
+
+DELIMITERS = ",;\t|"
+ROWS_ABOVE_HEADER = 20
+
+
+def _records(path: Path, options: Options) -> Iterator[Record]:
+    """The header is the first row that names the text column, and it shows the delimiter."""
+    if not (text := read_text(path, options)).strip():
+        return
+    lines = io.StringIO(text).readlines()
+    skipped, delimiter, header = _find_header(lines[:ROWS_ABOVE_HEADER], options.text_column)
+    names = [name.strip() or f"column {number}" for number, name in enumerate(header, start=1)]
+    for name in (name for name in names if names.count(name) > 1):
+        raise CorefweaveError(f"two columns are named {name!r}")
+
+    csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+    body = lines[skipped + 1 :]
+    # Tab-separated files are often written with no quoting, and then a text may begin with a quote.
+    unquoted = delimiter == "\t" and not _parses(body, delimiter)
+    quoting: Any = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        body, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
+    )
+    place = f"line {skipped + 2}"
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row[len(names) :]):
+                yield Record(
+                    place, f"it has more than the header's {len(names)} cells; quote its text"
+                )
+            elif any(cell.strip() for cell in row) and row != header:
+                cells = zip(names, header, [*row, *[""] * len(names)], strict=False)
+                yield Record(place, {name: cell for name, given, cell in cells if given or cell})
+            place = f"line {skipped + 2 + reader.line_num}"
+    except csv.Error as error:
+        raise CorefweaveError(f"the row at {place} has an unpaired quote ({error})") from error
+
+
+def _find_header(lines: list[str], text_column: str) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines):
+        readings = [
+            (
+                delimiter,
+                next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []),
+            )
+            for delimiter in DELIMITERS
+        ]
+        fitting = [
+            reading
+            for reading in readings
+            if column_key(text_column) in map(column_key, reading[1])
+        ]
+        if fitting:
+            return number, *max(fitting, key=lambda reading: len(reading[1]))
+    raise CorefweaveError(
+        f"it has no column {text_column!r}; its first line is {lines[0].strip()[:100]!r}. "
+        "Name the column with --text-column"
+    )
+
+
+def _parses(lines: list[str], delimiter: str) -> bool:
+    try:
+        return bool(list(csv.reader(lines, delimiter=delimiter, strict=True)))
+    except csv.Error:
+        return False
+
+
+DELIMITED = Format((".csv", ".tsv"), _records)
