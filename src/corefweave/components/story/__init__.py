@@ -1,0 +1,1 @@
+"""Linking, within a story, the entities that no name has joined, and then the events."""
