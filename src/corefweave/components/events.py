@@ -30,7 +30,9 @@ class SentenceEvents:
         self._collection, self._traits, self._today = collection, traits, today
         self._sentence = collection.sentences[sentence]
         numbers = collection.sentence_mentions[sentence]
-        self._entities = {traits[n].head: n for n in numbers if collection.mentions[n].kind == "entity"}
+        self._entities = {
+            traits[n].head: n for n in numbers if collection.mentions[n].kind == "entity"
+        }
         self._governed: dict[int | None, list[int]] = defaultdict(list)
         for number in self._entities.values():
             self._governed[traits[number].governor].append(number)
@@ -41,13 +43,18 @@ class SentenceEvents:
         below = list(self._governed[trigger.head])
         if trigger.form == "noun" and trigger.role in ("subject", "passive subject"):
             # "The quake struck Valdera on Monday" dates and places the quake.
-            below += [n for n in self._governed[trigger.governor] if self._traits[n].head != trigger.head]
-        times = (self.time(n, trigger.mood == "unreal") for n in below if self._traits[n].type == "time")
+            below += [
+                n for n in self._governed[trigger.governor] if self._traits[n].head != trigger.head
+            ]
+        times = (
+            self.time(n, trigger.mood == "unreal") for n in below if self._traits[n].type == "time"
+        )
         others = [
             number
             for number in self._governed[trigger.head]
             if self._traits[number].type not in ("time", "place")
-            and self._traits[number].role in ("oblique", "complement", "object", "modifier", "possessor")
+            and self._traits[number].role
+            in ("oblique", "complement", "object", "modifier", "possessor")
             and number not in (*agents, *patients)
         ]
         places = [n for n in self._places(below) if n not in agents]
@@ -56,7 +63,9 @@ class SentenceEvents:
     def time(self, mention: int, is_ahead: bool = False) -> When | None:
         words, inside = self._sentence.words, self._collection.mentions[mention].words
         language, stop = self._collection.language, inside.stop
-        while stop < min(len(words), inside.stop + DATE_WORDS) and language.continues_date(words[stop]):
+        while stop < min(len(words), inside.stop + DATE_WORDS) and language.continues_date(
+            words[stop]
+        ):
             stop += 1
         start = inside.start - (inside.start > 0 and words[inside.start - 1][0].isdigit())
         before = words[start - 1] if start else ""

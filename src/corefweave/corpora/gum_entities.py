@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from corefweave.corpora.corpus import Corpus, by_split
+from corefweave.corpora.gum import CORPUS as TREEBANK
 from corefweave.corpora.gum import layers
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document, Mention, Span
@@ -211,3 +213,11 @@ class _Parse:
             for number, token in enumerate(self.tokens)
             if token.head == index != number and token.relation in relations
         ]
+
+
+CORPUS = Corpus(
+    "gum-entities",
+    read,
+    [file._replace(folder=TREEBANK.name) for file in TREEBANK.files],
+    by_split(["documents", "entity mentions"], train=[177, 48178], dev=[30, 7674], test=[30, 7675]),
+)

@@ -3,6 +3,7 @@
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
+from corefweave.corpora.corpus import Corpus, File, by_split
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document
 
@@ -49,3 +50,8 @@ def _document(name: str, text: str, annotations: str) -> Document:
     return Document.model_validate(
         record | {"mentions": mentions, "annotated": (), "split": "train"}
     )
+
+
+_URL = "https://github.com/dbamman/litbank/archive/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8.zip"
+_COUNTS = by_split(["documents", "entity mentions"], train=[100, 29103])
+CORPUS = Corpus("litbank", read, [File("litbank.zip", _URL, None)], _COUNTS)

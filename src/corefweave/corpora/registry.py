@@ -1,6 +1,20 @@
 """The corpora and treebanks that a config can name, besides `demo` and `own`."""
 
-from corefweave.corpora import ecbmeta, ecbplus, gum, gvc, rucoco, russian_treebanks, wec
+from corefweave.corpora import (
+    bbc,
+    ecbmeta,
+    ecbplus,
+    gap,
+    gum,
+    gum_entities,
+    gvc,
+    litbank,
+    rucoco,
+    russian_treebanks,
+    tne,
+    wec,
+    wikinews,
+)
 from corefweave.corpora.corpus import Corpus
 
 CORPORA: dict[str, Corpus] = {
@@ -13,6 +27,12 @@ CORPORA: dict[str, Corpus] = {
         ecbmeta.META1,
         ecbmeta.METAM,
         rucoco.CORPUS,
+        tne.CORPUS,
+        gum_entities.CORPUS,
+        litbank.CORPUS,
+        gap.CORPUS,
+        wikinews.CORPUS,
+        bbc.CORPUS,
         gum.CORPUS,
         russian_treebanks.RRT,
         russian_treebanks.RRG,

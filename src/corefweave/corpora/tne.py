@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
 from corefweave.documents import Document, Mention
 
 # Of upstream's test articles, by a hash of the id. The first quarter is never read.
@@ -42,3 +43,18 @@ def _document(record: dict[str, Any], split: str) -> Document:
     return Document(
         id=record["id"], text=record["text"], mentions=tuple(mentions), annotated=(), split=split
     )
+
+
+_FILES = files_at(
+    f"{GITHUB}/yanaiela/TNE/cf4a605366c29c39270b972c90421e3aeecf425e/data",
+    {
+        "dev-v1.1.jsonl.gz": "3f3e466330908270ee742725c6b68f92b3243b988aa8b8c9bfef69ad8e68fe14",
+        "test.jsonl.gz": None,
+    },
+)
+CORPUS = Corpus(
+    "tne",
+    read,
+    _FILES,
+    by_split(["documents", "entity mentions"], train=[738, 26089], dev=[131, 4604]),
+)

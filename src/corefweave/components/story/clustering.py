@@ -43,9 +43,15 @@ def cluster(
         earlier = edges[one].get(other)
         edges[one][other] = edges[other][one] = earlier + between if earlier else between
 
-    for (first, second), score, may in zip(scores.ends.tolist(), scores.scores.tolist(), may_link, strict=True):
+    for (first, second), score, may in zip(
+        scores.ends.tolist(), scores.scores.tolist(), may_link, strict=True
+    ):
         if cluster_of[first] != cluster_of[second]:
-            add(cluster_of[first], cluster_of[second], _Between(score, (score if may else -1, first, second)))
+            add(
+                cluster_of[first],
+                cluster_of[second],
+                _Between(score, (score if may else -1, first, second)),
+            )
 
     def offers(one: int) -> Iterator[tuple[float, int, int, int]]:
         for other, (total, best) in edges[one].items():

@@ -27,8 +27,14 @@ class Features(NamedTuple):
 
 
 def first_features(collection: Collection, items: Sequence[Item], scales: Scales) -> Features:
-    vectors = {name: _unit([item.vectors[name] for item in items], scales[name]) for name in items[0].vectors}
-    bags = {name: tfidf([item.bags[name] for item in items], commonest=COMMONEST) for name in items[0].bags}
+    vectors = {
+        name: _unit([item.vectors[name] for item in items], scales[name])
+        for name in items[0].vectors
+    }
+    bags = {
+        name: tfidf([item.bags[name] for item in items], commonest=COMMONEST)
+        for name in items[0].bags
+    }
     cosines = {name: vectors[name] @ vectors[name].T for name in ("word", "context", "sentence")}
     likeness = cosines["word"] + 2 * cosines["context"] + cosines["sentence"] / 2
     nearest = np.argpartition(-likeness, min(NEAREST, len(items) - 1), axis=1)[:, : NEAREST + 1]
@@ -38,24 +44,39 @@ def first_features(collection: Collection, items: Sequence[Item], scales: Scales
     cells = first * len(items) + second
 
     columns = [(bag @ bag.T).toarray().take(cells) for bag in bags.values()]
-    columns += [(cosines[name] if name in cosines else own @ own.T).take(cells) for name, own in vectors.items()]
+    columns += [
+        (cosines[name] if name in cosines else own @ own.T).take(cells)
+        for name, own in vectors.items()
+    ]
     for one, other in (("head", "window 3"), ("head", "phrase")):  # as in an apposition
-        both = tfidf([item.bags[name] for name in (one, other) for item in items], commonest=COMMONEST)
+        both = tfidf(
+            [item.bags[name] for name in (one, other) for item in items], commonest=COMMONEST
+        )
         columns += _both_ways((both[: len(items)] @ both[len(items) :].T).toarray(), first, second)
-    centred = _unit(vectors["context"], np.stack([vectors["context"].mean(0), np.ones(len(vectors["context"].T))]))
+    centred = _unit(
+        vectors["context"],
+        np.stack([vectors["context"].mean(0), np.ones(len(vectors["context"].T))]),
+    )
     columns.append((centred @ centred.T).take(cells))
     np.fill_diagonal(cosines["context"], -1)
     columns += _both_ways(cosines["context"] - cosines["context"].max(1), first, second)
 
     documents, sentences = np.array([(item.document, item.sentence) for item in items]).T
-    same_document, gap = documents[first] == documents[second], abs(sentences[first] - sentences[second])
+    same_document, gap = (
+        documents[first] == documents[second],
+        abs(sentences[first] - sentences[second]),
+    )
     columns += [same_document, gap == 0, same_document / (1 + gap)]
     distinct, rows = np.unique(documents, return_inverse=True)
     columns += _document_columns(collection, distinct.tolist(), rows[first], rows[second])
-    return Features(np.stack([first, second], 1), _table(columns), _item_features(items), vectors["context"])
+    return Features(
+        np.stack([first, second], 1), _table(columns), _item_features(items), vectors["context"]
+    )
 
 
-def second_features(items: Sequence[Item], first_round: Features, logits: np.ndarray, kept: np.ndarray) -> Features:
+def second_features(
+    items: Sequence[Item], first_round: Features, logits: np.ndarray, kept: np.ndarray
+) -> Features:
     """Of the `kept` pairs: do their likely chains agree, and has either a better partner?"""
     (first, second), logits, size = first_round.ends[kept].T, logits[kept], len(items)
     upper = sparse.csr_array((expit(logits), (first, second)), shape=(size, size))
@@ -64,11 +85,16 @@ def second_features(items: Sequence[Item], first_round: Features, logits: np.nda
     own = dense[first, second]
     shared = (with_self @ with_self).toarray()
     columns = [logits.clip(-8, 8), own, np.log1p(shared[first, second])]
-    columns.append(shared[first, second] / np.sqrt(shared.diagonal()[first] * shared.diagonal()[second]))
+    columns.append(
+        shared[first, second] / np.sqrt(shared.diagonal()[first] * shared.diagonal()[second])
+    )
     for sharp in (with_self, with_self.power(4)):
         likely = sparse.diags_array(1 / sharp.sum(1)) @ sharp
         reach = likely @ with_self
-        columns += [*_both_ways(reach.toarray(), first, second), (likely @ reach.T).toarray()[first, second]]
+        columns += [
+            *_both_ways(reach.toarray(), first, second),
+            (likely @ reach.T).toarray()[first, second],
+        ]
     for summary in (dense.max(1), np.log1p(dense.sum(1))):
         columns += _ordered(summary[first], summary[second])
     for labels in np.array([(item.sentence, item.document) for item in items]).T:
@@ -81,7 +107,12 @@ def second_features(items: Sequence[Item], first_round: Features, logits: np.nda
         others = (np.bincount(groups) - 1).clip(min=1)
         ways = [(a, groups[a], groups[b]) for a, b in ((first, second), (second, first))]
         columns += _ordered(*(best[item, theirs] - own for item, _, theirs in ways))
-        columns += _ordered(*((totals[mine, theirs] - best[item, theirs]) / others[mine] for item, mine, theirs in ways))
+        columns += _ordered(
+            *(
+                (totals[mine, theirs] - best[item, theirs]) / others[mine]
+                for item, mine, theirs in ways
+            )
+        )
         columns.append(groups[first] == groups[second])
     return first_round._replace(ends=first_round.ends[kept], pairs=_table(columns))
 
@@ -107,9 +138,14 @@ def _both_ways(table: np.ndarray, first: np.ndarray, second: np.ndarray) -> list
 
 def _item_features(items: Sequence[Item]) -> np.ndarray:
     heads = [item.bags["head"][0] for item in items]
-    documents = Counter(head for head, _ in set(zip(heads, (item.document for item in items), strict=True)))
+    documents = Counter(
+        head for head, _ in set(zip(heads, (item.document for item in items), strict=True))
+    )
     count = len({item.document for item in items})
-    rows = [[*item.flags, (documents[head] - 1) / count] for item, head in zip(items, heads, strict=True)]
+    rows = [
+        [*item.flags, (documents[head] - 1) / count]
+        for item, head in zip(items, heads, strict=True)
+    ]
     return np.array(rows, np.float32)
 
 
@@ -117,7 +153,10 @@ def _document_columns(
     collection: Collection, documents: Sequence[int], first: np.ndarray, second: np.ndarray
 ) -> Iterator[np.ndarray]:
     runs = [collection.document_sentences[document] for document in documents]
-    views = [(view @ view.T).toarray() for view in document_views(collection, runs, commonest=COMMONEST).values()]
+    views = [
+        (view @ view.T).toarray()
+        for view in document_views(collection, runs, commonest=COMMONEST).values()
+    ]
     yield from (view[first, second] for view in views)
     # A block may hold two like incidents. Documents on the same one resemble the same others.
     company = np.mean(views, axis=0)

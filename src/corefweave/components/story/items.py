@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corefweave.components.entities import Entity, Traits, traits_of
+from corefweave.components.entities import Entity, traits_of
 from corefweave.components.events import Arguments, SentenceEvents
 from corefweave.components.state import State
 from corefweave.components.story.facts import Facts
@@ -40,7 +40,11 @@ class Story:
         self._sentence_vectors = state.document_attributes["sentence_vectors"]
         # Named chains get numbers of their own, which hold even if a shard has cut their links.
         self.chains = np.array(
-            [n if named < 0 else -1 - named for n, named in zip(state.chains(), self._named, strict=True)], int
+            [
+                n if named < 0 else -1 - named
+                for n, named in zip(state.chains(), self._named, strict=True)
+            ],
+            int,
         )
         dates = document_dates(self.collection.documents)
         self.dates = [dates.get(document.id) for document in self.collection.documents]
@@ -51,7 +55,11 @@ class Story:
     @cached_property
     def people(self) -> set[int]:
         """The chains that have a person's name."""
-        return {-1 - named for named, own in zip(self._named, self.traits, strict=True) if own.is_personal_name}
+        return {
+            -1 - named
+            for named, own in zip(self._named, self.traits, strict=True)
+            if own.is_personal_name
+        }
 
     def arguments(self, event: int) -> Arguments:
         return self._events(self.collection.mentions[event].sentence).arguments(event)
@@ -75,7 +83,9 @@ class Story:
                 and (traits.name or (document, traits.head) not in triggers)
             ]
             if full:
-                items.append(self._entity(Entity(own, self.traits, document), full[:MOST_DESCRIBED]))
+                items.append(
+                    self._entity(Entity(own, self.traits, document), full[:MOST_DESCRIBED])
+                )
         return items
 
     def events(self, mentions: Iterable[int]) -> list[Item]:
@@ -90,14 +100,20 @@ class Story:
         facts = Facts(
             named=frozenset([chain] * (chain < 0)),
             genders=frozenset(filter(None, [entity.gender])),
-            sorts=frozenset(["someone"] if is_someone else ["other"] * bool(plural == 1 or entity.names)),
+            sorts=frozenset(
+                ["someone"] if is_someone else ["other"] * bool(plural == 1 or entity.names)
+            ),
             times=frozenset(filter(None, [when])),
         )
-        governors = [self._word_at(n, traits.governor) for n, traits in zip(described, own, strict=True)]
+        governors = [
+            self._word_at(n, traits.governor) for n, traits in zip(described, own, strict=True)
+        ]
         bags = {
             **self._bags(described),
             "name": [word for name in entity.names for word in name],
-            "initials": [self.collection.language.initials(n) if n[1:] else n[0] for n in entity.names],
+            "initials": [
+                self.collection.language.initials(n) if n[1:] else n[0] for n in entity.names
+            ],
             "governor": [word for word in governors if word],
             "role": [f"{word} {t.role}" for word, t in zip(governors, own, strict=True) if word],
             "chain": [str(chain)],
@@ -112,7 +128,11 @@ class Story:
         return Item(first, entity.document, sentence, facts, bags, self._vectors(described), flags)
 
     def _event(self, number: int) -> Item:
-        mention, trigger, found = self.collection.mentions[number], self.traits[number], self.arguments(number)
+        mention, trigger, found = (
+            self.collection.mentions[number],
+            self.traits[number],
+            self.arguments(number),
+        )
         roles = {
             "agent": found.agents,
             "patient": found.patients,
@@ -134,7 +154,10 @@ class Story:
         bags = {
             **self._bags([number]),
             **{role: [str(chain) for chain in own] for role, own in chains.items()},
-            **{f"{role} words": [self._word_at(n, self.traits[n].head) for n in own] for role, own in roles.items()},
+            **{
+                f"{role} words": [self._word_at(n, self.traits[n].head) for n in own]
+                for role, own in roles.items()
+            },
             "governor": [word for word in [self._word_at(number, trigger.governor)] if word],
             "time": [str(found.when)] if found.when else [],
             "type": [trigger.type],
@@ -156,11 +179,16 @@ class Story:
         language, bags = self.collection.language, {}
         for number in mentions:
             mention, traits = self.collection.mentions[number], self.traits[number]
-            sentence, lemmas = self.collection.sentences[mention.sentence], self._lemmas(mention.sentence)
+            sentence, lemmas = (
+                self.collection.sentences[mention.sentence],
+                self._lemmas(mention.sentence),
+            )
             words, head = sentence.words[mention.words], self._word_at(number, traits.head)
             before = [lemma for lemma in lemmas[: mention.words.start] if lemma][::-1]
             after = [lemma for lemma in lemmas[mention.words.stop :] if lemma]
-            spelling = f" {self.collection.documents[mention.document].text[slice(*traits.core)].lower()} "
+            spelling = (
+                f" {self.collection.documents[mention.document].text[slice(*traits.core)].lower()} "
+            )
             neighbours = self.collection.sentence_mentions[mention.sentence]
             own = {
                 "head": [head],
@@ -178,7 +206,8 @@ class Story:
                 "company": [
                     str(self.chains[other])
                     for other in neighbours
-                    if self.collection.mentions[other].kind == "entity" and self.chains[other] != self.chains[number]
+                    if self.collection.mentions[other].kind == "entity"
+                    and self.chains[other] != self.chains[number]
                 ],
             }
             for name, terms in own.items():
@@ -236,4 +265,8 @@ class Story:
     def _document_places(self, document: int) -> frozenset[int]:
         sentences = self.collection.document_sentences[document]
         numbers = (n for sentence in sentences for n in self.collection.sentence_mentions[sentence])
-        return frozenset(-1 - self._named[n] for n in numbers if self._named[n] >= 0 and self.traits[n].type == "place")
+        return frozenset(
+            -1 - self._named[n]
+            for n in numbers
+            if self._named[n] >= 0 and self.traits[n].type == "place"
+        )

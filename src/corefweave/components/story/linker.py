@@ -22,16 +22,25 @@ def load_scorers(path: Path) -> dict[Kind, StoryScorer]:
 
 
 def link_block(
-    story: Story, mentions: Sequence[int], scorers: Mapping[Kind, StoryScorer], thresholds: Thresholds
+    story: Story,
+    mentions: Sequence[int],
+    scorers: Mapping[Kind, StoryScorer],
+    thresholds: Thresholds,
 ) -> list[NameLink]:
     items = story.entities(mentions)
-    links = link_items(story, items, scorers["entity"](story.collection, items), thresholds["entity"])
+    links = link_items(
+        story, items, scorers["entity"](story.collection, items), thresholds["entity"]
+    )
     merge_chains(story, mentions, links)
     items = story.events(mentions)
-    return links + link_items(story, items, scorers["event"](story.collection, items), thresholds["event"])
+    return links + link_items(
+        story, items, scorers["event"](story.collection, items), thresholds["event"]
+    )
 
 
-def link_items(story: Story, items: Sequence[Item], scores: Scores, threshold: float) -> list[NameLink]:
+def link_items(
+    story: Story, items: Sequence[Item], scores: Scores, threshold: float
+) -> list[NameLink]:
     """Two entities of one document, which the ranker kept apart, meet only through another."""
     if not len(scores.ends):
         return []
@@ -40,8 +49,15 @@ def link_items(story: Story, items: Sequence[Item], scores: Scores, threshold: f
     may_link = ((documents[:, 0] != documents[:, 1]) | is_event).tolist()
     starts = story.chains[[item.mention for item in items]].tolist()
     return [
-        NameLink(items[first].mention, items[second].mention, score, _reason(items[first], items[second], is_event))
-        for first, second, score in cluster([item.facts for item in items], starts, scores, may_link, threshold)
+        NameLink(
+            items[first].mention,
+            items[second].mention,
+            score,
+            _reason(items[first], items[second], is_event),
+        )
+        for first, second, score in cluster(
+            [item.facts for item in items], starts, scores, may_link, threshold
+        )
     ]
 
 

@@ -22,7 +22,9 @@ class Scores(NamedTuple):
 
 
 def part(weights: Weights, prefix: str) -> dict[str, np.ndarray]:
-    return {k.removeprefix(f"{prefix}."): v for k, v in weights.items() if k.startswith(f"{prefix}.")}
+    return {
+        k.removeprefix(f"{prefix}."): v for k, v in weights.items() if k.startswith(f"{prefix}.")
+    }
 
 
 class StoryScorer:
@@ -69,7 +71,10 @@ def _logits(weights: Weights, features: Features, rows: np.ndarray) -> np.ndarra
     for start in range(0, len(rows), PAIRS_PER_PASS):
         some = rows[start : start + PAIRS_PER_PASS]
         one, other = items[features.ends[some].T]
-        hidden = layer("pair", np.hstack([scaled("pair_scale", features.pairs[some]), one + other, one * other]))
+        hidden = layer(
+            "pair",
+            np.hstack([scaled("pair_scale", features.pairs[some]), one + other, one * other]),
+        )
         hidden = layer("middle", hidden.clip(min=0)).clip(min=0)
         logits[start : start + PAIRS_PER_PASS] = layer("output", hidden)[:, 0]
     return logits

@@ -57,7 +57,10 @@ def train_story_scorer(
     """The weights of a `StoryScorer`. The second round learns from first scores out of fold."""
     lessons = [lesson for lesson in lessons if len(lesson.items) > 1]
     scales = _scales([item for lesson in lessons for item in lesson.items[::5]])
-    features = [first_features(own.collection, own.items, scales) for own in progress(lessons, "Pair features")]
+    features = [
+        first_features(own.collection, own.items, scales)
+        for own in progress(lessons, "Pair features")
+    ]
     first = _train_round(lessons, features, settings, run, f"{name}-first", EASY_SHARE)
     again = []
     for lesson, own in zip(lessons, features, strict=True):
@@ -100,9 +103,13 @@ def _train_round(
         weights *= np.where(is_easy, (rng.random(len(ends)) < easy_share) / easy_share, 1)
         kept = weights > 0
         folds = np.full(kept.sum(), lesson.fold % settings.folds)
-        parts.append((ends[kept] + start, pairs[kept], items, vectors, linked[kept], weights[kept], folds))
+        parts.append(
+            (ends[kept] + start, pairs[kept], items, vectors, linked[kept], weights[kept], folds)
+        )
         start += len(items)
-    tables = [torch.from_numpy(np.concatenate(own)).to(device()) for own in zip(*parts, strict=True)]
+    tables = [
+        torch.from_numpy(np.concatenate(own)).to(device()) for own in zip(*parts, strict=True)
+    ]
     return [
         _train_network(tables, features[0], fold, settings, run, f"{name}-{fold + 1}")
         for fold in range(settings.folds)
@@ -110,7 +117,12 @@ def _train_round(
 
 
 def _train_network(
-    tables: Sequence[Tensor], sample: Features, held_out: int, settings: ScorerSettings, run: Run, name: str
+    tables: Sequence[Tensor],
+    sample: Features,
+    held_out: int,
+    settings: ScorerSettings,
+    run: Run,
+    name: str,
 ) -> Weights:
     ends, pairs, items, vectors, linked, weights, folds = tables
     torch.manual_seed(run.seed + held_out)
@@ -122,7 +134,16 @@ def _train_network(
     def loss(batch: np.ndarray) -> Tensor:
         own = rows[batch]
         logits = network(pairs[own], items[ends[own]], vectors[ends[own]])
-        return nn.functional.binary_cross_entropy_with_logits(logits, linked[own].float(), weights[own])
+        return nn.functional.binary_cross_entropy_with_logits(
+            logits, linked[own].float(), weights[own]
+        )
 
-    fit(network, lambda rng: shuffled_batches(len(rows), settings.batch_size, rng), loss, settings, run, name=name)
+    fit(
+        network,
+        lambda rng: shuffled_batches(len(rows), settings.batch_size, rng),
+        loss,
+        settings,
+        run,
+        name=name,
+    )
     return {key: tensor.cpu().numpy() for key, tensor in network.state_dict().items()}

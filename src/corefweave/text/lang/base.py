@@ -1,12 +1,14 @@
 """What differs from language to language. The defaults serve any that has no rules of its own."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from types import MappingProxyType
 from typing import NamedTuple
 
 from corefweave.documents import Span
 from corefweave.text.names import Alike, Name, Words, abbreviates, are_spelt_alike, fold, is_within
 from corefweave.text.sentences import sentence_starts
+from corefweave.text.times import When
 from corefweave.text.words import find_words
 
 
@@ -99,6 +101,15 @@ class Language:
     def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
         """From the words of a name, and those before it in its phrase."""
         return Name(tuple(fold(self.lemma(word)) for word in core if word[0].isalnum()))
+
+    def continues_date(self, word: str) -> bool:
+        return word[0].isdigit()
+
+    def read_time(
+        self, before: str, words: Sequence[str], today: date | None, is_ahead: bool
+    ) -> When | None:
+        """From a time's phrase and the word before it. `is_ahead`: the event is yet to happen."""
+        return None
 
     def surname(self, name: Words) -> str:
         return name[-1]

@@ -1,13 +1,15 @@
 """English, with lemmas and function words from spaCy's look-up tables."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import cache, lru_cache
 from types import MappingProxyType
 from typing import Any
 
-from corefweave.text.lang import en_names
+from corefweave.text.lang import en_names, en_times
 from corefweave.text.lang.base import Language, Pronoun
 from corefweave.text.names import Alike, Name, Words
+from corefweave.text.times import When
 
 _PRONOUNS = {
     "i me my mine myself": Pronoun(1, False),
@@ -64,6 +66,14 @@ class English(Language):
 
     def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
         return en_names.read_person(before, core) if is_person else en_names.read_other(core)
+
+    def continues_date(self, word: str) -> bool:
+        return word[0].isdigit() or word in (",", ".") or word.lower() in en_times.MONTHS
+
+    def read_time(
+        self, before: str, words: Sequence[str], today: date | None, is_ahead: bool
+    ) -> When | None:
+        return en_times.read_time(before, words, today, is_ahead)
 
     def surname(self, name: Words) -> str:
         return next((word for word in name[:0:-1] if word not in en_names.GENERATIONS), name[0])

@@ -19,6 +19,7 @@ from corefweave.components.within.head_ranker.network import HeadRanker
 from corefweave.components.within.head_ranker.reading import Reading, read
 from corefweave.config import EFFORTS, Effort, HeadRankerSettings
 from corefweave.documents import Document, Mention
+from corefweave.errors import CorefweaveError
 from corefweave.nn.parallel import in_parallel
 from corefweave.nn.weights import load_weights
 from corefweave.storage.files import bytes_digest, digest, replacing
@@ -33,7 +34,8 @@ class _Resolved(NamedTuple):
     sentence_vectors: bytes = b""
 
 
-class DocumentResolver(Component):
+class EntityRanker(Component):
+    with_events = False
     unit = "document"
     adds = ("mentions", "links", "includes", "sentence_vectors", *Traits._fields)
     efforts = EFFORTS
@@ -47,13 +49,22 @@ class DocumentResolver(Component):
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         collection, raw = state.collection, state.document_attributes["raw"]
+        for mention in (
+            m for m in collection.mentions if m.kind == "event" and not self.with_events
+        ):
+            raise CorefweaveError(
+                f"Document {collection.documents[mention.document].id!r} has event mentions, and "
+                "--scope document links entities only."
+            )
 
         def resolve(number: int) -> _Resolved:
             text = DocumentWords(collection, number)
             if not text.words or not (raw[number] or text.given):
                 return _Resolved()
             reading = self._reading(text, runtime.memo)
-            return _resolve(text, reading, raw[number], runtime.threshold or THRESHOLD)
+            return _resolve(
+                text, reading, raw[number], self.with_events, runtime.threshold or THRESHOLD
+            )
 
         numbers = range(len(collection.documents))
         results = list(in_parallel(resolve, numbers, "Reading documents"))
@@ -83,12 +94,20 @@ class DocumentResolver(Component):
         return reading
 
 
+class EntityAndEventRanker(EntityRanker):
+    """It also finds the triggers of events, in the same pass, for a later component to link."""
+
+    with_events = True
+
+
 def _checksum(tensors: dict[str, np.ndarray]) -> bytes:
     return bytes_digest(b"".join(tensors[name].tobytes() for name in sorted(tensors))).encode()
 
 
-def _resolve(text: DocumentWords, reading: Reading, is_raw: bool, threshold: float) -> _Resolved:
-    found = find_mentions(text, reading, is_raw)
+def _resolve(
+    text: DocumentWords, reading: Reading, is_raw: bool, with_events: bool, threshold: float
+) -> _Resolved:
+    found = find_mentions(text, reading, is_raw, with_events)
     entities = [own for own in found if own.kind == "entity"]
     chains = DocumentChains(entities, reading, text.language, threshold)
     includes = list(chains.includes())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from corefweave.components.entities import Traits
 from corefweave.components.within.head_ranker.labels import POINTERS, TAGS
-from corefweave.components.within.head_ranker.reading import Reading
+from corefweave.components.within.head_ranker.reading import ENTITY, LEAST_HEAD_LOGIT, Reading
 from corefweave.documents import KINDS, Kind, Span
 from corefweave.text.collection import Collection
 from corefweave.text.names import Name
@@ -70,7 +70,9 @@ class _Head(NamedTuple):
     says: dict[str, Any]  # its tags, and the words that it points to
 
 
-def find_mentions(text: DocumentWords, reading: Reading, is_raw: bool) -> list[Found]:
+def find_mentions(
+    text: DocumentWords, reading: Reading, is_raw: bool, with_events: bool
+) -> list[Found]:
     """In the order of their heads. A document that is not raw keeps its own mentions, and the
     entities that are found besides are hidden: they only help to link those."""
     heads = [
@@ -78,7 +80,8 @@ def find_mentions(text: DocumentWords, reading: Reading, is_raw: bool) -> list[F
             row,
             word,
             {tag: classes[n] for (tag, classes), n in zip(TAGS.items(), tags, strict=True)}
-            | dict(zip(POINTERS, pointers, strict=True)),
+            | dict(zip(POINTERS, pointers, strict=True))
+            | {"is_nominal": reading.logits[row, ENTITY] > LEAST_HEAD_LOGIT},
         )
         for row, (word, tags, pointers) in enumerate(
             zip(
@@ -108,7 +111,7 @@ def find_mentions(text: DocumentWords, reading: Reading, is_raw: bool) -> list[F
         )
         for head, first, core in entities
     }
-    for head, core in _triggers(text, likely("event")) if is_raw else ():
+    for head, core in _triggers(text, likely("event")) if is_raw and with_events else ():
         found[text.span(*core), "event"] = describe(head, "event", text.span(*core), core, False)
     chosen = list(_given_heads(text, heads, entities))
     replaced = {head.row for given, head, _ in chosen if given.kind == "entity"}
@@ -173,7 +176,7 @@ def _triggers(
     text: DocumentWords, heads: Sequence[_Head]
 ) -> Iterator[tuple[_Head, tuple[int, int]]]:
     """Of two that overlap, the likelier stays."""
-    taken: set[int] = set()
+    taken = {word for given in text.given if given.kind == "event" for word in given.words}
     for head in heads:
         words = range(head.says["trigger_start"], head.says["trigger_end"] + 1)
         if taken.isdisjoint(words) and not text.language.is_pronoun(text.words[head.word]):
@@ -223,7 +226,7 @@ def _traits(
     if pronoun and form == "name" and words[0].isupper() and len(words[0]) > 1:
         pronoun = None  # "US", "IT"
     if kind == "event":
-        form, pronoun = "trigger", None
+        form, pronoun = "noun" if says["is_nominal"] else "verb", None
     elif pronoun:
         form, plural = "pronoun", plural if pronoun.plural is None else pronoun.plural
     elif form == "name":

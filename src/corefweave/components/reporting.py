@@ -1,0 +1,86 @@
+"""The last step after the head ranker: dropping the hidden mentions, and typing those that stay."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from corefweave.components.base import Component, ModelFiles, Runtime
+from corefweave.components.entities import Traits, commonest_type, traits_of
+from corefweave.components.links import reasoned_links
+from corefweave.components.state import State
+from corefweave.config import Effort
+from corefweave.documents import Mention
+
+
+class Reporter(Component):
+    unit = "collection"
+    needs = ("mentions", "links", *Traits._fields)
+    adds = ("chain_type",)
+
+    def __init__(self, files: ModelFiles, effort: Effort) -> None:
+        """It has no weights."""
+
+    def __call__(self, state: State, runtime: Runtime) -> State:
+        traits, chains = traits_of(state), state.chains().tolist()
+        members = defaultdict(list)
+        for chain, own in zip(chains, traits, strict=True):
+            members[chain].append(own)
+        # The ranker tells an event's noun from other things, and the public types do not.
+        types = {
+            chain: commonest_type(own).replace("event", "thing") for chain, own in members.items()
+        }
+        hidden = [own.hidden for own in traits]
+        shown = {
+            key: types[chain]
+            for key, chain, is_hidden in zip(
+                state.collection.mention_keys(), chains, hidden, strict=True
+            )
+            if not is_hidden
+        }
+
+        def typed(name: str, mentions: Sequence[Mention]) -> Iterator[Mention]:
+            for mention in mentions:
+                if found := shown.get((name, mention.start, mention.end, mention.kind)):
+                    given = "type" in (mention.model_extra or {})
+                    yield mention if given else mention.model_copy(update={"type": found})
+
+        stand_in = {chains[n]: n for n in reversed(range(len(chains))) if not hidden[n]}
+        includes = [tuple(stand_in.get(chains[n], n) for n in pair) for pair in state.includes]
+        state = replace(state, links=reasoned_links(_past_hidden(state, hidden)), includes=includes)
+        state = state.add(
+            mentions={
+                "chain_type": [types[chain] for chain in chains],
+                "vector": [b""] * len(chains),
+            }
+        )
+        return state.with_documents(
+            d.model_copy(update={"mentions": tuple(typed(d.id, d.mentions or ()))})
+            for d in state.collection.documents
+        )
+
+
+def _past_hidden(state: State, hidden: Sequence[bool]) -> Iterator[tuple[int, int, float, str]]:
+    """The same chains among the other mentions. A path through hidden ones is its weakest link."""
+    neighbours = defaultdict(list)
+    for first, second, score, reason in state.links[
+        ["first", "second", "score", "source"]
+    ].itertuples(False, None):
+        neighbours[first].append((second, score, reason))
+        neighbours[second].append((first, score, reason))
+    seen: set[int] = set()
+    for root in (n for n in sorted(neighbours) if not hidden[n] and n not in seen):
+        seen.add(root)
+        waiting = [
+            (root, root, (2.0, ""))
+        ]  # a mention, the last shown one on its path, the weakest since
+        while waiting:
+            mention, origin, weakest = waiting.pop()
+            for other, *link in neighbours[mention]:
+                if other not in seen:
+                    seen.add(other)
+                    path = min(weakest, (link[0], link[1]))
+                    if not hidden[other]:
+                        yield min(origin, other), max(origin, other), *path
+                    waiting.append(
+                        (other, origin, path) if hidden[other] else (other, other, (2.0, ""))
+                    )

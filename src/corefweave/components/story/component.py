@@ -1,0 +1,139 @@
+"""Linking within each block of a story, and then across the blocks of a large one."""
+
+from collections import Counter, defaultdict
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from corefweave.components.agglomeration import neighbourhoods
+from corefweave.components.base import Component, ModelFiles, Runtime
+from corefweave.components.entities import Traits
+from corefweave.components.links import reasoned_links
+from corefweave.components.names.people import NameLink
+from corefweave.components.state import State
+from corefweave.components.story.items import Item, Story
+from corefweave.components.story.linker import link_block, link_items, load_scorers, merge_chains
+from corefweave.components.story.scorer import Scores
+from corefweave.components.subtopics.grouping import make_blocks
+from corefweave.config import EFFORTS, Effort, SubtopicSettings
+from corefweave.documents import Kind
+from corefweave.nn.parallel import in_parallel
+
+NEIGHBOURHOOD = 800  # chains of different blocks that are compared with each other at once
+ROUNDS = 3
+
+
+class StoryLinker(Component):
+    unit = "group"
+    needs = ("mentions", "links", "group", "named", "sentence_vectors", *Traits._fields)
+    adds = ("links", "block")
+    efforts = EFFORTS
+
+    def __init__(self, files: ModelFiles, effort: Effort) -> None:
+        self._settings = files.read("settings.stories", SubtopicSettings)
+        self._thresholds = files.read(f"story_thresholds.{effort}", dict[Kind, float])
+        self._scorers = load_scorers(files.folder / f"story-{effort}.safetensors")
+
+    def __call__(self, state: State, runtime: Runtime) -> State:
+        story, thresholds = Story(state), self._chosen(runtime)
+        groups = state.document_attributes["group"]
+        blocks = make_blocks(state.collection, groups, self._settings.block_mentions)
+        block_of = np.zeros(len(story.traits), int)
+        for block in blocks:
+            block_of[block.mentions] = block.number
+        linked = in_parallel(
+            lambda block: link_block(story, block.mentions, self._scorers, thresholds),
+            blocks,
+            "Linking stories",
+        )
+        links = reasoned_links(link for own in linked for link in own)
+        return state.add(links, mentions={"block": block_of.tolist()})
+
+    def _chosen(self, runtime: Runtime) -> dict[Kind, float]:
+        return {kind: runtime.threshold or own for kind, own in self._thresholds.items()}
+
+
+class StoryJoiner(StoryLinker):
+    """Each chain that several documents of a block have is stood for by its most central item."""
+
+    unit = "collection"
+    needs = (*StoryLinker.needs, "subtopic", "block")
+    adds = ("links",)
+
+    def __call__(self, state: State, runtime: Runtime) -> State:
+        subtopics, groups = (state.document_attributes[key] for key in ("subtopic", "group"))
+        # Shards number their blocks apart, but share no group.
+        stories: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        for number, (mention, block) in enumerate(
+            zip(state.collection.mentions, state.mention_attributes["block"], strict=True)
+        ):
+            stories[subtopics[mention.document]][groups[mention.document], block].append(number)
+        large = [list(blocks.values()) for blocks in stories.values() if len(blocks) > 1]
+        if not large:
+            return state
+        story, thresholds = Story(state), self._chosen(runtime)
+        degrees = Counter([*state.links["first"], *state.links["second"]])
+
+        def join(blocks: list[list[int]]) -> list[NameLink]:
+            links, everyone = [], [mention for block in blocks for mention in block]
+            for kind in ("entity", "event"):
+                items = [_exemplars(story, block, kind, degrees) for block in blocks]
+                block_of = {item.mention: n for n, own in enumerate(items) for item in own}
+                waiting = [item for own in items for item in own]
+                for seed in range(ROUNDS if waiting else 0):
+                    found, count = self._meet(
+                        story, waiting, block_of, kind, thresholds[kind], seed
+                    )
+                    merge_chains(story, everyone, found)
+                    links, waiting = links + found, _one_for_each_chain(story, waiting)
+                    if count == 1:
+                        break
+            return links
+
+        joined = in_parallel(join, large, "Joining blocks")
+        return state.add(reasoned_links(link for own in joined for link in own))
+
+    def _meet(
+        self,
+        story: Story,
+        items: list[Item],
+        block_of: dict[int, int],
+        kind: Kind,
+        threshold: float,
+        seed: int,
+    ) -> tuple[list[NameLink], int]:
+        """The links, and the number of neighbourhoods that were needed."""
+        rows = np.array([item.vectors["word"] for item in items])
+        groups, links = neighbourhoods(rows - rows.mean(0), NEIGHBOURHOOD, seed), []
+        for group in groups:
+            near = [items[row] for row in group]
+            ends, scores = self._scorers[kind](story.collection, near, rounds=1)
+            # Two chains of one block were kept apart there, by a scorer that saw more.
+            blocks = np.array([block_of[item.mention] for item in near])[ends]
+            apart = blocks[:, 0] != blocks[:, 1]
+            links += link_items(story, near, Scores(ends[apart], scores[apart]), threshold)
+        return links, len(groups)
+
+
+def _exemplars(story: Story, block: list[int], kind: Kind, degrees: Counter[int]) -> list[Item]:
+    documents = defaultdict(set)
+    for number in block:
+        documents[story.chains[number]].add(story.collection.mentions[number].document)
+    alone = len(set().union(*documents.values())) == 1
+    shared = [number for number in block if alone or len(documents[story.chains[number]]) > 1]
+    items = story.entities(shared) if kind == "entity" else story.events(shared)
+    return _one_for_each_chain(story, sorted(items, key=lambda item: -degrees[item.mention]))
+
+
+def _one_for_each_chain(story: Story, items: list[Item]) -> list[Item]:
+    """The first of each, with the facts of all."""
+    members = defaultdict(list)
+    for item in items:
+        members[story.chains[item.mention]].append(item)
+    kept = [
+        own[0]._replace(facts=reduce(or_, (item.facts for item in own))) for own in members.values()
+    ]
+    return sorted(kept, key=lambda item: item.mention)

@@ -1,0 +1,68 @@
+"""Blocks of labelled items for the story linker, in the sizes and mixtures that users' piles have."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+
+import numpy as np
+
+from corefweave.components.story.items import Item, Story
+from corefweave.components.story.training import Lesson
+from corefweave.components.subtopics.grouping import make_blocks, number_in_order
+from corefweave.documents import Kind
+
+LEAST_DAYS_APART = 21  # for two unlabelled articles to be taken to share no nameless thing
+
+
+def training_blocks(
+    story: Story, subtopics: Sequence[int], most: int, seed: int
+) -> Iterator[tuple[list[int], int]]:
+    """The mentions of each, and its fold: every story, then the same in handfuls of articles."""
+    rng, documents = np.random.default_rng(seed), story.collection.documents
+    # Two stories of one topic read alike, so they share a fold, and are mixed in the handfuls.
+    topics = number_in_order(
+        [getattr(d, "topic", own) for d, own in zip(documents, subtopics, strict=True)]
+    )
+    handfuls: list[Hashable] = [None] * len(documents)
+    for topic in set(topics):
+        members = rng.permutation(np.flatnonzero(np.array(topics) == topic))
+        cuts = np.cumsum(rng.integers(1, 7, len(members)))
+        for number, own in enumerate(np.split(members, cuts[cuts < len(members)])):
+            for document in own:
+                handfuls[document] = topic, number
+    for groups in (subtopics, number_in_order(handfuls)):
+        for block in make_blocks(story.collection, groups, most):
+            yield block.mentions, topics[story.collection.mentions[block.mentions[0]].document]
+
+
+def make_lesson(
+    story: Story,
+    gold: Sequence[str | None],
+    mentions: Sequence[int],
+    items: Sequence[Item],
+    kind: Kind,
+    fold: int,
+) -> Lesson:
+    """An entity has the gold chain of its mentions, if they agree."""
+    found = defaultdict(set)
+    for number in mentions:
+        if gold[number] is not None:
+            found[story.collection.mentions[number].document, story.chains[number]].add(
+                gold[number]
+            )
+    labels = [found[item.document, story.chains[item.mention]] for item in items]
+    numbers = np.array(number_in_order([min(own) if len(own) == 1 else None for own in labels]))
+    known = np.array([len(own) == 1 for own in labels])
+    linked = np.where(known[:, None] & known, numbers[:, None] == numbers, -1).astype(np.int8)
+
+    days = np.array(
+        [day.toordinal() if (day := story.dates[item.document]) else np.nan for item in items]
+    )
+    unlabelled = np.array(
+        [getattr(story.collection.documents[item.document], "unlabelled", False) for item in items]
+    )
+    far = (abs(days[:, None] - days) >= LEAST_DAYS_APART) & unlabelled[:, None] & unlabelled
+    if kind == "entity":  # two with names are the names' business
+        named = np.array([bool(item.facts.named) for item in items])
+        far &= ~(named[:, None] & named)
+    linked[far] = 0
+    return Lesson(story.collection, items, linked, fold)
