@@ -207,7 +207,9 @@ class RankerSettings(NetworkSettings):
 
 class HeadRankerSettings(NetworkSettings):
     encoder: str
+    trained_layers: PositiveInt
     adapter_rank: NonNegativeInt
+    repeats: dict[str, NonNegativeFloat]
 
 
 class AblationSettings(Settings):

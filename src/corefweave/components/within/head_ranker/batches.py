@@ -18,6 +18,7 @@ from corefweave.components.within.head_ranker.windows import (
     cut_windows,
     stack_windows,
 )
+from corefweave.config import HeadRankerSettings
 from corefweave.nn.devices import device, length_batches
 from corefweave.text.lang import Language
 
@@ -48,20 +49,26 @@ class Batches(Dataset):
         tokenizers: Sequence[Tokenizer],
         renamer: Renamer,
         language: Language,
-        words: int,
+        settings: HeadRankerSettings,
         *,
         only_labelled: bool,
     ) -> None:
         self._examples, self._tokenizers, self._renamer = examples, tokenizers, renamer
-        self._language, self._words, self._only_labelled = language, words, only_labelled
+        self._language, self._settings, self._only_labelled = language, settings, only_labelled
         self._dealt: list[tuple[list[Example], int]] = []
         self._loader: Iterator[Batch] | None = None
 
     def deal(self, rng: np.random.Generator) -> range:
-        texts = [text for example in self._examples for text in excerpts(example, rng)]
-        texts = [text for text in texts if text.is_labelled() or not self._only_labelled]
+        repeats = self._settings.repeats
+        texts = [
+            text.until_last_label() if self._only_labelled else text
+            for example in self._examples
+            for _ in range(int(repeats.get(example.corpus, 1) + rng.random()))
+            for text in excerpts(example, rng)
+        ]
+        texts = [text for text in texts if text.sentences]
         lengths = [int(len(text.labels) * rng.uniform(1, 1.15)) + 1 for text in texts]
-        batches, first = length_batches(lengths, self._words), len(self._dealt)
+        batches, first = length_batches(lengths, self._settings.batch_size), len(self._dealt)
         for index in rng.permutation(len(batches)):
             self._dealt.append(([texts[own] for own in batches[index]], rng.integers(2**31)))
         return range(first, len(self._dealt))

@@ -1,7 +1,7 @@
 """A corpus's mentions as labels on words, with all that the corpus leaves open marked unknown."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -24,25 +24,29 @@ LONGEST_UNCUT = 150
 class Example(NamedTuple):
     sentences: Sentences
     labels: np.ndarray  # [words, columns]
+    corpus: str
     convention: int
 
-    def is_labelled(self) -> bool:
-        return bool((self.labels != UNKNOWN).any())
+    def until_last_label(self) -> "Example":
+        """Without the sentences after it, unless the text is short. With no label, it is empty."""
+        known = np.flatnonzero((self.labels != UNKNOWN).any(1))
+        if len(known) and len(self.labels) <= LONGEST_UNCUT:
+            return self
+        starts = list(accumulate(map(len, self.sentences), initial=0))
+        count = bisect_right(starts, known.max(initial=-1))
+        return self._replace(sentences=self.sentences[:count], labels=self.labels[: starts[count]])
 
 
-def make_examples(
-    collection: Collection, repeats: Mapping[str, int], conventions: Sequence[str]
-) -> list[Example]:
-    """By each document's key `corpus`: how often an epoch has it, and which offset it gets."""
-    examples = []
-    for number, document in enumerate(collection.documents):
-        corpus = getattr(document, "corpus", "")
-        convention = conventions.index(corpus) + 1 if corpus in conventions else 0
-        examples += [make_example(collection, number, convention)] * repeats.get(corpus, 1)
-    return examples
+def make_examples(collection: Collection, conventions: Sequence[str]) -> list[Example]:
+    """A document names its `corpus`. Those in `conventions` get offsets of their own."""
+    corpora = [getattr(document, "corpus", "") for document in collection.documents]
+    return [
+        Example(*_labelled(collection, number), corpus, conventions.index(corpus) + 1 if corpus in conventions else 0)
+        for number, corpus in enumerate(corpora)
+    ]
 
 
-def make_example(collection: Collection, number: int, convention: int) -> Example:
+def _labelled(collection: Collection, number: int) -> tuple[Sentences, np.ndarray]:
     """A mention may give any key of TAGS, and its `head` and any key of POINTERS as offsets.
 
     A word is known not to be a head only inside the document's `annotated` spans, and only for
@@ -87,7 +91,7 @@ def make_example(collection: Collection, number: int, convention: int) -> Exampl
                 step = word_at(keys[pointer]) - head
                 if abs(step) <= POINTER_REACH and sentence_of[head + step] == sentence_of[head]:
                     labels[head, column] = step + POINTER_REACH
-    return Example([sentence.words for sentence in sentences], labels, convention)
+    return [sentence.words for sentence in sentences], labels
 
 
 def excerpts(example: Example, rng: np.random.Generator) -> Iterator[Example]:

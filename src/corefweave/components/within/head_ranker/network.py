@@ -17,7 +17,7 @@ from corefweave.components.within.head_ranker.windows import MARKS, WindowBatch
 from corefweave.config import HeadRankerSettings
 from corefweave.documents import KINDS
 from corefweave.encoders.torch_backend import Encoder
-from corefweave.nn.devices import encoder_precision
+from corefweave.nn.devices import device, encoder_precision
 from corefweave.nn.layers import feed_forward, span_means
 
 POINTER_WIDTH = 32
@@ -105,9 +105,12 @@ class HeadRanker(nn.Module):
     def __init__(self, settings: HeadRankerSettings) -> None:
         super().__init__()
         self.encoder = Encoder(settings.encoder)
-        self.encoder.unfreeze_top(self.encoder.depth, settings.adapter_rank)
+        self.encoder.unfreeze_top(settings.trained_layers, settings.adapter_rank)
         # Frozen, rare words keep their meaning, and the weights that are stored are half the size.
         self.encoder.model.get_input_embeddings().requires_grad_(False)
+        for module in self.encoder.modules():
+            if isinstance(module, nn.Dropout) and device().type == "cpu":
+                module.p = 0.0  # slow there, where no training is long enough to need it
         width = self.encoder.width
         self.marks = nn.Embedding(MARKS, width, padding_idx=0)
         nn.init.zeros_(self.marks.weight)

@@ -17,7 +17,6 @@ class Renamer:
     """It draws on the names of the examples, and keeps the gender that their pronouns show."""
 
     def __init__(self, examples: Sequence[Example], language: Language) -> None:
-        examples = list({id(example): example for example in examples}.values())  # some repeat
         self._counts = Counter(
             word for example in examples for word in {w for s in example.sentences for w in s}
         )

@@ -63,7 +63,7 @@ def train_head_ranker(
         [reader.encoder for reader in readers],
         Renamer(examples, language),
         language,
-        settings.batch_size,
+        settings,
         only_labelled=teacher is None,
     )
     scale = HEADS_PER_WORD * settings.batch_size
