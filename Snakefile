@@ -7,18 +7,9 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/stage.smk"
-include: "workflow/rules/data.smk"
-include: "workflow/rules/coherence.smk"
-include: "workflow/rules/discourse.smk"
-include: "workflow/rules/resolution.smk"
-include: "workflow/rules/documents.smk"
-include: "workflow/rules/results.smk"
-include: "workflow/rules/resolve.smk"
+include: "workflow/rules/stages.smk"
+include: "workflow/rules/targets.smk"
 include: "workflow/rules/experiments.smk"
-
-
-pipeline.describe_rules()
 
 
 onstart:

@@ -36,7 +36,7 @@ def swap_two_words(encoder):
     path = encoder / "tokenizer.json"
     content = json.loads(path.read_text())
     vocabulary = content["model"]["vocab"]
-    vocabulary["dam"], vocabulary["rain"] = vocabulary["rain"], vocabulary["dam"]
+    vocabulary["dam"], vocabulary["the"] = vocabulary["the"], vocabulary["dam"]
     path.write_text(json.dumps(content))
 
 

@@ -52,12 +52,9 @@ class Model:
         _warn_of_other_languages(documents, self._pipeline.description.language)
         if self._pipeline.effort == "accurate":
             _announce_duration(documents)
-        return Resolution(
-            self._pipeline.resolve(documents, cache, threshold),
-            [document.id for document in documents],
-            self._pipeline.scope,
-            None if previous is None else Path(previous),
-        )
+        state = self._pipeline.resolve(documents, cache, threshold)
+        ids, earlier = [d.id for d in documents], None if previous is None else Path(previous)
+        return Resolution(state, ids, self._pipeline.scope, earlier)
 
 
 def load(
@@ -102,12 +99,8 @@ def _warn_of_other_languages(documents: list[Document], language: str) -> None:
         ]
         if names:
             log.warning(
-                "%d of the documents, such as %r, do not look like --lang %s, so their chains will "
-                "be poor. They may need --lang %s.",
-                len(names),
-                names[0],
-                language,
-                other,
+                f"{len(names)} of the documents, such as {names[0]!r}, do not look like --lang "
+                f"{language}, so their chains will be poor. They may need --lang {other}."
             )
 
 
@@ -120,7 +113,6 @@ def _announce_duration(documents: list[Document]) -> None:
     minutes = words / ACCURATE_WORDS_PER_SECOND / 60
     duration = f"{minutes / 60:.0f} hours" if minutes > 120 else f"{max(minutes, 2):.0f} minutes"
     log.info(
-        "At 'accurate', this may take about %s on two cores. An interrupted run resumes, and "
-        "'fast' is many times quicker.",
-        duration,
+        f"At 'accurate', this may take about {duration} on two cores. An interrupted run resumes, "
+        "and 'fast' is many times quicker."
     )

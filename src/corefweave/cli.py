@@ -89,13 +89,9 @@ def resolve(
     resolution = loaded.resolve(documents, threshold=threshold, previous=output)
     resolution.save(output, singletons=singletons)
     sizes = [len(chain.mentions) for chain in resolution.chains]
-    log.info(
-        "%s, %s, %s of two or more. Open %s.",
-        _counted(len(documents), "document"),
-        _counted(sum(sizes), "mention"),
-        _counted(sum(size > 1 for size in sizes), "chain"),
-        output / "index.html",
-    )
+    found = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
+    read, page = _counted(len(documents), "document"), output / "index.html"
+    log.info("%s, %s, %s of two or more. Open %s.", read, *found, page)
     _finish(reader)
 
 
@@ -162,10 +158,8 @@ def score(
     """Score predicted chains against gold ones: MUC, B³, CEAF-e, CoNLL and LEA."""
     from corefweave.scoring import protocol
 
-    are_json = [
-        FORMATS.get(path.suffix.lower()) in (JSON, JSON_LINES) or path.is_dir()
-        for path in (gold, predicted)
-    ]
+    forms = {path: FORMATS.get(path.suffix.lower()) for path in (gold, predicted)}
+    are_json = [form in (JSON, JSON_LINES) or path.is_dir() for path, form in forms.items()]
     if all(are_json):
         reader = InputReader()
         key, response = reader.read([gold]), reader.read([predicted])
@@ -213,7 +207,7 @@ def stage(name: str, overrides: str | None = None, experiment: str | None = None
     if warm_start.ADDRESS in os.environ:
         raise typer.Exit(warm_start.hand_over(name, given, experiment))
 
-    from corefweave.workflow.command import run_command
+    from corefweave.workflow.runner import run_command
 
     run_command(name, given, experiment)
 

@@ -50,8 +50,8 @@ def make_component(
     from corefweave.api import load
     from corefweave.model.shipped import SCOPES
 
-    own_scope = scope or (None if model else SCOPES.get(nlp.lang))
-    loaded = load(model, effort=effort, lang=None if model else nlp.lang, scope=own_scope)
+    chosen_scope = scope or (None if model else SCOPES.get(nlp.lang))
+    loaded = load(model, effort=effort, lang=None if model else nlp.lang, scope=chosen_scope)
 
     def link(doc: Doc) -> Doc:
         with TemporaryDirectory() as cache:  # a file for every Doc would clog the shared cache
@@ -74,12 +74,5 @@ def _annotate(docs: list[Doc], resolution: "Resolution") -> None:
             doc = docs[int(mention.document)]
             if key not in doc.spans:
                 doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs)
-            doc.spans[key].append(
-                doc.char_span(
-                    mention.start,
-                    mention.end,
-                    chain.kind,
-                    span_id=chain.id,
-                    alignment_mode="expand",
-                )
-            )
+            span = mention.start, mention.end, chain.kind
+            doc.spans[key].append(doc.char_span(*span, span_id=chain.id, alignment_mode="expand"))

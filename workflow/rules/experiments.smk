@@ -1,5 +1,5 @@
-# A stage of one of the grid's experiments, or of another preset that it rests on.
-use rule stage as experiment_stage with:
+rule experiment_stage:
+    """A stage of one of the grid's experiments, or of another preset that it rests on."""
     input:
         lambda wildcards: pipeline.experiment_inputs(**wildcards),
     output:
@@ -9,8 +9,17 @@ use rule stage as experiment_stage with:
     wildcard_constraints:
         experiment=rf"(?!{pipeline.config.preset}/)(experiments/)?[\w.-]+",
         part=rf"({'|'.join(STAGES)})(/\d+-of-\d+)?",
+    conda:
+        ENVIRONMENT
+    threads: pipeline.resource("threads")
+    resources:
+        mem_mb=pipeline.resource("mem_mb"),
+        runtime=pipeline.resource("minutes"),
+        gpu=pipeline.resource("gpu"),
     params:
         command=lambda wildcards: pipeline.command(wildcards.part, wildcards.experiment),
+    shell:
+        RUN_STAGE
 
 
 rule experiments:
@@ -18,7 +27,7 @@ rule experiments:
     input:
         lambda wildcards: pipeline.trial_folders(),
     log:
-        log_of("experiments"),
+        f"{pipeline.logs}/experiments.log",
     localrule: True
     conda:
         ENVIRONMENT

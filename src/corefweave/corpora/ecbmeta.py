@@ -53,11 +53,8 @@ def _rewritten(
                 layout.sentences[sentence][0] + len(texts[sentence].lstrip()) - len(texts[sentence])
             )
             span = record["spans"][0]
-            mentions.append(
-                event.model_copy(
-                    update={"start": start + span["start"], "end": start + span["end"]}
-                )
-            )
+            moved = {"start": start + span["start"], "end": start + span["end"]}
+            mentions.append(event.model_copy(update=moved))
     changes = {
         "text": layout.text,
         "mentions": sorted(mentions, key=lambda mention: (mention.start, mention.end)),

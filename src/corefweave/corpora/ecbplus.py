@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document, Kind, Mention
-from corefweave.formats.lines import read_lines
+from corefweave.formats.records import read_lines
 
 DEV_TOPICS = (2, 5, 12, 18, 21, 23, 34, 35)
 FIRST_TEST_TOPIC = 36
@@ -64,22 +64,11 @@ def _document(name: str, root: ElementTree.Element, validated: set[str]) -> Iden
             # A few chains mix events with entities; the two kinds are counted apart.
             mentions[key] = Mention(start=start, end=end, kind=kind, chain=f"{kind}/{chain}")
 
-    document = Document.model_validate(
-        {
-            "id": name,
-            "text": layout.text,
-            "mentions": sorted(mentions.values(), key=lambda mention: (mention.start, mention.end)),
-            "sentences": list(layout.sentences.values()),
-            "annotated": [span for key, span in layout.sentences.items() if key in validated],
-            "split": "test"
-            if topic >= FIRST_TEST_TOPIC
-            else "dev"
-            if topic in DEV_TOPICS
-            else "train",
-            "topic": str(topic),
-            "subtopic": f"{topic}{subtopic}",
-        }
-    )
+    split = "test" if topic >= FIRST_TEST_TOPIC else "dev" if topic in DEV_TOPICS else "train"
+    ordered = sorted(mentions.values(), key=lambda mention: (mention.start, mention.end))
+    annotated = [span for key, span in layout.sentences.items() if key in validated]
+    stories = {"topic": str(topic), "subtopic": f"{topic}{subtopic}"}
+    document = layout.document(name, split, mentions=ordered, annotated=annotated, **stories)
     return document, mentions
 
 

@@ -42,17 +42,8 @@ def _document(name: str, split: str, dis: str, conllu: str) -> Document:
     ]
     layout = lay_out((sentence, index, row[1]) for index, (sentence, row) in enumerate(rows))
     bounds = list(accumulate((len(unit.split()) for unit in units), initial=0))
-    return Document.model_validate(
-        {
-            "id": name,
-            "text": layout.text,
-            "sentences": list(layout.sentences.values()),
-            "split": split,
-            "genre": name.split("_")[1],
-            "edus": [layout.tokens[first][0] for first in bounds[:-1]],
-            "tree": tree,
-        }
-    )
+    edus = [layout.tokens[first][0] for first in bounds[:-1]]
+    return layout.document(name, split, genre=name.split("_")[1], edus=edus, tree=tree)
 
 
 def _read_tree(dis: str) -> tuple[list[str], list[Node]]:
@@ -66,10 +57,8 @@ def _read_tree(dis: str) -> tuple[list[str], list[Node]]:
     for index, (start, stop, *_) in enumerate(constituents):
         if stop - start > 1:
             middle = constituents[index + 1][1]
-            (left, left_relation), (right, right_relation) = (
-                by_span[start, middle],
-                by_span[middle, stop],
-            )
+            left, left_relation = by_span[start, middle]
+            right, right_relation = by_span[middle, stop]
             relation = right_relation if left_relation == "span" else left_relation
             coarse = relation if relation == "same-unit" else relation.split("-")[0]
             tree.append(Node(start, middle, stop, left + right, coarse))

@@ -8,7 +8,7 @@ from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document, Mention
 from corefweave.formats.conll import read_mentions, split_documents
-from corefweave.formats.lines import read_lines
+from corefweave.formats.records import read_lines
 
 
 def read(conll: Path, incidents: Path, train: Path, dev: Path, test: Path) -> list[Document]:
@@ -31,20 +31,16 @@ def read(conll: Path, incidents: Path, train: Path, dev: Path, test: Path) -> li
         chains = defaultdict(list)
         for (first, last), chain in read_mentions(lines, f"{conll}, {name}").items():
             chains[f"{split_of[incident]}/{chain}"].append(layout.span(range(first, last + 1)))
-        record = {
-            "id": name,
-            "text": layout.text,
-            "mentions": [
-                Mention(start=start, end=end, kind="event", chain=chain)
-                for chain, spans in chains.items()
-                for start, end in spans
-            ],
-            "sentences": list(layout.sentences.values()),
-            "split": split_of[incident],
+        mentions = [
+            Mention(start=start, end=end, kind="event", chain=chain)
+            for chain, spans in chains.items()
+            for start, end in spans
+        ]
+        keys = {
             "date": next(token for _, token, part, _ in rows if part == "DCT"),
             "subtopic": incident,
         }
-        documents.append(Document.model_validate(record))
+        documents.append(layout.document(name, split_of[incident], mentions=mentions, **keys))
     return documents
 
 

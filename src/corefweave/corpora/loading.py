@@ -7,9 +7,8 @@ from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 from corefweave.corpora.corpus import Corpus
-from corefweave.corpora.own import read_labelled
 from corefweave.corpora.registry import CORPORA
-from corefweave.documents import KINDS, Document
+from corefweave.documents import KINDS, SPLITS, Document, check_unique_ids
 from corefweave.errors import CorefweaveError
 from corefweave.formats.jsonl import read_documents
 from corefweave.storage.files import cache_folder, file_digest
@@ -117,3 +116,24 @@ def count(documents: Sequence[Document]) -> dict[str, int]:
         chains = [m.chain for d in documents for m in d.mentions or () if m.kind == kind]
         counts |= {f"{kind} mentions": len(chains), f"{kind} chains": len(set(chains))}
     return counts
+
+
+def read_labelled(path: Path) -> list[Document]:
+    """A user's own documents, checked for what training needs."""
+    documents = read_documents(path)
+    check_unique_ids(documents)
+    for document in documents:
+        if document.split not in SPLITS:
+            raise CorefweaveError(
+                f"{path}: document {document.id!r} needs a 'split' of train, dev or test, not "
+                f"{document.split!r}. Keep all the documents on one story in one split."
+            )
+        if document.mentions is None or any(m.chain is None for m in document.mentions):
+            raise CorefweaveError(
+                f"{path}: document {document.id!r} needs 'mentions', each with a 'chain'. "
+                "A singleton has a chain of its own."
+            )
+    for split in SPLITS:
+        if not any(document.mentions for document in documents if document.split == split):
+            raise CorefweaveError(f"{path} has no document with mentions whose 'split' is {split}.")
+    return documents

@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
 from corefweave.documents import SPLITS, Document
-from corefweave.formats.lines import read_lines
+from corefweave.formats.records import read_lines
 from corefweave.formats.rs3 import read_tree
 
 PARAGRAPH = "<P>"

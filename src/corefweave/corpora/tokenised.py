@@ -2,8 +2,9 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from corefweave.documents import Span
+from corefweave.documents import Document, Span
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class Layout:
         """From the first of the tokens to the last, over any gap between them."""
         spans = [self.tokens[token] for token in tokens if token in self.tokens]
         return min(spans)[0], max(spans)[1]
+
+    def document(self, name: str, split: str, **keys: Any) -> Document:
+        sentences = tuple(self.sentences.values())
+        return Document(id=name, text=self.text, sentences=sentences, split=split, **keys)
 
 
 def lay_out(tokens: Iterable[tuple[Hashable, Hashable, str]]) -> Layout:

@@ -66,14 +66,9 @@ class Parser(nn.Module):
 
         splits = self._split_logits(encoded, states, text, start, stop)
         nuclearity, relation = self._label_logits(encoded, text, start, middle, stop)
-        labels = torch.tensor(
-            [
-                (NUCLEARITIES.index(n.nuclearity), RELATIONS.index(n.relation))
-                for tree in trees
-                for n in tree
-            ],
-            device=device(),
-        )
+        inner = [node for tree in trees for node in tree]
+        numbers = [(NUCLEARITIES.index(n.nuclearity), RELATIONS.index(n.relation)) for n in inner]
+        labels = torch.tensor(numbers, device=device())
         return Decisions(splits, nuclearity, relation), Decisions(middle - start - 1, *labels.T)
 
     @torch.no_grad()
@@ -164,8 +159,5 @@ class Parser(nn.Module):
 
     def _sizes(self, start: Tensor, middle: Tensor, stop: Tensor) -> Tensor:
         buckets = torch.tensor(SIZE_BUCKETS, device=device())
-        left, right = (
-            torch.bucketize(middle - start, buckets),
-            torch.bucketize(stop - middle, buckets),
-        )
+        left, right = (torch.bucketize(size, buckets) for size in (middle - start, stop - middle))
         return self.sizes(left * (len(SIZE_BUCKETS) + 1) + right)

@@ -11,7 +11,7 @@ from corefweave.config import ParserSettings
 from corefweave.discourse.adversary import Adversary, Decisions
 from corefweave.discourse.parser import Parser, Text
 from corefweave.discourse.units import Units
-from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, dealer, fit
 from corefweave.text.rst import Tree
 
 
@@ -25,8 +25,8 @@ def train_parser(
     examples = [(text, tree) for text, tree in zip(texts, trees, strict=True) if tree]
 
     def loss(batch: np.ndarray) -> Tensor:
-        own_texts, own_trees = zip(*(examples[index] for index in batch), strict=True)
-        logits, gold = parser(units, own_texts, own_trees)
+        batch_texts, batch_trees = zip(*(examples[index] for index in batch), strict=True)
+        logits, gold = parser(units, batch_texts, batch_trees)
         total = (
             cross_entropy(logits.splits, gold.splits)
             + cross_entropy(logits.nuclearity, gold.nuclearity, label_smoothing=0.05) / 2
@@ -38,16 +38,11 @@ def train_parser(
             *(one_hot(g, scores.shape[1]) for g, scores in zip(gold, logits, strict=True))
         )
         predicted = Decisions(*(scores.softmax(1) for scores in logits))
-        fooling, judging = adversary.losses(own_trees, real, predicted)
+        fooling, judging = adversary.losses(batch_trees, real, predicted)
         return total + settings.adversarial_weight * fooling + judging
 
     sizes = [len(tree) for _, tree in examples]
-    fit(
-        nn.ModuleList([parser, adversary]) if adversary else parser,
-        lambda rng: shuffled_batches(len(examples), settings.batch_size, rng, sizes),
-        loss,
-        settings,
-        run,
-        name="parser",
-    )
+    batches = dealer(len(examples), settings.batch_size, sizes)
+    trained = nn.ModuleList([parser, adversary]) if adversary else parser
+    fit(trained, batches, loss, settings, run, name="parser")
     return parser

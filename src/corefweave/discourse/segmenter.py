@@ -10,7 +10,7 @@ from corefweave.config import ParserSettings
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.devices import length_batches, pad
 from corefweave.nn.layers import Standardise, recur
-from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, dealer, fit
 
 SENTENCES_PER_BATCH = 16
 
@@ -63,14 +63,9 @@ def train_segmenter(
         return total / len(batch)
 
     lengths = [len(words) for words in sentences]
-    fit(
-        segmenter,
-        lambda rng: shuffled_batches(len(sentences), SENTENCES_PER_BATCH, rng, lengths),
-        loss,
-        settings.model_copy(update={"epochs": settings.segmenter_epochs}),
-        run,
-        name="segmenter",
-    )
+    batches = dealer(len(sentences), SENTENCES_PER_BATCH, lengths)
+    settings = settings.model_copy(update={"epochs": settings.segmenter_epochs})
+    fit(segmenter, batches, loss, settings, run, name="segmenter")
     return segmenter
 
 

@@ -70,10 +70,7 @@ def parseval(gold: Analysis, predicted: Analysis) -> dict[str, float]:
 
 def _items(analysis: Analysis) -> dict[str, set[tuple]]:
     items: dict[str, set[tuple]] = {
-        "seg": set(),
-        "span": set(),
-        "nuclearity": set(),
-        "relation": set(),
+        name: set() for name in ("seg", "span", "nuclearity", "relation")
     }
     for text, tree in zip(analysis.texts, analysis.trees, strict=True):
         starts = [(sentence, word) for sentence in text for word in analysis.segments[sentence]]

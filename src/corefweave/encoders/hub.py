@@ -10,14 +10,9 @@ from corefweave.storage.files import digest, file_digest, read_json
 # The families whose layers can be run one by one, so that the lower ones can be cached.
 SPLITTABLE = ("bert", "roberta", "xlm-roberta")
 
-_SMALL_FILES = [
-    "config.json",
-    "tokenizer*.json",
-    "special_tokens_map.json",
-    "vocab.*",
-    "merges.txt",
-    "*.model",
-]
+_SMALL_FILES = (
+    "config.json tokenizer*.json special_tokens_map.json vocab.* merges.txt *.model".split()
+)
 _WEIGHTS = "model.safetensors"
 
 

@@ -145,14 +145,8 @@ class Encoder(torch.nn.Module):
         attention = layer.attention.self
         heads = self.model.config.num_attention_heads
         with encoder_precision():
-            query, key, value = (
-                states.unflatten(-1, (heads, -1)).transpose(1, 2)
-                for states in (
-                    attention.query(queries),
-                    attention.key(context),
-                    attention.value(context),
-                )
-            )
+            projected = attention.query(queries), attention.key(context), attention.value(context)
+            query, key, value = (p.unflatten(-1, (heads, -1)).transpose(1, 2) for p in projected)
             attended = scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
             mixed = layer.attention.output(attended.transpose(1, 2).flatten(2), queries)
             return layer.output(layer.intermediate(mixed), mixed).float()

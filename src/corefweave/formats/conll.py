@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
-from corefweave.formats.lines import read_lines
+from corefweave.formats.records import read_lines
 from corefweave.storage.files import file_name, replacing
 from corefweave.text.collection import Collection
 
@@ -78,13 +78,9 @@ def write_conll(
                     (collection.mentions[n], names[n]) for n in collection.sentence_mentions[index]
                 ]
                 spans = [
-                    (
-                        mention.words.start,
-                        mention.words.stop - 1,
-                        numbers.setdefault(chain, len(numbers)),
-                    )
-                    for mention, chain in mentions
-                    if mention.kind == kind
+                    (m.words.start, m.words.stop - 1, numbers.setdefault(chain, len(numbers)))
+                    for m, chain in mentions
+                    if m.kind == kind
                 ]
                 # Closings come first, or they would pass for those of a mention that opens here.
                 for first, last, chain in spans:

@@ -49,18 +49,11 @@ def _records(path: Path, options: Options) -> Iterator[Record]:
 
 def _find_header(lines: list[str], text_column: str) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines):
-        readings = [
-            (
-                delimiter,
-                next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []),
-            )
-            for delimiter in DELIMITERS
-        ]
-        fitting = [
-            reading
-            for reading in readings
-            if column_key(text_column) in map(column_key, reading[1])
-        ]
+        readers = {
+            d: csv.reader([line[:10_000]], delimiter=d, skipinitialspace=True) for d in DELIMITERS
+        }
+        readings = [(delimiter, next(reader, [])) for delimiter, reader in readers.items()]
+        fitting = [r for r in readings if column_key(text_column) in map(column_key, r[1])]
         if fitting:
             return number, *max(fitting, key=lambda reading: len(reading[1]))
     raise CorefweaveError(

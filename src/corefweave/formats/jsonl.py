@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError, describe
-from corefweave.formats.lines import read_lines
+from corefweave.formats.records import read_lines
 from corefweave.storage.files import replacing
 
 

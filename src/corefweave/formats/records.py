@@ -1,4 +1,4 @@
-"""What a format of input is: a way from a file to its records."""
+"""What the formats share: a way from a file to its text, its lines and its records."""
 
 import codecs
 import os
@@ -52,3 +52,13 @@ def read_text(path: Path, options: Options) -> str:
     if "\0" in text:
         raise CorefweaveError(f"it is binary, or not {encoding} text. {advice}")
     return text
+
+
+def read_lines(path: Path) -> list[str]:
+    try:
+        # Not splitlines(): it also breaks at characters that JSON allows inside a string.
+        return path.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise CorefweaveError(
+            f"{path} is not UTF-8 (see byte {error.start}). Save it as UTF-8."
+        ) from error

@@ -3,14 +3,5 @@
 from corefweave.formats import delimited, json, parquet, plain
 from corefweave.formats.records import Format
 
-FORMATS: dict[str, Format] = {
-    suffix: form
-    for form in (
-        plain.PLAIN,
-        delimited.DELIMITED,
-        json.JSON_LINES,
-        json.JSON,
-        parquet.PARQUET,
-    )
-    for suffix in form.suffixes
-}
+_FORMATS = plain.PLAIN, delimited.DELIMITED, json.JSON_LINES, json.JSON, parquet.PARQUET
+FORMATS: dict[str, Format] = {suffix: form for form in _FORMATS for suffix in form.suffixes}

@@ -62,11 +62,7 @@ def read_description(folder: Path) -> Description:
 def write_description(
     folder: Path, scope: Scope, settings: Mapping[str, Any], **content: Any
 ) -> None:
-    description = Description(
-        format_version=FORMAT_VERSION,
-        scope=scope,
-        settings=dict(settings),
-        **{"components": IMPLIED[scope], **content},
-    )
+    keys = {"scope": scope, "components": IMPLIED[scope], "settings": settings, **content}
+    description = Description(format_version=FORMAT_VERSION, **keys)
     encoders = {name: fingerprint(name) for name in description.encoder_names.values()}
     write_json(folder / FILE, description.model_dump(mode="json") | {"encoders": encoders})

@@ -42,6 +42,13 @@ def shuffled_batches(
     return [batches[index] for index in rng.permutation(len(batches))]
 
 
+def dealer(
+    count: int, size: int, lengths: Sequence[int] | None = None
+) -> Callable[[np.random.Generator], list[np.ndarray]]:
+    """The usual `batches` for `fit`."""
+    return lambda rng: shuffled_batches(count, size, rng, lengths)
+
+
 def fit(
     model: torch.nn.Module,
     batches: Callable[[np.random.Generator], Sequence[Batch]],

@@ -44,9 +44,7 @@ def make_chains(
     members: dict[str, list[int]] = {}
     for mention in order:
         members.setdefault(names[mention], []).append(mention)
-    confidences = (
-        links.score.groupby([names[mention] for mention in links["first"]]).mean().to_dict()
-    )
+    confidences = links.score.groupby([names[m] for m in links["first"]]).mean().to_dict()
     mentions = [_mention(collection, mention) for mention in collection.mentions]
     wordings = {
         name: _wording(collection, numbers, [mentions[mention].text for mention in numbers])
@@ -60,18 +58,10 @@ def make_chains(
             label += f" ({', '.join(company)})"
         documents = tuple(dict.fromkeys(mentions[mention].document for mention in numbers))
         days = [dates[document] for document in documents if document in dates]
-        chains.append(
-            Chain(
-                name,
-                kind,
-                label,
-                tuple(mentions[mention] for mention in numbers),
-                documents,
-                round(confidences[name], 2) if name in confidences else None,
-                min(days, default=None),
-                max(days, default=None),
-            )
-        )
+        listed = tuple(mentions[number] for number in numbers)
+        confidence = round(confidences[name], 2) if name in confidences else None
+        first, last = min(days, default=None), max(days, default=None)
+        chains.append(Chain(name, kind, label, listed, documents, confidence, first, last))
     return sorted(chains, key=lambda chain: (-len(chain.documents), -len(chain.mentions), chain.id))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from corefweave.components.state import State
 from corefweave.results.chains import Chain
-from corefweave.results.tables import as_text, own_columns
+from corefweave.results.tables import as_text, user_columns
 from corefweave.storage.files import replacing
 
 FOLDER = Path(__file__).parent
@@ -46,16 +46,14 @@ def _data(
     return {
         "documents": [
             {
-                "id": document.id,
-                "text": document.text,
+                "id": d.id,
+                "text": d.text,
                 "columns": {
-                    k: as_text(v) for k, v in own_columns(document).items() if v not in (None, "")
+                    k: as_text(v) for k, v in user_columns(d).items() if v not in (None, "")
                 },
                 "sentences": [collection.sentences[number].offsets[0] for number in numbers],
             }
-            for document, numbers in zip(
-                collection.documents, collection.document_sentences, strict=True
-            )
+            for d, numbers in zip(collection.documents, collection.document_sentences, strict=True)
         ],
         "chains": {
             "id": [chain.id for chain in chains],

@@ -16,19 +16,15 @@ from corefweave.storage.tables import read_table
 from corefweave.text.collection import MentionKey
 
 MENTIONS = {
-    "chain": pa.string(),
-    "label": pa.string(),
-    "kind": pa.string(),
-    "document": pa.string(),
-    "start": pa.int64(),
-    "end": pa.int64(),
+    **dict.fromkeys(["chain", "label", "kind", "document"], pa.string()),
+    **dict.fromkeys(["start", "end"], pa.int64()),
     "text": pa.string(),
 }
 LONGEST_CELL = 2000  # spreadsheets refuse very long cells
 MOST_LISTED = 5
 
 
-def own_columns(document: Document) -> dict[str, Any]:
+def user_columns(document: Document) -> dict[str, Any]:
     return {**(document.model_extra or {}), **({"split": document.split} if document.split else {})}
 
 
@@ -45,7 +41,7 @@ def mention_table(documents: Sequence[Document], chains: Sequence[Chain]) -> pa.
     }
     numbers = {document.id: number for number, document in enumerate(documents)}
     row_documents = pa.array([numbers[row[3]] for row in rows], pa.int64())
-    extras = list(map(own_columns, documents))
+    extras = list(map(user_columns, documents))
     for key in dict.fromkeys(key for extra in extras for key in extra):
         name = key
         while name in columns:
@@ -81,7 +77,7 @@ def write_chains(path: Path, documents: Sequence[Document], chains: Sequence[Cha
     sources = {
         d.id: as_text(value)
         for d in documents
-        for key, value in own_columns(d).items()
+        for key, value in user_columns(d).items()
         if key.lower() == "source" and value
     }
     header = "chain kind label size documents first_date last_date confidence wordings sources"

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from corefweave.components.base import ModelFiles
 from corefweave.config import EncoderSettings, ParserSettings
-from corefweave.discourse.analysis import Analyser
+from corefweave.discourse.analysis import Analyser, parse_documents
 from corefweave.discourse.units import unit_texts
-from corefweave.discourse.whole import parse_documents
 from corefweave.documents import Document
 from corefweave.encoders.backends import frozen_encoder
 from corefweave.encoders.vectors import Vectors

@@ -26,12 +26,8 @@ def score(
         for kind in KINDS
     }
     partial = any(document.annotated is not None for document in gold)
-    report = _report(
-        sides,
-        singletons,
-        scope="the collection as one document",
-        region="annotated spans" if partial else "whole text",
-    )
+    region = "annotated spans" if partial else "whole text"
+    report = _report(sides, singletons, scope="the collection as one document", region=region)
     if "entity" in report and any(document.includes is not None for document in gold):
         report["entity"] |= score_rucoco(gold, predicted)
     return report
@@ -104,9 +100,6 @@ def _report(
     same_mentions = all(key.keys() == response.keys() for key, response in sides.values())
     for kind, (key, response) in () if same_mentions else sides.items():
         report[kind]["mentions"] = score_mentions(key.keys(), response.keys())
-    report["protocol"] = {
-        "mentions": "gold" if same_mentions else "predicted",
-        "singletons": singletons,
-        **protocol,
-    }
+    mentions = "gold" if same_mentions else "predicted"
+    report["protocol"] = {"mentions": mentions, "singletons": singletons, **protocol}
     return report

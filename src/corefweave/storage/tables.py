@@ -31,12 +31,8 @@ LINKS = {
 INCLUDES = {"whole": _NUMBER, "part": _NUMBER}
 SEGMENTS = {"sentence": _NUMBER, "starts": _NUMBERS}
 TREES = {
-    "text": _NUMBERS,
-    "start": _NUMBERS,
-    "middle": _NUMBERS,
-    "stop": _NUMBERS,
-    "nuclearity": pa.list_(_STRING),
-    "relation": pa.list_(_STRING),
+    **dict.fromkeys(["text", "start", "middle", "stop"], _NUMBERS),
+    **dict.fromkeys(["nuclearity", "relation"], pa.list_(_STRING)),
 }
 
 

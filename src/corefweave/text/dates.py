@@ -23,10 +23,8 @@ def document_dates(documents: Sequence[Document]) -> dict[str, date]:
     read = {value: _read(value, orders) for value in set(given.values())}
     if unread := sorted(value for value, day in read.items() if day is None):
         log.warning(
-            "%d dates, such as %r, are incomplete or ambiguous, and are left out of the date "
-            "ranges. Write them as 2024-02-01.",
-            len(unread),
-            unread[0][:40],
+            f"{len(unread)} dates, such as {unread[0][:40]!r}, are incomplete or ambiguous, and "
+            "are left out of the date ranges. Write them as 2024-02-01."
         )
     return {name: day for name, value in given.items() if (day := read[value])}
 

@@ -5,22 +5,9 @@ from typing import NamedTuple
 
 NUCLEARITIES = ("NN", "NS", "SN")
 RELATIONS = (  # GUM's coarse classes
-    "adversative",
-    "attribution",
-    "causal",
-    "context",
-    "contingency",
-    "elaboration",
-    "evaluation",
-    "explanation",
-    "joint",
-    "mode",
-    "organization",
-    "purpose",
-    "restatement",
-    "same-unit",
-    "topic",
-)
+    "adversative attribution causal context contingency elaboration evaluation explanation joint "
+    "mode organization purpose restatement same-unit topic"
+).split()
 
 
 class Node(NamedTuple):

@@ -20,13 +20,13 @@ Function = TypeVar("Function", bound=Callable[..., None])
 class Stage:
     """A decorator, whose arguments must be literals. One function can serve several stages."""
 
-    name: str
+    name: str = ""  # by default, the function's
     inputs: str = ""  # other stages; the first has its documents
     settings: str = ""  # config keys; with `shards` among them, the stage fans out
     only_if: Mapping[str, str] = field(default_factory=dict)  # an input, and the setting it needs
     ends: Literal["collection", "document", "resolve", "experiments"] | None = None  # as its last
     arguments: Mapping[str, Any] = field(default_factory=dict)  # for the function
-    threads: int = 8
+    light: bool = False  # a job of seconds, on one thread
     gpu: int = 1
     mem_mb: int = 4000
     minutes: int = 30
@@ -42,6 +42,12 @@ class Stage:
     def sections(self) -> list[str]:
         return self.settings.split()
 
+    @property
+    def resources(self) -> dict[str, int]:
+        if self.light:
+            return {"threads": 1, "gpu": 0, "mem_mb": 2000, "minutes": 10}
+        return {"threads": 8, "gpu": self.gpu, "mem_mb": self.mem_mb, "minutes": self.minutes}
+
 
 def _declared() -> dict[str, Stage]:
     stages = {}
@@ -49,7 +55,7 @@ def _declared() -> dict[str, Stage]:
         functions = (n for n in ast.parse(path.read_bytes()).body if isinstance(n, ast.FunctionDef))
         for function, call in ((f, call) for f in functions for call in f.decorator_list):
             if isinstance(call, ast.Call) and ast.unparse(call.func) == "Stage":
-                name = ast.literal_eval(call.args[0])
+                name = ast.literal_eval(call.args[0]) if call.args else function.name
                 assert name not in stages, f"the stage {name} is declared twice"
                 stages[name] = Stage(
                     name,

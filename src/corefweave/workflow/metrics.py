@@ -1,20 +1,28 @@
-"""The last, cheap step: gathering the stages' figures into results/<preset>/metrics.json."""
+"""Gathering the stages' figures: metrics.json, and the tables and curves of the reports."""
 
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
+from safetensors import safe_open
+
 from corefweave.config import Config
+from corefweave.documents import KINDS
 from corefweave.errors import CorefweaveError
 from corefweave.storage.files import read_json, rounded, write_json
 from corefweave.storage.progress import log
 from corefweave.workflow.context import COST, REPORT
 from corefweave.workflow.graph import parts, results_folder, training_stages
 from corefweave.workflow.manifest import is_current
-from corefweave.workflow.plots import score_rows, write_plots
 
 DEMO_NOTE = (
     "The demo's scores come from a few invented stories, and only show that the pipeline works. "
     "For real ones, run: snakemake --cores 8 --resources gpu=1 --config preset=ecbplus"
 )
+COLUMNS = 4
+CURVES = "curves.json"
+POINTS = 40
 
 
 def write_metrics(config: Config) -> None:
@@ -46,3 +54,60 @@ def write_metrics(config: Config) -> None:
     log.info("Protocol. %s.", "; ".join(f"{k}: {v}" for k, v in metrics["protocol"].items()))
     if "note" in metrics:
         log.info(metrics["note"])
+
+
+def score_rows(metrics: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The headline figure of each system and kind."""
+    systems = {metrics["protocol"].get("system", "within_documents"): metrics} | {
+        name: figures
+        for name, figures in metrics.items()
+        if isinstance(figures, dict) and "protocol" in figures
+    }
+    systems.pop("without_singletons", None)
+    for system, report in systems.items():
+        scores = report["without_singletons"] if system == "end_to_end" else report
+        template = "mentions: {mentions}; singletons: {singletons}"
+        protocol = {"protocol": template.format(**scores["protocol"])}
+        for kind in (kind for kind in KINDS if kind in scores):
+            rucoco = {
+                name: s["f1"] for name, s in scores[kind].items() if name.startswith("rucoco")
+            }
+            for metric, f1 in (rucoco or {"conll": scores[kind]["conll"]}).items():
+                yield {"system": system, "kind": kind, "metric": metric, "f1": f1} | protocol
+
+
+def write_plots(results: Path, stages: Sequence[str], metrics: dict[str, Any]) -> None:
+    import pandas as pd  # slow to import
+    from matplotlib.figure import Figure
+
+    plots, tables = results / "plots", results / "report"
+    for folder in (plots, tables):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+    pd.DataFrame(score_rows(metrics)).round(2).to_html(tables / "scores.html", index=False)
+    pd.DataFrame(metrics["cost"]).T.to_html(tables / "cost.html")
+
+    paths = [path for name in stages if (path := results / name / CURVES).exists()]
+    if not paths:  # nothing was trained
+        return
+    curves = pd.DataFrame(point for path in paths for point in read_json(path)).groupby("network")
+    rows = -(-len(curves) // COLUMNS)
+    figure = Figure(figsize=(3 * COLUMNS, 2 * rows), layout="tight")
+    for place, (network, curve) in enumerate(curves, start=1):
+        curve[["step", "loss"]].to_csv(plots / f"{network}.csv", index=False)
+        figure.add_subplot(rows, COLUMNS, place, title=network).plot(curve.step, curve.loss)
+    figure.savefig(tables / "training-curves.png", dpi=80)
+
+
+def write_curves(checkpoints: Path, output: Path) -> None:
+    curves = []
+    for path in sorted(checkpoints.glob("*.safetensors")):
+        with safe_open(path, framework="np") as file:
+            losses = file.get_tensor("steps/losses")
+        size = len(losses) // POINTS + 1
+        curves += [
+            {"network": path.stem, "step": step, "loss": float(losses[step - size : step].mean())}
+            for step in range(size, len(losses) + 1, size)
+        ]
+    if curves:
+        write_json(output / CURVES, curves)

@@ -1,15 +1,17 @@
-"""Failing at the start, not an hour in, when a corpus or a pretrained model will not do."""
+"""Checking and fetching corpora and pretrained models at the start, not an hour in."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from corefweave.config import Config
-from corefweave.corpora.loading import check_present
-from corefweave.encoders.hub import SPLITTABLE, architecture
+from corefweave.corpora.loading import check_present, download
+from corefweave.corpora.registry import CORPORA
+from corefweave.encoders.hub import SPLITTABLE, architecture, model_folder
 from corefweave.errors import CorefweaveError
-from corefweave.workflow.graph import STAGES
-from corefweave.workflow.origins import corpus_files
+from corefweave.storage.progress import log
+from corefweave.workflow.graph import STAGES, training_stages
+from corefweave.workflow.origins import corpus_files, pretrained_models
 from corefweave.workflow.reuse import check_reusable
 
 
@@ -39,3 +41,20 @@ def check_ready(config: Config, stages: Sequence[str]) -> None:
                 raise CorefweaveError(
                     f"{section}.layers can go up to {highest} for {names[section]}, not to {last}."
                 )
+
+
+def fetch_for(config: Config, stages: Sequence[str]) -> None:
+    check_ready(config, stages)
+    for stage in stages:
+        for name, local in corpus_files(stage, config).items():
+            if not local:
+                download(CORPORA[name])
+
+
+def fetch(config: Config) -> None:
+    """Download all that a preset needs, for nodes that cannot reach the internet."""
+    fetch_for(config, training_stages(config))
+    if config.resolve.inputs:
+        for name in pretrained_models("resolve", config).values():
+            model_folder(name)
+    log.info("All that the preset %s needs is here.", config.preset)

@@ -4,66 +4,57 @@ import resource
 import shutil
 import sys
 import time
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
-from corefweave.config import Config
+from corefweave.config import Config, load_config
 from corefweave.errors import CorefweaveError
 from corefweave.storage.files import digest, write_json
 from corefweave.storage.progress import log
+from corefweave.workflow import graph
 from corefweave.workflow.context import COST, StageContext
-from corefweave.workflow.curves import write_curves
-from corefweave.workflow.fetch import fetch
-from corefweave.workflow.graph import (
-    STAGES,
-    folder_of,
-    inputs_of,
-    is_copied,
-    parts,
-    results_folder,
-    stage_of,
-    stages_for,
-    training_stages,
-)
+from corefweave.workflow.experiments.grid import Grid
 from corefweave.workflow.manifest import MANIFEST, is_current, recipe, write_manifest
-from corefweave.workflow.metrics import write_metrics
-from corefweave.workflow.preflight import check_ready
+from corefweave.workflow.metrics import write_curves, write_metrics
+from corefweave.workflow.preflight import check_ready, fetch, fetch_for
 from corefweave.workflow.reuse import copy_packaged
 
 
 def run_stage(target: str, config: Config) -> None:
     """`target` is a stage, which stands for all its shards, or one shard."""
-    name = stage_of(target)
+    name = graph.stage_of(target)
     if name == "metrics":
         write_metrics(config)
     elif name == "fetch":
         fetch(config)
-    elif name not in (*training_stages(config), *stages_for("resolve")):
-        (results_folder(config) / name).mkdir(parents=True, exist_ok=True)  # DVC expects one
+    elif name not in (*graph.training_stages(config), *graph.stages_for("resolve")):
+        (graph.results_folder(config) / name).mkdir(parents=True, exist_ok=True)  # DVC expects one
         log.info("The preset %s has no use for %s.", config.preset, name)
     else:
-        for part in parts(name, config) if target == name else [target]:
+        for part in graph.parts(name, config) if target == name else [target]:
             update(part, config)
 
 
 def update(part: str, config: Config) -> None:
-    work = Path("work", *folder_of(part, config).parts[1:])
+    work = Path("work", *graph.folder_of(part, config).parts[1:])
     work.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{work}.lock"):  # a second run waits, then finds the work done
         if is_current(part, config):
             log.info("%s is up to date.", part)
         else:
-            check_ready(config, [stage_of(part)])
+            check_ready(config, [graph.stage_of(part)])
             _build(part, config, work)
 
 
 def _build(part: str, config: Config, work: Path) -> None:
-    started, name = time.monotonic(), stage_of(part)
+    started, name = time.monotonic(), graph.stage_of(part)
     built_from = recipe(part, config)
     if built_from is None:
-        needs = ", ".join(inputs_of(name, config))
+        needs = ", ".join(graph.inputs_of(name, config))
         raise CorefweaveError(f"{name} needs {needs} first. Run snakemake, or dvc repro --force.")
     folder = work / digest(built_from)[:16]
     resumed = folder.exists()
@@ -72,8 +63,8 @@ def _build(part: str, config: Config, work: Path) -> None:
     context.output.mkdir(parents=True)
     if name in config.reuse:
         copy_packaged(name, context.output)
-    if not is_copied(name, config):
-        stage = STAGES[name]
+    if not graph.is_copied(name, config):
+        stage = graph.STAGES[name]
         getattr(import_module(f"corefweave.{stage.module}"), stage.function)(
             context, **stage.arguments
         )
@@ -92,12 +83,30 @@ def _build(part: str, config: Config, work: Path) -> None:
 
 
 def _install(output: Path, part: str, config: Config) -> None:
-    name = stage_of(part)
+    name = graph.stage_of(part)
     results = config.home(name)
     target = results / part
-    other_counts = set(results.glob(f"{name}/*-of-*")) - {results / p for p in parts(name, config)}
+    other_counts = set(results.glob(f"{name}/*-of-*")) - {
+        results / p for p in graph.parts(name, config)
+    }
     for folder in (target, *(other_counts if part != name else ())):
         (folder / MANIFEST).unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(output, target)
+
+
+def run_command(target: str, overrides: Mapping[str, Any], experiment: str | None) -> None:
+    """What `corefweave stage` does: a stage of the preset, or a part of the grid."""
+    config = load_config(overrides)
+    if experiment:
+        update(target, Grid(overrides).experiments[experiment])
+    elif target == "experiments":
+        from corefweave.workflow.experiments.report import write_experiments  # slow to import
+
+        write_experiments(Grid(overrides))
+    else:
+        if target == "fetch" and config.experiments.only:
+            for trial in Grid(overrides).runnable:
+                fetch_for(trial.experiment, graph.with_inputs([trial.stage], trial.experiment))
+        run_stage(target, config)

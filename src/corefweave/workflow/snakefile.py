@@ -5,7 +5,7 @@ import shlex
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -16,17 +16,8 @@ from snakemake.settings.types import DeploymentMethod
 
 from corefweave.config import Config, load_config
 from corefweave.errors import CorefweaveError
+from corefweave.workflow import graph
 from corefweave.workflow.experiments.grid import Grid
-from corefweave.workflow.graph import (
-    STAGES,
-    Stage,
-    folder_of,
-    input_parts,
-    is_copied,
-    parts,
-    results_folder,
-    stage_of,
-)
 from corefweave.workflow.manifest import is_current
 from corefweave.workflow.preflight import check_ready
 from corefweave.workflow.warm_start import start_server
@@ -47,7 +38,7 @@ class Rules:
     def __init__(self, overrides: Mapping[str, Any], workflow: "Workflow") -> None:
         with _plain_errors():
             self.config = load_config(overrides)
-        self.results = results_folder(self.config).as_posix()
+        self.results = graph.results_folder(self.config).as_posix()
         self.logs = f"logs/{self.config.preset}"
         self._overrides = overrides
         self._triggers: dict[Path, str] = {}
@@ -56,21 +47,19 @@ class Rules:
 
     def pattern(self, stage: str) -> str:
         """The stage's jobs, with a wildcard if it fans out."""
-        fans_out = stage in STAGES and parts(stage, self.config) != [stage]
-        return f"{stage}/{{shard}}" if fans_out else stage
+        return stage if graph.parts(stage, self.config) == [stage] else f"{stage}/{{shard}}"
 
     def folders(self, stages: Iterable[str]) -> list[str]:
-        return [f"{self.results}/{part}" for name in stages for part in parts(name, self.config)]
-
-    def inputs(self, part: str, config: Config) -> list[str]:
-        earlier = input_parts(stage_of(part), config)
         return [
-            *(folder_of(other, config).as_posix() for other in earlier),
-            self._trigger(part, config),
+            f"{self.results}/{part}" for name in stages for part in graph.parts(name, self.config)
         ]
 
-    def command_for(self, wildcards: Any, output: Sequence[str]) -> str:
-        return self.command(Path(output[0]).relative_to(self.results).as_posix())
+    def inputs(self, part: str, config: Config) -> list[str]:
+        earlier = [
+            graph.folder_of(other, config)
+            for other in graph.input_parts(graph.stage_of(part), config)
+        ]
+        return [*map(Path.as_posix, earlier), self._trigger(part, config)]
 
     def command(self, part: str, experiment: str | None = None) -> str:
         python = "python" if self._in_conda else sys.executable
@@ -90,11 +79,11 @@ class Rules:
         """What a job's stage declares. Each retry asks for twice the memory and time."""
 
         def amount(wildcards: Any, attempt: int, rulename: str) -> int:
-            stage = STAGES[stage_of(wildcards.get("part", rulename))]
+            stage = graph.STAGES[graph.stage_of(wildcards.get("part", rulename))]
             experiment = wildcards.get("experiment")
-            if experiment and is_copied(stage.name, self._grid.experiments[experiment]):
-                stage = Stage(stage.name, threads=1, gpu=0, minutes=10)
-            return getattr(stage, name) * (
+            if experiment and graph.is_copied(stage.name, self._grid.experiments[experiment]):
+                stage = graph.Stage(light=True)
+            return stage.resources[name] * (
                 2 ** (attempt - 1) if name in ("mem_mb", "minutes") else 1
             )
 
@@ -102,11 +91,11 @@ class Rules:
 
     def trial_folders(self) -> list[str]:
         with _plain_errors():
-            return [folder_of(t.stage, t.experiment).as_posix() for t in self._grid.runnable]
+            return [graph.folder_of(t.stage, t.experiment).as_posix() for t in self._grid.runnable]
 
     def _trigger(self, part: str, config: Config) -> str:
         """An input file that is new exactly when the stage's manifest is out of date."""
-        path = Path(".snakemake", "triggers", *folder_of(part, config).parts[1:])
+        path = Path(".snakemake", "triggers", *graph.folder_of(part, config).parts[1:])
         if path not in self._triggers:
             with _plain_errors():
                 stale = self._workflow.is_main_process and not is_current(part, config)
@@ -117,16 +106,12 @@ class Rules:
             self._triggers[path] = str(path) if stale else ancient(str(path))
         return self._triggers[path]
 
-    def describe_rules(self) -> None:
-        for rule in (rule for rule in self._workflow.rules if rule.name in STAGES):
-            rule.docstring = STAGES[rule.name].summary
-
     def start(self) -> None:
         # A killed run leaves a backup behind, which the next would trip over.
         shutil.rmtree(Path(".snakemake", "backups", self.results), ignore_errors=True)
         jobs = list(self._workflow.dag.needrun_jobs())
         rules = {job.rule.name for job in jobs}
-        planned = [name for name in STAGES if name in rules]
+        planned = [name for name in graph.STAGES if name in rules]
         with _plain_errors():
             check_ready(self.config, planned)
             for wildcards in (job.wildcards for job in jobs if job.rule.name == "experiment_stage"):
@@ -134,7 +119,7 @@ class Rules:
                     Path(".snakemake/backups/results", wildcards.experiment), ignore_errors=True
                 )
                 check_ready(
-                    self._grid.experiments[wildcards.experiment], [stage_of(wildcards.part)]
+                    self._grid.experiments[wildcards.experiment], [graph.stage_of(wildcards.part)]
                 )
         elsewhere = self._workflow.non_local_exec or self._in_conda
         if self.config.preset == "demo" and len(planned) > 1 and not elsewhere:

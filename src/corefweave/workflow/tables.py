@@ -8,34 +8,24 @@ import pyarrow as pa
 from corefweave.components.state import Attributes, State
 from corefweave.discourse.segmenter import Segments
 from corefweave.formats.jsonl import read_documents, write_documents
-from corefweave.storage.tables import (
-    INCLUDES,
-    LINKS,
-    SEGMENTS,
-    TREES,
-    read_arrow,
-    read_shards,
-    read_table,
-    write_arrow,
-    write_table,
-)
+from corefweave.storage import tables
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
 from corefweave.text.rst import Node, Tree
 
 
 def write_trees(folder: Path, segments: Segments, trees: Mapping[tuple[int, ...], Tree]) -> None:
-    write_table(folder / "segments.parquet", sorted(segments.items()), SEGMENTS)
+    tables.write_table(folder / "segments.parquet", sorted(segments.items()), tables.SEGMENTS)
     rows = [
         (text, *([getattr(node, field) for node in tree] for field in Node._fields))
         for text, tree in trees.items()
     ]
-    write_table(folder / "trees.parquet", rows, TREES)
+    tables.write_table(folder / "trees.parquet", rows, tables.TREES)
 
 
 def read_trees(folders: Sequence[Path]) -> tuple[Segments, dict[tuple[int, ...], Tree]]:
-    segments = read_shards(folders, "segments.parquet").itertuples(index=False)
-    trees = read_shards(folders, "trees.parquet").itertuples(index=False)
+    segments = tables.read_shards(folders, "segments.parquet").itertuples(index=False)
+    trees = tables.read_shards(folders, "trees.parquet").itertuples(index=False)
     return (
         {sentence: list(starts) for sentence, starts in segments},
         {text: list(map(Node, *fields)) for text, *fields in trees},
@@ -45,8 +35,8 @@ def read_trees(folders: Sequence[Path]) -> tuple[Segments, dict[tuple[int, ...],
 def write_state(folder: Path, state: State) -> None:
     ids = [document.id for document in state.collection.documents]
     write_documents(folder / "documents.jsonl", state.collection.documents)
-    write_table(folder / "links.parquet", state.links, LINKS)
-    write_table(folder / "includes.parquet", list(state.includes), INCLUDES)
+    tables.write_table(folder / "links.parquet", state.links, tables.LINKS)
+    tables.write_table(folder / "includes.parquet", list(state.includes), tables.INCLUDES)
     write_attributes(folder / "groups.parquet", ids, state.document_attributes)
     owners = [ids[mention.document] for mention in state.collection.mentions]
     write_attributes(folder / "sites.parquet", owners, state.mention_attributes)
@@ -56,8 +46,8 @@ def read_state(folder: Path, language: Language) -> State:
     collection = Collection(read_documents(folder / "documents.jsonl"), language)
     return State(
         collection,
-        read_table(folder / "links.parquet"),
-        list(read_table(folder / "includes.parquet").itertuples(False, None)),
+        tables.read_table(folder / "links.parquet"),
+        list(tables.read_table(folder / "includes.parquet").itertuples(False, None)),
         read_attributes(folder / "groups.parquet", collection),
         _columns(folder / "sites.parquet")[1],
     )
@@ -66,7 +56,7 @@ def read_state(folder: Path, language: Language) -> State:
 def write_attributes(path: Path, documents: Sequence[str], attributes: Attributes) -> None:
     """A row for each document, or for each mention. The values show each attribute's type."""
     columns = {"document": pa.array(documents, pa.string()), **attributes}
-    write_arrow(path, pa.table(columns))
+    tables.write_arrow(path, pa.table(columns))
 
 
 def read_attributes(path: Path, collection: Collection) -> Attributes:
@@ -78,5 +68,5 @@ def read_attributes(path: Path, collection: Collection) -> Attributes:
 
 
 def _columns(path: Path) -> tuple[list[str], Attributes]:
-    columns = read_arrow(path).to_pydict()
+    columns = tables.read_arrow(path).to_pydict()
     return columns.pop("document"), columns

@@ -39,16 +39,19 @@ class TrainingData:
     def pairs_of(self, split: str, pairs: pd.DataFrame) -> pd.DataFrame:
         return pairs[self._mention_splits[pairs["first"]] == split]
 
-    def vectors(self, stage: str) -> Vectors:
+    @cached_property
+    def vectors(self) -> Vectors:
+        stage = "vectors" if self.context.source == "corpus" else "document_vectors"
         return stored_vectors(self.context, self.collection, stage)
+
+    @cached_property
+    def fast_vectors(self) -> Vectors:
+        return stored_vectors(self.context, self.collection, "fast_vectors")
 
     @cached_property
     def _mention_splits(self) -> np.ndarray:
         return np.array(
-            [
-                self.collection.documents[mention.document].split
-                for mention in self.collection.mentions
-            ]
+            [self.collection.documents[m.document].split for m in self.collection.mentions]
         )
 
 
@@ -65,3 +68,8 @@ def keep_vectors(context: StageContext) -> None:
         kept.parent.mkdir(exist_ok=True)
         kept.unlink(missing_ok=True)
         kept.hardlink_to(path)
+
+
+def stored_subtopics(context: StageContext, collection: Collection, stage: str) -> list[int]:
+    subtopic_of = dict(read_table(context.input(stage) / "subtopics.parquet").to_numpy())
+    return [subtopic_of[document.id] for document in collection.documents]

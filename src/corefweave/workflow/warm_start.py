@@ -66,7 +66,7 @@ def _run_job(connection: socket.socket) -> int:
     import torch
 
     from corefweave.storage.progress import as_command
-    from corefweave.workflow.command import run_command
+    from corefweave.workflow.runner import run_command
 
     for descriptor, given in enumerate(socket.recv_fds(connection, 1, 2)[1], start=1):
         os.dup2(given, descriptor)

@@ -32,12 +32,8 @@ class BlockJoiner(Component):
         ]
         if len(set(places)) == len({subtopic for subtopic, _, _ in places}):
             return state
-        joins = self._joiner.join(
-            collection,
-            runtime.vectors(collection, self.encoders[0]),
-            subtopics,
-            np.array(number_in_order(places)),
-            state.chains(),
-            THRESHOLD if runtime.threshold is None else runtime.threshold,
-        )
+        vectors = runtime.vectors(collection, self.encoders[0])
+        threshold = THRESHOLD if runtime.threshold is None else runtime.threshold
+        block_of, chain_of = np.array(number_in_order(places)), state.chains()
+        joins = self._joiner.join(collection, vectors, subtopics, block_of, chain_of, threshold)
         return state.add(link_table(joins, "joiner"))

@@ -1,6 +1,7 @@
 """Joining chains across the blocks of a subtopic, by profiles that sum their mentions."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -65,12 +66,9 @@ class Joiner(nn.Module):
             kind, mentions = group
             _, firsts, chains = np.unique(chain_of[mentions], True, True)
             blocks = membership(chains) @ membership(pd.factorize(block_of[mentions])[0]).T
-            merges = agglomerate(
-                [*chain_profiles(collection, vectors, mentions, chains), blocks],
-                lambda profiles: self.similarity(profiles, kind),
-                threshold,
-                NEIGHBOURHOOD,
-            )
+            profiles = [*chain_profiles(collection, vectors, mentions, chains), blocks]
+            similarity = partial(self.similarity, kind=kind)
+            merges = agglomerate(profiles, similarity, threshold, NEIGHBOURHOOD)
             return [(mentions[firsts[a]], mentions[firsts[b]], score) for a, b, score in merges]
 
         groups = [
@@ -91,19 +89,11 @@ def chain_profiles(
     bags: list[list[tuple[str, ...]]] = [[] for _ in range(5)]
     for start in range(0, len(members), MENTIONS_PER_PASS):
         part = slice(start, start + MENTIONS_PER_PASS)
-        mentions = [
-            MentionContext(collection, collection.mentions[mention]) for mention in members[part]
-        ]
+        mentions = [MentionContext(collection, collection.mentions[m]) for m in members[part]]
         sums.index_add_(0, torch.from_numpy(chains[part]), _mention_vectors(mentions, vectors))
         for m in mentions:
             names = m.names_at(m.before + m.after)
-            terms = (
-                [m.head],
-                m.lemmas,
-                collection.language.name_lemmas(m.words),
-                m.lemmas_at(m.near),
-                names,
-            )
+            terms = [m.head], m.lemmas, m.name_lemmas(), m.lemmas_at(m.near), names
             for bag, words in zip(bags, terms, strict=True):
                 bag.append(tuple(words))
     counts = np.bincount(chains).astype(np.float32)[:, None]

@@ -12,7 +12,7 @@ from corefweave.config import TrainingSettings
 from corefweave.documents import KINDS
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.devices import device
-from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, dealer, fit
 from corefweave.text.collection import Block, Collection
 
 PIECES = (2, 3, 5)  # to make examples, each training block is dealt into this many
@@ -34,14 +34,8 @@ def train_joiner(
         logits = joiner.logits(features[rows]).gather(1, kinds[rows, None])[:, 0].float()
         return nn.functional.binary_cross_entropy_with_logits(logits, linked[rows])
 
-    fit(
-        joiner,
-        lambda rng: shuffled_batches(len(linked), settings.batch_size, rng),
-        loss,
-        settings,
-        run,
-        name="joiner",
-    )
+    batches = dealer(len(linked), settings.batch_size)
+    fit(joiner, batches, loss, settings, run, name="joiner")
     return joiner
 
 
@@ -52,14 +46,10 @@ def _examples(
     rng = np.random.default_rng(seed)
     gold = pd.factorize(np.array(collection.gold_chains(), dtype=object))[0]
     for block, kind, count in ((b, k, n) for b in blocks for k in KINDS for n in PIECES):
-        mentions = np.array(
-            [mention for mention in block.mentions if collection.mentions[mention].kind == kind]
-        )
+        mentions = np.array([m for m in block.mentions if collection.mentions[m].kind == kind])
         if not len(mentions):
             continue
-        documents = pd.factorize(
-            np.array([collection.mentions[mention].document for mention in mentions])
-        )[0]
+        documents = pd.factorize(np.array([collection.mentions[m].document for m in mentions]))[0]
         pieces = rng.permutation(documents.max() + 1)[documents] % count
         torn, chains = np.unique(gold[mentions] * count + pieces, return_inverse=True)
         first, second = np.nonzero((torn % count)[:, None] < torn % count)

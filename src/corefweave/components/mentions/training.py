@@ -13,7 +13,7 @@ from corefweave.config import DetectorSettings, NetworkSettings
 from corefweave.documents import KINDS
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.devices import device, length_batches
-from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, dealer, fit
 from corefweave.text.collection import Collection
 
 TEACHERS = 3  # one alone settles doubtful boundaries by chance
@@ -81,10 +81,8 @@ def _taught(
     odds: dict[int, _Odds] = {}
     for batch in length_batches([len(collection.sentences[number].words) for number in numbers]):
         chosen = [numbers[index] for index in batch]
-        sentences, features = (
-            [collection.sentences[n] for n in chosen],
-            _features(encodings, chosen),
-        )
+        sentences = [collection.sentences[number] for number in chosen]
+        features = _features(encodings, chosen)
         verdicts = [teacher(features, sentences) for teacher in teachers]
         spans = torch.stack([verdict.spans.softmax(1) for verdict in verdicts]).mean(0).cpu()
         words = torch.stack([verdict.words.softmax(1) for verdict in verdicts]).mean(0).cpu()
@@ -116,12 +114,6 @@ def _train(
         of_spans = cross_entropy(logits.spans, spans, reduction="sum") / len(words)
         return of_spans + cross_entropy(logits.words, words, label_smoothing=0.05)
 
-    fit(
-        detector,
-        lambda rng: shuffled_batches(len(odds), settings.batch_size, rng, sizes),
-        loss,
-        settings,
-        run,
-        name=name,
-    )
+    batches = dealer(len(odds), settings.batch_size, sizes)
+    fit(detector, batches, loss, settings, run, name=name)
     return detector

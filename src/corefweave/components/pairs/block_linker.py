@@ -9,9 +9,8 @@ import pandas as pd
 from corefweave.components.links import join_links, link_table
 from corefweave.components.pairs.cascade import blend, select_candidates
 from corefweave.components.pairs.decisions import Decision
-from corefweave.components.pairs.evidence import explain
 from corefweave.components.pairs.heuristics import Synonyms, lemma_pairs
-from corefweave.components.pairs.joint_pass import JointPass
+from corefweave.components.pairs.joint_pass import JointPass, explain
 from corefweave.components.pairs.linkage import backbone, inner_pairs
 from corefweave.components.pairs.resolver import Discourse
 from corefweave.components.pairs.scorer import Scorer

@@ -6,12 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from corefweave.components.mentions.detector import Detector
 from corefweave.components.pairs.table import join_pairs
 from corefweave.config import CandidateSettings
 from corefweave.discourse.coherence.choices import Bridger
 from corefweave.documents import KINDS, Kind
+from corefweave.encoders.vectors import Vectors
 from corefweave.storage.progress import progress
-from corefweave.text.collection import Block, Collection
+from corefweave.text.collection import Block, Collection, Sentence
+
+# The mentions that make a sentence dense, as in the paper's -enden and -evden.
+DENSE = {"entity_dense": ("entity", 4), "event_dense": ("event", 3)}
 
 
 def select_candidates(
@@ -20,9 +25,7 @@ def select_candidates(
     """Each mention names its most doubtful pairs. Their sentence pairs are read, and with them
     every other pair that they hold, since those come free. Adds the columns `early` and `late`."""
     mentions, ends = np.unique(pairs[["first", "second"]].to_numpy(), return_inverse=True)
-    early, late = np.array([collection.mentions[mention].sentence for mention in mentions], int)[
-        ends
-    ].T
+    early, late = np.array([collection.mentions[m].sentence for m in mentions], int)[ends].T
     pairs = pairs.assign(early=early, late=late)
     if settings.filter != "scorer":
         return pairs
@@ -84,3 +87,18 @@ def blend(pairs: pd.DataFrame, read: pd.DataFrame, weights: Mapping[Kind, float]
     return pairs.assign(
         logit=np.where(np.isnan(verdicts), cheap, cheap + weight * (verdicts - cheap))
     )
+
+
+def dense_sentences(
+    detector: Detector, without: str, collection: Collection, fast: Vectors
+) -> set[int]:
+    """Those that `bridges.without` bars. Mentions are detected, as few sentences have gold ones."""
+    kind, least = DENSE[without]
+    numbers = range(len(collection.sentences))
+    found = detector.detect(collection, fast, numbers)
+
+    def count(sentence: Sentence) -> int:
+        start, end = sentence.offsets[0], sentence.ends[-1]
+        return sum(m.kind == kind and start <= m.start < end for m in found[sentence.document])
+
+    return {number for number in numbers if count(collection.sentences[number]) >= least}

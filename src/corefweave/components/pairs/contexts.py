@@ -29,10 +29,8 @@ class MentionContext:
         self.head_position = mention.words.start + language.head_index(self.words)
         self.head_word = self.sentence.words[self.head_position]
         self.head = language.lemma(self.head_word)
-        self.pronoun = [
-            self.words[0].lower() in group and len(self.words) == 1
-            for group in language.pronoun_classes
-        ]
+        only_word = self.words[0].lower() if len(self.words) == 1 else None
+        self.pronoun = [only_word in group for group in language.pronoun_classes]
         self.previous_word = ("", *self.sentence.words)[mention.words.start].lower()
         self.positions = range(mention.words.start, mention.words.stop)
         content, self._lemmas, self._names = _content(language, self.sentence.words)
@@ -40,6 +38,9 @@ class MentionContext:
         self.before = content[: bisect_left(content, mention.words.start)][::-1]
         self.after = content[bisect_left(content, mention.words.stop) :]
         self.near = self.before[:NEAR_WORDS] + self.after[:NEAR_WORDS]
+
+    def name_lemmas(self) -> list[str]:
+        return self.language.name_lemmas(self.words)
 
     def lemmas_at(self, positions: Iterable[int]) -> list[str]:
         return [self._lemmas[position] for position in positions]
@@ -52,11 +53,8 @@ class MentionContext:
 def _content(language: Language, words: tuple[str, ...]) -> tuple[list[int], list[str], set[int]]:
     """Where a sentence's content words are, every word's lemma, and where its names are."""
     content = [index for index, word in enumerate(words) if language.is_content(word)]
-    return (
-        content,
-        list(map(language.lemma, words)),
-        {i for i in content if not words[i][0].islower()},
-    )
+    names = {index for index in content if not words[index][0].islower()}
+    return content, list(map(language.lemma, words)), names
 
 
 def mention_features(mentions: list[MentionContext]) -> Tensor:

@@ -1,6 +1,7 @@
 """How scores become chains for each kind, and choosing that on held-out documents."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +26,9 @@ def decide(
     collection: Collection, pairs: pd.DataFrame, decisions: Mapping[Kind, Decision]
 ) -> list[Hashable]:
     """A chain for each of the collection's mentions."""
+    count = len(collection.mentions)
     chains = {
-        kind: link(
-            pairs[pairs.kind == kind], len(collection.mentions), decision.method, decision.threshold
-        )
+        kind: link(pairs[pairs.kind == kind], count, decision.method, decision.threshold)
         for kind, decision in decisions.items()
     }
     return [int(chains[mention.kind][number]) for number, mention in enumerate(collection.mentions)]
@@ -82,12 +82,9 @@ def tune(
 
     def attempt(weight_of: Mapping[Kind, float]) -> dict[Kind, list[Trial]]:
         pairs = pairs_at(weight_of)
+        best = partial(best_threshold, collection, mentions, pairs, detected=detected)
         return {
-            kind: [
-                best_threshold(collection, mentions, pairs, kind, method, weight, detected)
-                for method in methods
-            ]
-            for kind, weight in weight_of.items()
+            kind: [best(kind, how, weight) for how in methods] for kind, weight in weight_of.items()
         }
 
     def winners(trials: Mapping[Kind, list[Trial]]) -> dict[Kind, Trial]:
@@ -112,9 +109,7 @@ def best_threshold(
     detected: Detected | None = None,
 ) -> Trial:
     gold = collection.gold_chains()
-    key = {
-        mention: gold[mention] for mention in mentions if collection.mentions[mention].kind == kind
-    }
+    key = {m: gold[m] for m in mentions if collection.mentions[m].kind == kind}
     of_kind, curve = pairs[pairs.kind == kind], []
     for threshold in THRESHOLDS:
         chains = link(of_kind, len(gold), method, threshold)

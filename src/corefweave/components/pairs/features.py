@@ -55,15 +55,9 @@ def block_features(collection: Collection, block: Block, encodings: Sequence[Vec
         places = torch.tensor([i for i, m in enumerate(everyone) if m.place.kind == kind])
         mentions = [everyone[place] for place in places.tolist()]
         first, second = _nearest_pairs(mentions, [table[places] for table in spans])
-        tables = chain(
-            _string_tables(mentions),
-            _context_tables(mentions),
-            _position_tables(mentions),
-            *(
-                prefixed(f"encoder_{n}", _vector_tables(mentions, *both))
-                for n, both in enumerate(zip(words, encodings, strict=True))
-            ),
-        )
+        tables = chain(*(f(mentions) for f in (_string_tables, _context_tables, _position_tables)))
+        for number, both in enumerate(zip(words, encodings, strict=True)):
+            tables = chain(tables, prefixed(f"encoder_{number}", _vector_tables(mentions, *both)))
         indices.append(torch.stack([places[first], places[second]], dim=1))
         columns = gather(tables, first, second, len(mentions))
         rows.append(stacked(columns))
@@ -90,14 +84,12 @@ def _string_tables(mentions: list[MentionContext]) -> Iterator[Named]:
     yield "head_word", overlap([[m.head_word.lower()] for m in mentions])
     yield "head_stem", overlap([[m.head[:4]] for m in mentions])
     yield "all_lemmas", overlap([[" ".join(m.lemmas)] for m in mentions])
-    yield "names", overlap([m.language.name_lemmas(m.words) for m in mentions])
+    yield "names", overlap([m.name_lemmas() for m in mentions])
     yield "numbers", overlap([[word for word in m.words if word[0].isdigit()] for m in mentions])
     yield "initials", overlap([_initials(m.words) for m in mentions])
     spellings = [f" {' '.join(m.words).lower()} " for m in mentions]
-    yield (
-        "trigrams",
-        overlap([[text[i : i + 3] for i in range(len(text) - 2)] for text in spellings]),
-    )
+    trigrams = [[text[i : i + 3] for i in range(len(text) - 2)] for text in spellings]
+    yield "trigrams", overlap(trigrams)
     present = (tfidf([m.lemmas for m in mentions]) > 0).astype("float32")
     shared = dense(present @ present.T)
     yield "lemmas_contained", BothWays(shared / shared.diagonal())
@@ -114,18 +106,10 @@ def _context_tables(mentions: list[MentionContext]) -> Iterator[Named]:
         yield f"before_{size}", overlap([m.lemmas_at(m.before[:size]) for m in mentions])
         yield f"after_{size}", overlap([m.lemmas_at(m.after[:size]) for m in mentions])
     for name, reach in (("close", 2), ("near", NEAR_WORDS), ("whole", None)):
-        yield (
-            f"{name}_context",
-            overlap([m.lemmas_at(m.before[:reach] + m.after[:reach]) for m in mentions]),
-        )
-        yield (
-            f"{name}_names",
-            overlap([m.names_at(m.before[:reach] + m.after[:reach]) for m in mentions]),
-        )
-    yield (
-        "sentence_numbers",
-        overlap([[w for w in m.sentence.words if w[0].isdigit()] for m in mentions]),
-    )
+        around = [(m, m.before[:reach] + m.after[:reach]) for m in mentions]
+        yield f"{name}_context", overlap([m.lemmas_at(positions) for m, positions in around])
+        yield f"{name}_names", overlap([m.names_at(positions) for m, positions in around])
+    yield "figures", overlap([[w for w in m.sentence.words if w[0].isdigit()] for m in mentions])
     # The mention within the other's context: "Jeffs" beside "leader", in apposition.
     bags = tfidf(
         [m.lemmas for m in mentions] + [m.lemmas_at(m.before[:2] + m.after[:2]) for m in mentions]
@@ -145,19 +129,15 @@ def _position_tables(mentions: list[MentionContext]) -> Iterator[Named]:
     yield "same_document", same_document
     yield "same_sentence", same_sentence
     yield "sentence_nearness", same_document / (1 + sentence_gap)
-    yield (
-        "word_nearness",
-        same_sentence / gaps([m.head_position for m in mentions]).clamp(min=1).sqrt(),
-    )
+    word_gap = gaps([m.head_position for m in mentions])
+    yield "word_nearness", same_sentence / word_gap.clamp(min=1).sqrt()
     yield "mention_nearness", nearness
     # Within a document the column's mention is the later one, and so the anaphor.
     pronoun = torch.tensor([any(m.pronoun) for m in mentions])
     yield "later_is_pronoun", nearness * pronoun
     yield "earlier_is_pronoun", nearness * pronoun[:, None]
-    yield (
-        "later_is_capitalised",
-        same_document * torch.tensor([m.head_word[0].isupper() for m in mentions]),
-    )
+    capitalised = torch.tensor([m.head_word[0].isupper() for m in mentions])
+    yield "later_is_capitalised", same_document * capitalised
 
 
 def _document_features(
@@ -173,10 +153,8 @@ def _document_features(
     row_of = {document: row for row, document in enumerate(sentences)}
     rows = torch.tensor([row_of[m.place.document] for m in mentions])
 
-    views = {
-        name: dense(view @ view.T)
-        for name, view in document_views(collection, sentences.values()).items()
-    }
+    bags = document_views(collection, sentences.values())
+    views = {name: dense(view @ view.T) for name, view in bags.items()}
     means = torch.stack(
         [encoding.sentence_means[numbers].mean(0) for numbers in sentences.values()]
     )
@@ -205,10 +183,7 @@ def _vector_tables(
         yield f"span_{layer}", cosines
         yield f"head_{layer}", cosines_of(words.mean(mentions, heads, layer))
         yield f"behind_best_{layer}", BothWays(cosines - cosines.clone().fill_diagonal_(-1).amax(1))
-    yield (
-        "same_neighbours",
-        cosines_of(cosines.clamp(min=0) ** 2),
-    )  # do they resemble the same mentions?
+    yield "same_neighbours", cosines_of(cosines.clamp(min=0) ** 2)
     yield "centred_span", cosines_of(spans - spans.mean(0))
     for name, window in (
         ("before", [m.before[:3] for m in mentions]),

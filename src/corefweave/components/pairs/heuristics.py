@@ -42,9 +42,7 @@ def lemma_pairs(
     known = set(synonyms)
     tables = []
     for block in blocks:
-        mentions = [
-            MentionContext(collection, collection.mentions[mention]) for mention in block.mentions
-        ]
+        mentions = [MentionContext(collection, collection.mentions[m]) for m in block.mentions]
         rows, forms = pd.factorize(
             pd.Series([(m.place.kind, m.head, " ".join(m.words).lower()) for m in mentions])
         )

@@ -117,13 +117,8 @@ class _SplitInput(NamedTuple):
 def _split_input(collection: Collection, vectors: Vectors, reading: Reading) -> _SplitInput:
     ends = list(dict.fromkeys([reading.text[0], reading.text[-1]]))
     states = [vectors[sentence] for sentence in ends]
-    lemmas = [
-        [
-            collection.language.lemma(word) if collection.language.is_content(word) else None
-            for word in collection.sentences[end].words
-        ]
-        for end in ends
-    ]
+    language, sentences = collection.language, [collection.sentences[end].words for end in ends]
+    lemmas = [[language.lemma(w) if language.is_content(w) else None for w in s] for s in sentences]
     shared = set(lemmas[0]).intersection(lemmas[1]) - {None} if len(ends) == 2 else set()
     repeated = [
         span_weights(state.words[[word in shared for word in words]], len(state.tokens)).sum(0) > 0

@@ -21,10 +21,7 @@ def neighbour_features(
     scores = torch.zeros(len(mentions), len(mentions))
     scores[first, second] = scores[second, first] = logits.sigmoid()
     kinds, sentences, documents, starts = torch.tensor(
-        [
-            (KINDS.index(mention.kind), mention.sentence, mention.document, mention.words.start)
-            for mention in mentions
-        ]
+        [(KINDS.index(m.kind), m.sentence, m.document, m.words.start) for m in mentions]
     ).T
     rivals = {"sentence": _best_in(sentences, scores), "document": _best_in(documents, scores)}
     members = [(kinds == kind).nonzero()[:, 0] for kind in range(len(KINDS))]
@@ -36,14 +33,8 @@ def neighbour_features(
             prefixed(name, _argument_tables(places, others, theirs, starts, *rivals["sentence"]))
             for name, others, theirs in zip(KINDS, members, by_kind, strict=True)
         )
-        tables = chain(
-            _chain_tables(by_kind[kind]),
-            *(
-                prefixed(unit, _rival_tables(places, by_kind[kind], *rivals[unit]))
-                for unit in rivals
-            ),
-            *arguments,
-        )
+        rivalry = (prefixed(u, _rival_tables(places, by_kind[kind], *rivals[u])) for u in rivals)
+        tables = chain(_chain_tables(by_kind[kind]), *rivalry, *arguments)
         if len(places):
             rows.append((kinds[first] == kind).nonzero()[:, 0])
             ends = (torch.searchsorted(places, end[rows[-1]]) for end in (first, second))
@@ -94,12 +85,8 @@ def _argument_tables(
 
     def weighing(weights: Tensor) -> Tensor:
         totals = torch.zeros(len(places)).index_add(0, rows, weights).clamp(min=1e-12)
-        return torch.sparse_coo_tensor(
-            torch.stack([rows, columns]),
-            weights / totals[rows],
-            (len(places), len(others)),
-            check_invariants=False,
-        )
+        cells, shape = torch.stack([rows, columns]), (len(places), len(others))
+        return torch.sparse_coo_tensor(cells, weights / totals[rows], shape, check_invariants=False)
 
     nearness = (offsets != 0) / (1 + offsets.abs())
     yield "link", BothWays((weighing(nearness) @ best[others])[:, sentences[places]])

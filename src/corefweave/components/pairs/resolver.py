@@ -77,26 +77,19 @@ class Resolver(nn.Module):
         mentions, places = self._mention_vectors(discourse, examples)
         one, other = self.standardise(mentions.float())[places.T]
         pairs = [
-            [collection.mentions[mention] for mention in pair]
-            for example in examples
-            for pair in example.pairs
+            [collection.mentions[m] for m in pair] for example in examples for pair in example.pairs
         ]
-        kind, same_sentence, same_document = torch.tensor(
-            [
-                (KINDS.index(a.kind), a.sentence == b.sentence, a.document == b.document)
-                for a, b in pairs
-            ],
-            device=device(),
-        ).T
+        facts = [
+            (KINDS.index(a.kind), a.sentence == b.sentence, a.document == b.document)
+            for a, b in pairs
+        ]
+        kind, same_sentence, same_document = torch.tensor(facts, device=device()).T
         tree = one[:, :0]
         if self.tree:
             tree = self.tree(discourse.units, [_query(discourse, example) for example in examples])
         if not self.symmetric:
-            return (
-                self.heads(torch.cat([one, other, one * other, tree], dim=1))
-                .gather(1, kind[:, None])[:, 0]
-                .float()
-            )
+            logits = self.heads(torch.cat([one, other, one * other, tree], dim=1))
+            return logits.gather(1, kind[:, None])[:, 0].float()
 
         cosine = torch.cosine_similarity(one, other)
         # The sum tells what the mentions are, which invites learning the training topics by heart.
@@ -142,9 +135,7 @@ class Resolver(nn.Module):
         for example in examples:
             mentions, rows = np.unique(example.pairs, return_inverse=True)
             readings.append(
-                Reading(
-                    example.text, [discourse.collection.mentions[mention] for mention in mentions]
-                )
+                Reading(example.text, [discourse.collection.mentions[m] for m in mentions])
             )
             places.append(count + (rows if example.text[0] <= example.text[-1] else rows[:, ::-1]))
             count += len(mentions)

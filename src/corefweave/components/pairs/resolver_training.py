@@ -15,7 +15,7 @@ from corefweave.components.pairs.resolver import (
 from corefweave.components.pairs.table import are_linked, training_weights
 from corefweave.config import ResolverSettings
 from corefweave.errors import CorefweaveError
-from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, dealer, fit
 
 
 def train_resolver(
@@ -40,22 +40,13 @@ def train_resolver(
 
     def loss(batch: np.ndarray) -> Tensor:
         chosen = [examples[index] for index in batch]
-        logits, rows = (
-            resolver(discourse, chosen),
-            np.concatenate([example.rows for example in chosen]),
-        )
+        logits, rows = resolver(discourse, chosen), np.concatenate([e.rows for e in chosen])
         wanted, weight = (torch.from_numpy(values[rows]).to(logits) for values in (linked, weights))
         return nn.functional.binary_cross_entropy_with_logits(
             logits, wanted, weight, reduction="sum"
         )
 
     lengths = example_lengths(discourse, examples)
-    fit(
-        resolver,
-        lambda rng: shuffled_batches(len(examples), settings.batch_size, rng, lengths),
-        loss,
-        settings,
-        run,
-        name=name,
-    )
+    batches = dealer(len(examples), settings.batch_size, lengths)
+    fit(resolver, batches, loss, settings, run, name=name)
     return resolver

@@ -37,13 +37,9 @@ class PairNetwork(nn.Module):
             else nn.Identity()
         )
         self.mention = nn.Linear(mentions + vector_width * bool(vectors), mention_width)
-        self.pair = nn.Sequential(
-            feed_forward(
-                pairs + 2 * mention_width, settings.width, settings.width // 2, settings.dropout
-            ),
-            nn.GELU(),
-            nn.Linear(settings.width // 2, 1),
-        )
+        hidden = settings.width // 2
+        inner = feed_forward(pairs + 2 * mention_width, settings.width, hidden, settings.dropout)
+        self.pair = nn.Sequential(inner, nn.GELU(), nn.Linear(hidden, 1))
 
     def forward(self, features: Features, rows: Tensor) -> Tensor:
         used, index = features.ends[rows].unique(return_inverse=True)
@@ -98,16 +94,12 @@ class Scorer(nn.Module):
     @classmethod
     def load(cls, path: Path, settings: ScorerSettings) -> Self:
         sizes = {name: tensor.shape[-1] for name, tensor in read_tensors(path).items()}
-        first, second = (
-            Round(
-                sizes[f"{name}.0.pair_scale.mean"],
-                sizes[f"{name}.0.mention_scale.mean"],
-                sizes.get(f"{name}.0.vector.1.weight", 0),
-                settings,
-            )
-            for name in ("first", "second")
-        )
-        return load_weights(cls(first, second), path)
+
+        def make(name: str) -> Round:
+            pairs, mentions = (sizes[f"{name}.0.{part}_scale.mean"] for part in ("pair", "mention"))
+            return Round(pairs, mentions, sizes.get(f"{name}.0.vector.1.weight", 0), settings)
+
+        return load_weights(cls(make("first"), make("second")), path)
 
     def first_round(
         self, collection: Collection, blocks: Sequence[Block], encodings: Sequence[Vectors]

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from corefweave.storage.tables import PAIRS
 from corefweave.text.collection import Block, Collection
 
 LEAST_LOGIT = -5.3  # a probability of 0.005
@@ -20,17 +21,9 @@ def block_pairs(
     """From `index`, [pairs, 2], which counts within `block.mentions`."""
     kept = logits > LEAST_LOGIT
     first, second = np.array(block.mentions)[index[kept]].T
-    kinds = np.array([collection.mentions[mention].kind for mention in block.mentions])[
-        index[kept, 0]
-    ]
+    kinds = np.array([collection.mentions[m].kind for m in block.mentions])[index[kept, 0]]
     return pd.DataFrame(
-        {
-            "block": block.number,
-            "kind": kinds,
-            "first": first,
-            "second": second,
-            "logit": logits[kept],
-        }
+        dict(zip(PAIRS, (block.number, kinds, first, second, logits[kept]), strict=True))
     )
 
 

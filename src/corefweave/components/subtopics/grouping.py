@@ -146,9 +146,7 @@ def make_blocks(collection: Collection, groups: Sequence[int], most_mentions: in
             tree = average_link_tree(products(_document_vectors(collection, runs)))
             parts = _cut(collection, [runs[leaf] for leaf in leaves_list(tree)], most_mentions)
         for part in map(sorted, parts):
-            if mentions := [
-                mention for sentence in part for mention in collection.sentence_mentions[sentence]
-            ]:
+            if mentions := [m for sentence in part for m in collection.sentence_mentions[sentence]]:
                 blocks.append(Block(len(blocks), group, part, mentions))
     return blocks
 

@@ -12,7 +12,7 @@ from corefweave.discourse.coherence.orders import Instance, Order, ranking_accur
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.devices import device
 from corefweave.nn.layers import Standardise, feed_forward
-from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, dealer, fit
 from corefweave.text.collection import Collection
 
 # An edge that touches a mention sentence has a relation of its own: the next number.
@@ -121,14 +121,8 @@ def train_coherence(
         )
         return (settings.margin - better + worse).relu().mean()
 
-    fit(
-        model,
-        lambda rng: shuffled_batches(len(instances), settings.batch_size, rng),
-        loss,
-        settings,
-        run,
-        name="coherence",
-    )
+    batches = dealer(len(instances), settings.batch_size)
+    fit(model, batches, loss, settings, run, name="coherence")
     return model
 
 

@@ -38,8 +38,7 @@ def topic_cosines(collection: Collection, chosen: Sequence[int]) -> np.ndarray:
     """Between the sentences' mixtures of LDA topics, which are learnt from them alone."""
     # The empty term keeps a block without content words from having no vocabulary.
     bags = [
-        ["", *collection.language.content_lemmas(collection.sentences[sentence].words)]
-        for sentence in chosen
+        ["", *collection.language.content_lemmas(collection.sentences[s].words)] for s in chosen
     ]
     counts = CountVectorizer(analyzer=list).fit_transform(bags)
     mixtures = LatentDirichletAllocation(LDA_TOPICS, random_state=0).fit_transform(counts)

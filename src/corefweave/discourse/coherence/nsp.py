@@ -11,7 +11,7 @@ from corefweave.discourse.coherence.orders import Instance, Order
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.errors import CorefweaveError
 from corefweave.nn.devices import device, encoder_precision, length_batches
-from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, dealer, fit
 from corefweave.storage.progress import progress
 from corefweave.text.collection import Collection
 from corefweave.text.words import render
@@ -29,13 +29,8 @@ class JunctionModel(nn.Module):
         texts = [
             tuple(render(collection.sentences[s].words)[0] for s in pair) for pair in junctions
         ]
-        inputs = self.encoder.tokenizer(
-            texts,
-            padding=True,
-            truncation=True,
-            max_length=self.encoder.max_tokens,
-            return_tensors="pt",
-        )
+        limits = {"truncation": True, "max_length": self.encoder.max_tokens}
+        inputs = self.encoder.tokenizer(texts, padding=True, return_tensors="pt", **limits)
         with encoder_precision():
             logits = self.encoder.model(**inputs.to(device())).logits.float()
         others = [label for label in range(logits.shape[1]) if label != self._follows]
@@ -87,14 +82,8 @@ def train_nsp(
         return nn.functional.binary_cross_entropy_with_logits(logits / 4, is_next)
 
     lengths = _lengths(collection, junctions)
-    fit(
-        model,
-        lambda rng: shuffled_batches(len(junctions), settings.batch_size, rng, lengths),
-        loss,
-        settings,
-        run,
-        name="nsp",
-    )
+    batches = dealer(len(junctions), settings.batch_size, lengths)
+    fit(model, batches, loss, settings, run, name="nsp")
     return model
 
 

@@ -106,13 +106,8 @@ class Grid:
         swapped = variant in group.swapped and bool(group.sample or not self.settings.retrain)
         model = self._add_model(group.train, variant, seed, swapped)
         source = self._config(test)
-        held_out = HeldOut(
-            corpus=source.corpus,
-            subtopics=source.subtopics,
-            seed=source.seed,
-            split=group.split,
-            sample=group.sample,
-        )
+        sections = {key: getattr(source, key) for key in ("corpus", "subtopics", "seed")}
+        held_out = HeldOut(**sections, split=group.split, sample=group.sample)
         labels = model.labels._replace(test=_label(test), split=group.split, sample=group.sample)
         if labels.name in self.trials:  # tuning has scored that dev split already
             return
@@ -171,13 +166,9 @@ class Grid:
 
 def _missing_files(trial: Trial) -> list[Path]:
     """Those of its corpora that the local copies lack."""
-    return [
-        path
-        for stage in with_inputs([trial.stage], trial.experiment)
-        for paths in corpus_files(stage, trial.experiment).values()
-        for path in paths
-        if not path.is_file()
-    ]
+    stages = with_inputs([trial.stage], trial.experiment)
+    files = (paths for name in stages for paths in corpus_files(name, trial.experiment).values())
+    return [path for paths in files for path in paths if not path.is_file()]
 
 
 def _label(preset: str) -> str:

@@ -28,24 +28,13 @@ def chain_scores(
     A corpus without topics is resampled by its gold subtopics or, lacking those, its gold chains.
     """
     gold, scores = collection.gold_chains(), {}
-    documents = {
-        mention: collection.documents[collection.mentions[mention].document] for mention in mentions
-    }
+    documents = {m: collection.documents[collection.mentions[m].document] for m in mentions}
     topics = number_in_order(
-        [
-            getattr(d, "topic", getattr(d, "subtopic", gold[mention]))
-            for mention, d in documents.items()
-        ]
+        [getattr(d, "topic", getattr(d, "subtopic", gold[m])) for m, d in documents.items()]
     )
-    topic_of = {
-        mention: topic % MOST_TOPICS for mention, topic in zip(mentions, topics, strict=True)
-    }
+    topic_of = {m: topic % MOST_TOPICS for m, topic in zip(mentions, topics, strict=True)}
     for kind in KINDS:
-        if key := {
-            mention: gold[mention]
-            for mention in mentions
-            if collection.mentions[mention].kind == kind
-        }:
+        if key := {m: gold[m] for m in mentions if collection.mentions[m].kind == kind}:
             response = {mention: chains[mention] for mention in key}
             metrics = score_chains(key, response)
             scores[kind] = {

@@ -57,9 +57,5 @@ def _difference(ours: pd.DataFrame, theirs: pd.DataFrame) -> Difference | None:
     if theirs.empty:
         return None
     shape = -1, len(CONLL), 2, 2
-    return paired_bootstrap(
-        *(
-            np.stack([np.reshape(counts, shape) for counts in side.counts])
-            for side in (ours, theirs)
-        )
-    )
+    counts = (np.stack([np.reshape(row, shape) for row in side.counts]) for side in (ours, theirs))
+    return paired_bootstrap(*counts)

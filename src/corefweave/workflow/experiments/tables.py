@@ -76,11 +76,8 @@ def _notes(row: pd.Series) -> str:
         "sample": row["sample"],
         "not comparable": not row.comparable and not row["sample"],
     }
-    return (
-        f" ({', '.join(held)})"
-        if (held := [note for note, holds in notes.items() if holds])
-        else ""
-    )
+    held = [note for note, holds in notes.items() if holds]
+    return f" ({', '.join(held)})" if held else ""
 
 
 def _dagger(rows: pd.DataFrame | pd.Series | Record) -> str:

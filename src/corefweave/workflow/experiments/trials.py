@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from corefweave.corpora.loading import copy_protocol
-from corefweave.formats.lines import read_lines
+from corefweave.formats.records import read_lines
 from corefweave.storage.files import (
     FORMAT_VERSION,
     check_version,
@@ -38,14 +38,11 @@ def update_record(grid: Grid, finished: list[Trial]) -> list[Record]:
     with replacing(RECORD) as scratch:
         lines = [json.dumps(records[key], separators=(",", ":")) for key in sorted(records)]
         scratch.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    found = ((trial, records.get((name, trial.recipe))) for name, trial in grid.trials.items())
     return [
-        {
-            "code": UNRECORDED_CODE,
-            **record,
-            "current_code": record.get("code") == _code(grid, trial),
-        }
-        for name, trial in grid.trials.items()
-        if (record := records.get((name, trial.recipe)))
+        {"code": UNRECORDED_CODE, **r, "current_code": r.get("code") == _code(grid, trial)}
+        for trial, r in found
+        if r
     ]
 
 

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from corefweave.components.mentions.detector import Detector
-from corefweave.components.pairs.cascade import add_texts
-from corefweave.components.pairs.density import dense_sentences
+from corefweave.components.pairs.cascade import add_texts, dense_sentences
 from corefweave.discourse.coherence.choices import Bridger
 from corefweave.discourse.coherence.graph import (
     CoherenceModel,
@@ -31,7 +30,7 @@ from corefweave.workflow.graph import Stage
 from corefweave.workflow.training_data import TrainingData
 
 
-@Stage("nsp", inputs="corpus subtopics", settings="nsp seed", minutes=60)
+@Stage(inputs="corpus subtopics", settings="nsp seed", minutes=60)
 def nsp(context: StageContext) -> None:
     """Fine-tune next-sentence prediction on within-document orders."""
     data, settings = TrainingData(context), context.config.nsp
@@ -45,12 +44,7 @@ def nsp(context: StageContext) -> None:
     context.report({"dev": {"instances": len(dev), "ranking_accuracy": accuracy}})
 
 
-@Stage(
-    "orders",
-    inputs="corpus subtopics nsp",
-    settings="orders nsp seed",
-    only_if={"nsp": "orders.use_nsp"},
-)
+@Stage(inputs="corpus subtopics nsp", settings="orders nsp seed", only_if={"nsp": "orders.use_nsp"})
 def orders(context: StageContext) -> None:
     """Make the coherence model's instances: within documents, and ranked across them."""
     data, settings, seed = TrainingData(context), context.config.orders, context.config.seed
@@ -73,25 +67,21 @@ def orders(context: StageContext) -> None:
     write_table(context.output / "orders.parquet", rows, ORDERS)
 
 
-@Stage("coherence", inputs="corpus vectors orders", settings="coherence discourse_encoder seed")
+@Stage(inputs="corpus vectors orders", settings="coherence discourse_encoder seed")
 def coherence(context: StageContext) -> None:
     """Train the R-GCN coherence model, and rank the orders of held-out documents with it."""
     data = TrainingData(context)
-    sentences = Sentences.of(data.collection, data.vectors("vectors"))
+    sentences = Sentences.of(data.collection, data.vectors)
     orders = read_table(context.input("orders") / "orders.parquet")
     model = train_coherence(
         sentences, _instances(orders[orders.split == "train"]), context.config.coherence, data.run
     )
     save_weights(model, context.output / "coherence.safetensors")
     held_out = orders[orders.split == "dev"].groupby("source")
-    context.report(
-        {
-            "dev_ranking_accuracy": {
-                source: evaluate_coherence(model, sentences, _instances(rows))
-                for source, rows in held_out
-            }
-        }
-    )
+    scores = {
+        source: evaluate_coherence(model, sentences, _instances(rows)) for source, rows in held_out
+    }
+    context.report({"dev_ranking_accuracy": scores})
 
 
 def _instances(orders: pd.DataFrame) -> list[Instance]:
@@ -99,19 +89,16 @@ def _instances(orders: pd.DataFrame) -> list[Instance]:
 
 
 @Stage(
-    "matrices",
     inputs="corpus subtopics vectors coherence",
     settings="matrices coherence discourse_encoder shards",
 )
 def matrices(context: StageContext) -> None:
     """Score every ordered pair of candidate sentences, into one Parquet matrix per block."""
     data = TrainingData(context)
-    vectors = data.vectors("vectors")
+    vectors = data.vectors
     sentences = Sentences.of(data.collection, vectors)
-    model = load_weights(
-        CoherenceModel(vectors.width, context.config.coherence),
-        context.input("coherence") / "coherence.safetensors",
-    )
+    model = CoherenceModel(vectors.width, context.config.coherence)
+    load_weights(model, context.input("coherence") / "coherence.safetensors")
     for block in progress(context.share(data.blocks), "Scoring sentence pairs"):
         chosen = candidate_sentences(
             data.collection, sentences, block, context.config.matrices.pool
@@ -121,7 +108,6 @@ def matrices(context: StageContext) -> None:
 
 
 @Stage(
-    "bridges",
     inputs="corpus subtopics fast_vectors vectors matrices detector candidates",
     settings="bridges matrices detector fast_encoder discourse_encoder",
     only_if={"matrices": "bridges.use_coherence", "detector": "bridges.without"},
@@ -143,12 +129,11 @@ def bridges(context: StageContext) -> None:
         assert table.sentence.tolist() == chosen, f"{path} is of other sentences"
         return np.array(table.coherence.tolist(), np.float32)
 
-    collection, fast = data.collection, data.vectors("fast_vectors")
+    collection, fast = data.collection, data.fast_vectors
     barred: set[int] = set()
     if config.bridges.without:
         detector = Detector.load(context.input("detector"), config.detector, config.fast_encoder)
         barred = dense_sentences(detector, config.bridges.without, collection, fast)
-    bridger = Bridger(collection, fast, data.vectors("vectors"), config, stored_matrix, barred)
-    write_table(
-        context.output / "texts.parquet", add_texts(bridger, data.blocks, candidates), TEXTS
-    )
+    bridger = Bridger(collection, fast, data.vectors, config, stored_matrix, barred)
+    texts = add_texts(bridger, data.blocks, candidates)
+    write_table(context.output / "texts.parquet", texts, TEXTS)

@@ -21,8 +21,8 @@ from corefweave.workflow.graph import Stage
 from corefweave.workflow.training_data import keep_vectors
 
 
-@Stage("corpus", settings="corpus", threads=1, gpu=0, mem_mb=1000, minutes=10)
-@Stage("document_corpus", settings="document_corpus", threads=1, gpu=0, mem_mb=1000, minutes=10)
+@Stage(settings="corpus", light=True)
+@Stage("document_corpus", settings="document_corpus", light=True)
 def corpus(context: StageContext) -> None:
     """Download or find the labelled corpus, check it, and write it as documents."""
     settings = context.section(CorpusSettings)
@@ -32,15 +32,12 @@ def corpus(context: StageContext) -> None:
     context.report({split: {k: n for k, n in counts[split].items() if n} for split in SPLITS})
 
 
-@Stage("treebank", settings="treebank", threads=1, gpu=0, mem_mb=1000, minutes=10)
+@Stage(settings="treebank", light=True)
 @Stage(
     "document_treebank",
     settings="document_treebank language",
     arguments={"mark_sentences": True},
-    threads=1,
-    gpu=0,
-    mem_mb=1000,
-    minutes=10,
+    light=True,
 )
 def treebank(context: StageContext, mark_sentences: bool = False) -> None:
     """Download or find the discourse treebanks, and keep the genres that may be trained on."""
@@ -90,16 +87,8 @@ def _cut_sentences(document: Document, rules: Language) -> list[Sentence]:
     return [one for one, following in pairwise(sentences) if following.offsets[0] not in edus]
 
 
-@Stage(
-    "subtopics",
-    inputs="corpus",
-    settings="subtopics seed",
-    threads=1,
-    gpu=0,
-    mem_mb=2000,
-    minutes=10,
-)
-def find_subtopics(context: StageContext) -> None:
+@Stage(inputs="corpus", settings="subtopics seed", light=True)
+def subtopics(context: StageContext) -> None:
     """Group each split's documents into subtopics, and say how many gold links that keeps."""
     documents = context.documents()
     subtopic_of: dict[str, int] = {}
@@ -111,12 +100,8 @@ def find_subtopics(context: StageContext) -> None:
         subtopic_of |= {
             d.id: start + s for d, s in zip(collection.documents, subtopics, strict=True)
         }
-        report[split] = {
-            "subtopics": len(set(subtopics)),
-            "links_kept": {
-                kind: share_of_links_kept(collection, subtopics, kind) for kind in KINDS
-            },
-        }
+        kept = {kind: share_of_links_kept(collection, subtopics, kind) for kind in KINDS}
+        report[split] = {"subtopics": len(set(subtopics)), "links_kept": kept}
     write_table(context.output / "subtopics.parquet", list(subtopic_of.items()), SUBTOPICS)
 
     collection = Collection(document for document in documents if document.split != "test")
@@ -134,29 +119,23 @@ def find_subtopics(context: StageContext) -> None:
     settings="document_encoder language shards",
     minutes=120,
 )
-@Stage(
-    "treebank_vectors",
-    inputs="treebank",
-    settings="discourse_encoder shards",
-    arguments={"with_test": True},
-)
+@Stage("treebank_vectors", inputs="treebank", settings="discourse_encoder shards")
 @Stage(
     "document_treebank_vectors",
     inputs="document_treebank",
     settings="document_encoder language shards",
-    arguments={"with_test": True},
     minutes=60,
 )
 @Stage(
     "held_out_vectors",
     inputs="held_out",
     settings="fast_encoder discourse_encoder",
-    arguments={"with_test": True},
     mem_mb=8000,
     minutes=240,
 )
-def encode(context: StageContext, with_test: bool = False) -> None:
+def encode(context: StageContext) -> None:
     """Encode the input's sentences with an encoder's frozen layers."""
+    with_test = not context.source.endswith("corpus")  # a corpus's is encoded as it is scored
     documents = [d for d in context.documents() if with_test or d.split != "test"]
     collection = Collection(context.share(documents), context.language)
     for encoder in context.sections(EncoderSettings):

@@ -1,12 +1,11 @@
 """Training the discourse parsers, and parsing with them."""
 
 from corefweave.config import ParserSettings
-from corefweave.discourse.analysis import Analyser
+from corefweave.discourse.analysis import Analyser, parse_documents
 from corefweave.discourse.parser_training import train_parser
 from corefweave.discourse.segmenter import train_segmenter
 from corefweave.discourse.treebank import Analysis, evaluate, gold_analysis
 from corefweave.discourse.units import Units
-from corefweave.discourse.whole import parse_documents
 from corefweave.nn.training import Run
 from corefweave.nn.weights import save_weights
 from corefweave.storage.tables import read_table
@@ -70,18 +69,17 @@ def train_and_score(context: StageContext, sentences: str) -> None:
     )
 
 
-@Stage("trees", inputs="corpus vectors bridges parser", settings="parser discourse_encoder shards")
-def bridged_trees(context: StageContext) -> None:
+@Stage(inputs="corpus vectors bridges parser", settings="parser discourse_encoder shards")
+def trees(context: StageContext) -> None:
     """Parse the bridged texts, and the documents that hold candidates of their own."""
     texts = sorted(set(read_table(context.input("bridges") / "texts.parquet").parsed))
-    vectors = TrainingData(context).vectors("vectors")
+    vectors = TrainingData(context).vectors
     analyser = Analyser(context.input("parser"), context.config.parser, vectors.width)
     units, trees = analyser.analyse(vectors, context.share(texts))
     write_trees(context.output, units.segments, trees)
 
 
 @Stage(
-    "document_trees",
     inputs="document_corpus document_vectors document_parser",
     settings="document_trees document_parser document_encoder language shards",
 )
@@ -89,7 +87,7 @@ def document_trees(context: StageContext) -> None:
     """Parse the ranker's train and dev documents."""
     data, config = TrainingData(context), context.config
     collection = data.collection
-    vectors = data.vectors("document_vectors")
+    vectors = data.vectors
     analyser = Analyser(context.input("document_parser"), config.document_parser, vectors.width)
     numbers = context.share(range(len(collection.documents)))
     parsed = list(

@@ -33,14 +33,13 @@ from corefweave.storage.tables import read_shards, read_table
 from corefweave.text.collection import Collection
 from corefweave.workflow.context import StageContext
 from corefweave.workflow.graph import Stage
-from corefweave.workflow.training_data import TrainingData
+from corefweave.workflow.training_data import TrainingData, stored_subtopics
 
 # The scorer's first scores for train are out of fold; the resolver has none that are.
 TUNED_ON: dict[Effort, tuple[str, ...]] = {"fast": ("train", "dev"), "accurate": ("dev",)}
 
 
 @Stage(
-    "model",
     inputs="corpus subtopics fast_vectors coherence detector scorer adapted_scorer joiner "
     "candidates parser resolver pair_scores",
     settings="clustering fast_encoder discourse_encoder subtopics coherence matrices bridges "
@@ -61,12 +60,10 @@ def model(context: StageContext) -> None:
             kind: {**_figures(chosen[kind]), "tried": list(map(_figures, rivals[kind]))}
             for kind in KINDS
         }
+    settings = context.config.model_dump(mode="json", include=set(ModelSettings.model_fields))
+    synonyms = read_json(context.input("candidates") / "synonyms.json")
     write_description(
-        context.output,
-        "collection",
-        context.config.model_dump(mode="json", include=set(ModelSettings.model_fields)),
-        decisions=decisions,
-        synonyms=read_json(context.input("candidates") / "synonyms.json"),
+        context.output, "collection", settings, decisions=decisions, synonyms=synonyms
     )
     write_known_answer(context.output)
     context.report(report)
@@ -118,7 +115,6 @@ def _detected(data: TrainingData, scorer: Scorer) -> Detected | None:
 
 
 @Stage(
-    "evaluation",
     inputs="corpus subtopics model",
     settings="corpus subtopics candidates",
     ends="collection",
@@ -131,8 +127,7 @@ def evaluation(context: StageContext) -> None:
     write_documents(context.output / "gold.jsonl", gold)
     given = State.start(gold, context.language)
     collection = given.collection
-    subtopic_of = dict(read_table(context.input("subtopics") / "subtopics.parquet").to_numpy())
-    subtopics = number_in_order([subtopic_of[document.id] for document in collection.documents])
+    subtopics = number_in_order(stored_subtopics(context, collection, "subtopics"))
     description = read_description(context.input("model"))
     # The packaged model, if it is reused, has ECB+'s way of grouping documents.
     changes: dict[str, Any] = {

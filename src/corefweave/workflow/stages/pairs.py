@@ -33,34 +33,26 @@ from corefweave.text.collection import Collection
 from corefweave.workflow.context import StageContext
 from corefweave.workflow.graph import Stage
 from corefweave.workflow.tables import read_trees
-from corefweave.workflow.training_data import TrainingData, stored_vectors
+from corefweave.workflow.training_data import TrainingData, stored_subtopics, stored_vectors
 
 
 @Stage(
-    "detector",
-    inputs="corpus fast_vectors vectors",
-    settings="detector fast_encoder discourse_encoder seed",
+    inputs="corpus fast_vectors vectors", settings="detector fast_encoder discourse_encoder seed"
 )
-def mention_detector(context: StageContext) -> None:
+def detector(context: StageContext) -> None:
     """Train the mention detector, and score it on dev's fully annotated sentences."""
-    data = TrainingData(context)
-    collection, vectors = data.collection, data.vectors("fast_vectors")
-    detector = train_detector(
-        collection, vectors, data.vectors("vectors"), context.config.detector, data.run
-    )
+    data, settings = TrainingData(context), context.config.detector
+    collection, vectors = data.collection, data.fast_vectors
+    detector = train_detector(collection, vectors, data.vectors, settings, data.run)
     save_weights(detector, context.output / "detector.safetensors")
 
     found = detector.detect(collection, vectors, sentences_of(collection, "dev", annotated=True))
     gold = [collection.mentions[mention] for mention in data.mentions_of("dev")]
+    detected = [(number, mention) for number, inside in enumerate(found) for mention in inside]
     scores = {
         kind: score_mentions(
             {(mention.document, *mention.span) for mention in gold if mention.kind == kind},
-            {
-                (n, m.start, m.end)
-                for n, inside in enumerate(found)
-                for m in inside
-                if m.kind == kind
-            },
+            {(n, m.start, m.end) for n, m in detected if m.kind == kind},
         )
         for kind in KINDS
     }
@@ -68,17 +60,16 @@ def mention_detector(context: StageContext) -> None:
 
 
 @Stage(
-    "scorer",
     inputs="corpus subtopics fast_vectors vectors",
     settings="scorer fast_encoder discourse_encoder seed",
     mem_mb=8000,
 )
-def scorers(context: StageContext) -> None:
+def scorer(context: StageContext) -> None:
     """Train a cheap scorer for each effort, and give every train and dev pair a first score."""
     data, settings = TrainingData(context), context.config.scorer
     collection, blocks = data.collection, data.blocks_of("train")
-    fast = data.vectors("fast_vectors")
-    for effort, encodings in (("fast", [fast]), ("accurate", [fast, data.vectors("vectors")])):
+    fast = data.fast_vectors
+    for effort, encodings in (("fast", [fast]), ("accurate", [fast, data.vectors])):
         name = f"scorer-{effort}"
         samples = make_samples(collection, blocks, encodings)
         path = context.output / f"{name}.safetensors"
@@ -93,7 +84,6 @@ def scorers(context: StageContext) -> None:
 
 
 @Stage(
-    "adapted_scorer",
     inputs="corpus subtopics fast_vectors detector",
     settings="adapt_scorer scorer detector subtopics fast_encoder seed",
     mem_mb=8000,
@@ -105,7 +95,7 @@ def adapted_scorer(context: StageContext) -> None:
     training, and the scorer's features shift with them.
     """
     data, settings = TrainingData(context), context.config.scorer
-    vectors = data.vectors("fast_vectors")
+    vectors = data.fast_vectors
     alone = make_samples(data.collection, data.blocks_of("train"), [vectors])
     crowded = _among_detected(data, vectors)
     scorer = train_scorer(alone + crowded, settings, data.run, name="scorer-fast")
@@ -126,8 +116,7 @@ def _among_detected(data: TrainingData, vectors: Vectors) -> list[Sample]:
         document.model_copy(update={"mentions": (*(document.mentions or ()), *detected)})
         for document, detected in zip(gold.documents, found, strict=True)
     )
-    subtopic_of = dict(read_table(context.input("subtopics") / "subtopics.parquet").to_numpy())
-    subtopics = [subtopic_of[document.id] for document in mixed.documents]
+    subtopics = stored_subtopics(context, mixed, "subtopics")
     is_gold = np.array([chain is not None for chain in mixed.gold_chains()])
     blocks = [
         block
@@ -137,27 +126,17 @@ def _among_detected(data: TrainingData, vectors: Vectors) -> list[Sample]:
     return make_samples(mixed, blocks, [stored_vectors(context, mixed, "fast_vectors")])
 
 
-@Stage("joiner", inputs="corpus subtopics fast_vectors", settings="joiner fast_encoder seed")
-def block_joiner(context: StageContext) -> None:
+@Stage(inputs="corpus subtopics fast_vectors", settings="joiner fast_encoder seed")
+def joiner(context: StageContext) -> None:
     """Train the model that joins chains where a subtopic is too large for one block."""
-    data = TrainingData(context)
+    data, settings = TrainingData(context), context.config.joiner
     blocks = data.blocks_of("train")
-    joiner = train_joiner(
-        data.collection, data.vectors("fast_vectors"), blocks, context.config.joiner, data.run
-    )
+    joiner = train_joiner(data.collection, data.fast_vectors, blocks, settings, data.run)
     save_weights(joiner, context.output / "joiner.safetensors")
 
 
-@Stage(
-    "candidates",
-    inputs="corpus subtopics scorer",
-    settings="candidates",
-    threads=1,
-    gpu=0,
-    mem_mb=2000,
-    minutes=10,
-)
-def choose_candidates(context: StageContext) -> None:
+@Stage(inputs="corpus subtopics scorer", settings="candidates", light=True)
+def candidates(context: StageContext) -> None:
     """Choose the pairs that the resolver reads: by the cheap scorer's doubt, or by lemmas."""
     data = TrainingData(context)
     collection = data.collection
@@ -177,15 +156,13 @@ def choose_candidates(context: StageContext) -> None:
     write_table(context.output / "candidates.parquet", candidates, CANDIDATES)
 
     gold = collection.gold_chains()
-    links = sum(
-        comb(size, 2)
-        for size in Counter(gold[mention] for mention in data.mentions_of("dev")).values()
-    )
+    sizes = Counter(gold[mention] for mention in data.mentions_of("dev"))
+    links = sum(comb(size, 2) for size in sizes.values())
     kept, read = data.pairs_of("dev", pairs), data.pairs_of("dev", candidates)
+    linked = are_linked(collection, kept[["first", "second"]].to_numpy())
     report = {
         "pairs_kept": len(kept),
-        "links_kept": 100
-        * ratio(are_linked(collection, kept[["first", "second"]].to_numpy()).sum(), links),
+        "links_kept": 100 * ratio(linked.sum(), links),
         "pairs_read": len(read),
         "sentence_pairs_read": len(read.drop_duplicates(["early", "late"])),
     }
@@ -193,14 +170,13 @@ def choose_candidates(context: StageContext) -> None:
 
 
 @Stage(
-    "resolver",
     inputs="corpus vectors bridges trees",
     settings="resolver discourse_encoder seed",
     only_if={"trees": "resolver.tree"},
     mem_mb=8000,
     minutes=240,
 )
-def resolvers(context: StageContext) -> None:
+def resolver(context: StageContext) -> None:
     """Train the discourse resolver on the train split's candidates."""
     data, settings = TrainingData(context), context.config.resolver
     discourse, candidates = _load_discourse(data, "train")
@@ -213,17 +189,13 @@ def resolvers(context: StageContext) -> None:
 def _load_discourse(data: TrainingData, split: str) -> tuple[Discourse, pd.DataFrame]:
     """What the resolver reads, and one split's candidates with their texts."""
     context = data.context
-    segments, trees = (
-        read_trees(context.inputs("trees")) if context.config.resolver.tree else ({}, {})
-    )
-    vectors = data.vectors("vectors")
-    units = Units(vectors, segments)
+    segments, trees = read_trees(context.inputs("trees")) if context.reads("trees") else ({}, {})
+    units = Units(data.vectors, segments)
     candidates = read_table(context.input("bridges") / "texts.parquet")
-    return Discourse(data.collection, vectors, units, trees), data.pairs_of(split, candidates)
+    return Discourse(data.collection, data.vectors, units, trees), data.pairs_of(split, candidates)
 
 
 @Stage(
-    "pair_scores",
     inputs="corpus vectors bridges trees resolver",
     settings="resolver discourse_encoder shards",
     only_if={"trees": "resolver.tree"},
@@ -232,11 +204,6 @@ def pair_scores(context: StageContext) -> None:
     """Score the dev split's candidates with the resolver, for tuning."""
     discourse, candidates = _load_discourse(TrainingData(context), "dev")
     candidates = candidates[candidates.block.isin(context.share(sorted(set(candidates.block))))]
-    resolvers = Resolvers(
-        context.input("resolver"),
-        context.config.resolver,
-        context.config.discourse_encoder,
-        discourse.vectors.width,
-    )
-    read = resolvers.read(discourse, candidates)
-    write_table(context.output / "pairs.parquet", read, PAIRS)
+    vectors, settings = discourse.vectors, context.config.resolver
+    resolvers = Resolvers(context.input("resolver"), settings, vectors.settings, vectors.width)
+    write_table(context.output / "pairs.parquet", resolvers.read(discourse, candidates), PAIRS)

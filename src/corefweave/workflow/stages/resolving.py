@@ -27,7 +27,7 @@ from corefweave.workflow.training_data import keep_vectors
 BUCKETS = 1024  # files that the documents are dealt into, and so the most shards that get work
 
 
-@Stage("input_documents", settings="resolve", threads=1, gpu=0, minutes=60)
+@Stage(settings="resolve", gpu=0, minutes=60)
 def input_documents(context: StageContext) -> None:
     """Read a user's collection, and group it so that shards can work apart."""
     settings = context.config.resolve
@@ -52,7 +52,7 @@ def input_documents(context: StageContext) -> None:
     context.report({"documents": len(documents), "skipped": reader.skipped})
 
 
-@Stage("input_vectors", inputs="input_documents", settings="resolve shards", minutes=240)
+@Stage(inputs="input_documents", settings="resolve shards", minutes=240)
 def input_vectors(context: StageContext) -> None:
     """Encode a shard of the user's collection, and run the components that read one document."""
     model, source = _load(context), context.input("input_documents")
@@ -68,9 +68,7 @@ def input_vectors(context: StageContext) -> None:
     keep_vectors(context)
 
 
-@Stage(
-    "input_collection", inputs="input_vectors", settings="resolve", gpu=0, mem_mb=8000, minutes=120
-)
+@Stage(inputs="input_vectors", settings="resolve", gpu=0, mem_mb=8000, minutes=120)
 def input_collection(context: StageContext) -> None:
     """Run any components that must see the whole collection before its groups are linked."""
     if not (names := _phases(context).collection):
@@ -90,9 +88,7 @@ def input_collection(context: StageContext) -> None:
     write_state(context.output / "between", State(state.collection, between, includes))
 
 
-@Stage(
-    "input_links", inputs="input_vectors input_collection", settings="resolve shards", minutes=240
-)
+@Stage(inputs="input_vectors input_collection", settings="resolve shards", minutes=240)
 def input_links(context: StageContext) -> None:
     """Run the components that link within a shard's groups."""
     model, vectors = _load(context, _phases(context).groups), context.inputs("input_vectors")
@@ -104,7 +100,6 @@ def input_links(context: StageContext) -> None:
 
 
 @Stage(
-    "resolve",
     inputs="input_documents input_vectors input_collection input_links",
     settings="resolve",
     ends="resolve",

@@ -9,7 +9,7 @@ from corefweave.components.within.span_ranker.inputs import Input, make_input
 from corefweave.components.within.span_ranker.training import train_ranker
 from corefweave.config import Distance, DocumentModelSettings
 from corefweave.corpora.registry import CORPORA
-from corefweave.discourse.whole import Parsed
+from corefweave.discourse.analysis import Parsed
 from corefweave.documents import Document
 from corefweave.formats.jsonl import write_documents
 from corefweave.model.description import read_description, write_description
@@ -34,7 +34,6 @@ ROWS: dict[str, list[Distance]] = {
 
 
 @Stage(
-    "document_model",
     inputs="document_corpus document_vectors document_parser document_trees",
     settings="ranker document_corpus document_trees document_parser document_encoder language seed",
     mem_mb=8000,
@@ -43,7 +42,7 @@ ROWS: dict[str, list[Distance]] = {
 def document_model(context: StageContext) -> None:
     """Train the ranker, tune it on dev, and export the folder that `resolve --model` takes."""
     data, config = TrainingData(context), context.config
-    collection, vectors = data.collection, data.vectors("document_vectors")
+    collection, vectors = data.collection, data.vectors
     train, dev = (_read_inputs(context, collection, split) for split in ("train", "dev"))
     run = Run(config.seed, context.scratch)
     ranker = train_ranker(collection, vectors, train, config.ranker, run, name="ranker")
@@ -61,7 +60,6 @@ def document_model(context: StageContext) -> None:
 
 
 @Stage(
-    "document_ablation",
     inputs="document_corpus document_vectors document_trees",
     settings="ablation ranker document_encoder language",
     ends="document",
@@ -74,7 +72,7 @@ def document_ablation(context: StageContext) -> None:
     if not ablation.seeds:
         return
     data = TrainingData(context)
-    collection, vectors = data.collection, data.vectors("document_vectors")
+    collection, vectors = data.collection, data.vectors
     train = _read_inputs(context, collection, "train", ablation.documents)
     dev = _read_inputs(context, collection, "dev")
 
@@ -102,12 +100,7 @@ def _summary(trials: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-@Stage(
-    "document_evaluation",
-    inputs="document_corpus document_model",
-    settings="document_corpus",
-    ends="document",
-)
+@Stage(inputs="document_corpus document_model", settings="document_corpus", ends="document")
 def document_evaluation(context: StageContext) -> None:
     """Resolve test from raw text, as `corefweave resolve` does, and score it."""
     gold = [document for document in context.documents() if document.split == "test"]
@@ -134,6 +127,4 @@ def _read_inputs(
         for number, text in enumerate(collection.document_sentences)
         if text and collection.documents[number].split == split
     ]
-    return [
-        make_input(collection, document, context.config.ranker.ner) for document in parsed[:most]
-    ]
+    return [make_input(collection, d, context.config.ranker.ner) for d in parsed[:most]]

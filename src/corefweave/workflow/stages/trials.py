@@ -24,11 +24,10 @@ from corefweave.workflow.context import StageContext
 from corefweave.workflow.experiments.outcomes import chain_scores, pair_precision, smoothness
 from corefweave.workflow.experiments.settings import held_out_of
 from corefweave.workflow.graph import Stage
-from corefweave.workflow.training_data import TrainingData
+from corefweave.workflow.training_data import TrainingData, stored_subtopics
 
 
 @Stage(
-    "tuning",
     inputs="corpus subtopics scorer candidates pair_scores",
     settings="clustering scorer candidates",
     mem_mb=8000,
@@ -58,7 +57,7 @@ def tuning(context: StageContext) -> None:
     context.report({"systems": scores, "pair_precision": pair_precision(collection, read)})
 
 
-@Stage("held_out", settings="held_out", threads=1, gpu=0, mem_mb=2000, minutes=10)
+@Stage(settings="held_out", light=True)
 def held_out(context: StageContext) -> None:
     """Write the documents to be scored, their subtopics, and the lemma baseline."""
     settings = held_out_of(context.config)
@@ -78,7 +77,6 @@ def held_out(context: StageContext) -> None:
 
 
 @Stage(
-    "trial",
     inputs="held_out held_out_vectors coherence detector scorer candidates parser resolver tuning",
     settings="held_out fast_encoder discourse_encoder coherence matrices bridges parser detector "
     "scorer candidates resolver",
@@ -101,8 +99,7 @@ def trial(context: StageContext) -> None:
     documents = context.documents()
     collection = Collection(_with_kinds(d, decisions["resolver"]) for d in documents)
     mentions = range(len(collection.mentions))
-    subtopic_of = dict(read_table(context.input("held_out") / "subtopics.parquet").to_numpy())
-    subtopics = [subtopic_of[document.id] for document in collection.documents]
+    subtopics = stored_subtopics(context, collection, "held_out")
     blocks = cut_into_blocks(collection, subtopics, held_out_of(config).subtopics)
     blocks = [block for block in blocks if len(block.mentions) > 1]
 
@@ -130,15 +127,12 @@ def trial(context: StageContext) -> None:
         pairs = join_pairs(each.pairs for each in scored)
         final["full"] = final_scores(collection, blocks, models.scorer, pairs, read, weights)
     chains = {name: decide(collection, table, decisions[name]) for name, table in final.items()}
-    context.report(
-        {
-            "systems": {
-                name: chain_scores(collection, mentions, found) for name, found in chains.items()
-            },
-            "pair_precision": pair_precision(collection, read),
-            "smoothness": smoothness(collection, encodings[-1], read),
-        }
+    systems = {name: chain_scores(collection, mentions, found) for name, found in chains.items()}
+    precision, likeness = (
+        pair_precision(collection, read),
+        smoothness(collection, encodings[-1], read),
     )
+    context.report({"systems": systems, "pair_precision": precision, "smoothness": likeness})
 
 
 def _with_kinds(document: Document, kinds: Container[str]) -> Document:

@@ -10,8 +10,7 @@ from corefweave.components.within.span_ranker.inputs import make_input
 from corefweave.components.within.span_ranker.ranker import Ranker
 from corefweave.components.within.span_ranker.ranking import rank
 from corefweave.config import DocumentModelSettings, Effort
-from corefweave.discourse.analysis import Analyser
-from corefweave.discourse.whole import parse_documents
+from corefweave.discourse.analysis import Analyser, parse_documents
 from corefweave.encoders.backends import frozen_encoder
 from corefweave.errors import CorefweaveError
 from corefweave.nn.weights import load_weights

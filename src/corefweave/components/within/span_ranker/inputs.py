@@ -12,8 +12,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from corefweave.discourse.analysis import Parsed
 from corefweave.discourse.distances import Distances
-from corefweave.discourse.whole import Parsed
 from corefweave.errors import CorefweaveError
 from corefweave.text.collection import Collection, Sentence
 from corefweave.text.words import shape

@@ -33,11 +33,9 @@ class PairScorer(nn.Module):
         self.settings = settings
         self.bilinear = nn.Linear(width, width, bias=False)
         self.likeness = nn.Parameter(torch.full((views,), 0.5))
+        names = "words", "spans", "sentences", *settings.distances
         self.distances = nn.ModuleDict(
-            {
-                name: nn.Embedding(len(BUCKETS) + 1, DISTANCE_WIDTH)
-                for name in ("words", "spans", "sentences", *settings.distances)
-            }
+            {name: nn.Embedding(len(BUCKETS) + 1, DISTANCE_WIDTH) for name in names}
         )
         features = 2 * views + MATCH_FEATURES + DISTANCE_WIDTH * len(self.distances)
         self.anaphor, self.antecedent = nn.Linear(width, width), nn.Linear(width, width)
@@ -49,10 +47,8 @@ class PairScorer(nn.Module):
     def forward(self, spans: Spans, text: Input) -> Antecedents:
         numbers = torch.arange(len(spans.first), device=spans.first.device)
         as_antecedent = self.antecedent(spans.vectors)
-        passes = [
-            self._score(spans, text, as_antecedent, anaphors)
-            for anaphors in numbers.split(SPANS_PER_PASS)
-        ]
+        batches = numbers.split(SPANS_PER_PASS)
+        passes = [self._score(spans, text, as_antecedent, anaphors) for anaphors in batches]
         return Antecedents(*map(torch.cat, zip(*passes, strict=True)))
 
     def _score(

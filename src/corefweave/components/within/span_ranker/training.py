@@ -10,7 +10,7 @@ from corefweave.components.within.span_ranker.inputs import Input
 from corefweave.components.within.span_ranker.ranker import Gold, Ranker, mention_places
 from corefweave.config import RankerSettings
 from corefweave.encoders.vectors import Vectors
-from corefweave.nn.training import Run, fit, shuffled_batches
+from corefweave.nn.training import Run, dealer, fit
 from corefweave.text.collection import Collection
 
 
@@ -49,13 +49,7 @@ def train_ranker(
     def loss(batch: np.ndarray) -> Tensor:
         return torch.stack([ranker.loss(vectors, texts[i], gold[i]) for i in batch]).mean()
 
-    fit(
-        ranker,
-        lambda rng: shuffled_batches(len(texts), settings.batch_size, rng),
-        loss,
-        settings,
-        run,
-        name=name,
-        gentle=None if settings.adapter_rank else ranker.encoder,
-    )
+    batches = dealer(len(texts), settings.batch_size)
+    gentle = None if settings.adapter_rank else ranker.encoder
+    fit(ranker, batches, loss, settings, run, name=name, gentle=gentle)
     return ranker

@@ -1,19 +1,14 @@
-use rule stage as model with:
-    input:
-        reads("model"),
-    output:
-        fills("model"),
+rule fetch:
+    """Download the preset's corpora and pretrained models, and nothing more."""
     log:
-        log_of("model"),
-
-
-use rule stage as evaluation with:
-    input:
-        reads("evaluation"),
-    output:
-        fills("evaluation"),
-    log:
-        log_of("evaluation"),
+        f"{pipeline.logs}/fetch.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        command=command("fetch"),
+    shell:
+        RUN_STAGE
 
 
 rule metrics:
@@ -30,7 +25,7 @@ rule metrics:
             labels={"figure": "{name}"},
         ),
     log:
-        log_of("metrics"),
+        f"{pipeline.logs}/metrics.log",
     localrule: True
     conda:
         ENVIRONMENT
