@@ -1,6 +1,7 @@
 """What resolving a collection gives."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -45,7 +46,7 @@ class Resolution:
         chains = state.chains().tolist()
         self._names = name_chains(collection, chains, rank, earlier)
         ranks = [rank[collection.documents[mention.document].id] for mention in collection.mentions]
-        self._mention_order = sorted(range(len(ranks)), key=ranks.__getitem__)
+        self._listing = sorted(range(len(ranks)), key=ranks.__getitem__)
 
     @cached_property
     def documents(self) -> list[Document]:
@@ -57,7 +58,7 @@ class Resolution:
     @cached_property
     def chains(self) -> list[Chain]:
         """Every chain, from those that span most documents down to the singletons."""
-        return make_chains(self._state, self._names, self._mention_order, self._dates)
+        return make_chains(self._state, self._names, self._listing, self._dates)
 
     def to_dataframe(self) -> pd.DataFrame:
         """A row for each mention, with its chain and its document's own columns."""
@@ -81,9 +82,7 @@ class Resolution:
             write_conll(folder / "events.conll", collection, self._order, self._names, "event")
         else:
             write_rucoco(folder / "rucoco", self.documents)
-        write_page(
-            folder / "index.html", self._state, self._names, self._mention_order, self.chains
-        )
+        write_page(folder / "index.html", self._state, self._names, self._listing, self.chains)
 
 
 def _earlier_exports(folder: Path) -> Iterator[Path]:
@@ -95,7 +94,8 @@ def _earlier_exports(folder: Path) -> Iterator[Path]:
         with events.open("rb") as file:
             yield from [events] if file.readline() == HEADER.encode() else []
     if (folder / "rucoco").is_dir() and documents.is_file():
-        for document in read_documents(documents):
-            path = markup_file(folder / "rucoco", document)
-            if path.is_file() and path.read_bytes() == json_text(to_markup(document)).encode():
-                yield path
+        with suppress(CorefweaveError):  # then no file can be shown to be an export
+            for document in read_documents(documents):
+                path = markup_file(folder / "rucoco", document)
+                if path.is_file() and path.read_bytes() == json_text(to_markup(document)).encode():
+                    yield path

@@ -65,9 +65,8 @@ def _build(part: str, config: Config, work: Path) -> None:
         copy_packaged(name, context.output)
     if not graph.is_copied(name, config):
         stage = graph.STAGES[name]
-        getattr(import_module(f"corefweave.{stage.module}"), stage.function)(
-            context, **stage.arguments
-        )
+        module = import_module(f"corefweave.{stage.module}")
+        getattr(module, stage.function)(context, **stage.arguments)
 
     write_curves(context.scratch, context.output)
     write_manifest(context.output, built_from)
@@ -86,9 +85,8 @@ def _install(output: Path, part: str, config: Config) -> None:
     name = graph.stage_of(part)
     results = config.home(name)
     target = results / part
-    other_counts = set(results.glob(f"{name}/*-of-*")) - {
-        results / p for p in graph.parts(name, config)
-    }
+    shards = {results / shard for shard in graph.parts(name, config)}
+    other_counts = set(results.glob(f"{name}/*-of-*")) - shards
     for folder in (target, *(other_counts if part != name else ())):
         (folder / MANIFEST).unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
