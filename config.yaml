@@ -33,5 +33,13 @@ document_parser: {}
 document_trees: {}
 ranker: {}
 ablation: {}
+train_rankers: null
+ranker_corpora: {}
+fast_ranker: {}
+accurate_ranker: {}
+story_corpora: {}
+stories: {}
+story_linker: {}
+yardstick: {}
 resolve: {}
 experiments: {}

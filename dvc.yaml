@@ -314,6 +314,77 @@ stages:
       - results/${preset}/document_model
     params: [config.yaml: [preset, scopes, reuse, document_corpus]]
     outs: ["results/${preset}/document_evaluation": {persist: true}]
+  ranker_corpus:
+    cmd: corefweave stage ranker_corpus
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, reuse, data_dir, ranker_corpora, fast_ranker, train_rankers, yardstick]]
+    outs: ["results/${preset}/ranker_corpus": {persist: true}]
+    always_changed: true
+  accurate_ranker:
+    cmd: corefweave stage accurate_ranker
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/ranker_corpus
+    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, ranker_corpora, seed, fast_ranker, train_rankers, yardstick]]
+    outs: ["results/${preset}/accurate_ranker": {persist: true}]
+  fast_ranker:
+    cmd: corefweave stage fast_ranker
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/ranker_corpus
+      - results/${preset}/accurate_ranker
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, ranker_corpora, seed, train_rankers, yardstick]]
+    outs: ["results/${preset}/fast_ranker": {persist: true}]
+  story_corpus:
+    cmd: corefweave stage story_corpus
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, reuse, data_dir, story_corpora, yardstick]]
+    outs: ["results/${preset}/story_corpus": {persist: true}]
+    always_changed: true
+  fast_linker:
+    cmd: corefweave stage fast_linker
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/story_corpus
+      - results/${preset}/fast_ranker
+    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, fast_ranker, train_rankers, seed, yardstick]]
+    outs: ["results/${preset}/fast_linker": {persist: true}]
+  accurate_linker:
+    cmd: corefweave stage accurate_linker
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/story_corpus
+      - results/${preset}/accurate_ranker
+    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, seed, yardstick]]
+    outs: ["results/${preset}/accurate_linker": {persist: true}]
+  news_model:
+    cmd: corefweave stage news_model
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/fast_ranker
+      - results/${preset}/accurate_ranker
+      - results/${preset}/fast_linker
+      - results/${preset}/accurate_linker
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, yardstick]]
+    outs: ["results/${preset}/news_model": {persist: true}]
+  yardstick:
+    cmd: corefweave stage yardstick
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/news_model
+    params: [config.yaml: [preset, scopes, reuse, data_dir, yardstick]]
+    outs: ["results/${preset}/yardstick": {persist: true}]
+    always_changed: true
   metrics:
     cmd: corefweave stage metrics
     deps:
@@ -348,6 +419,14 @@ stages:
       - results/${preset}/document_ablation
       - results/${preset}/document_model
       - results/${preset}/document_evaluation
+      - results/${preset}/ranker_corpus
+      - results/${preset}/accurate_ranker
+      - results/${preset}/fast_ranker
+      - results/${preset}/story_corpus
+      - results/${preset}/fast_linker
+      - results/${preset}/accurate_linker
+      - results/${preset}/news_model
+      - results/${preset}/yardstick
     outs: ["results/${preset}/report"]
     metrics: ["results/${preset}/metrics.json": {cache: false}]
     plots: ["results/${preset}/plots": {x: step, y: loss}]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from corefweave.formats.jsonl import read_documents, write_documents
     from corefweave.results.chains import Chain, ChainMention
     from corefweave.results.resolution import Resolution
+    from corefweave.results.stories import Story
     from corefweave.scoring.protocol import score
     from corefweave.spacy_component import link_docs
 
@@ -24,6 +25,7 @@ __all__ = [
     "Mention",
     "Model",
     "Resolution",
+    "Story",
     "link_docs",
     "load",
     "read_documents",
@@ -40,6 +42,7 @@ _HOMES = {
     "Mention": "documents",
     "Model": "api",
     "Resolution": "results.resolution",
+    "Story": "results.stories",
     "link_docs": "spacy_component",
     "load": "api",
     "read_documents": "formats.jsonl",

@@ -16,7 +16,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.formats.inputs import InputReader
 from corefweave.formats.json import JSON, JSON_LINES
 from corefweave.formats.registry import FORMATS
-from corefweave.model.shipped import SCOPES, find_model
+from corefweave.model.shipped import NEWS, PLAIN, SCOPES, find_model
 from corefweave.storage.progress import as_command, log
 from corefweave.workflow import warm_start
 
@@ -107,6 +107,7 @@ def parse(
 ) -> None:
     """Write each document's discourse (RST) tree as an rs3 file."""
     folder = find_model(model, lang, SCOPES.get(lang or "en"))
+    folder = PLAIN if folder == NEWS else folder  # the default model has no use for a parser
     reader = InputReader(text_column, id_column, encoding)
     documents = _read_inputs(reader, inputs, output)
 

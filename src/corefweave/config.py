@@ -22,6 +22,7 @@ from pydantic import (
 )
 
 from corefweave.corpora.registry import CORPORA
+from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError, describe
 
 Effort = Literal["fast", "accurate"]
@@ -210,6 +211,24 @@ class HeadRankerSettings(NetworkSettings):
     trained_layers: PositiveInt
     adapter_rank: NonNegativeInt
     repeats: dict[str, NonNegativeFloat]
+    taught_epochs: NonNegativeInt = 0
+
+
+class CorpusList(Settings):
+    names: Annotated[
+        list[Annotated[str, _corpus_name("demo", treebank=False)]], Field(min_length=1)
+    ]
+
+
+class RankerCorpora(CorpusList):
+    genres: list[str] | None
+    labels: dict[str, list[Kind]]
+    conventions: Annotated[list[str], Field(max_length=7)]
+
+
+class YardstickSettings(CorpusList):
+    trained: bool
+    only_fast: list[str]
 
 
 class AblationSettings(Settings):
@@ -278,12 +297,20 @@ class ModelSettings(Settings):
         return effort == "fast" or self.candidates.filter == "scorer"
 
 
-class Config(ModelSettings, DocumentModelSettings):
+class NewsSettings(Settings):
+    """The sections that a model for news keeps."""
+
+    fast_ranker: HeadRankerSettings
+    accurate_ranker: HeadRankerSettings
+    stories: SubtopicSettings
+
+
+class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     preset: str
     data_dir: Path | None
     seed: NonNegativeInt
     shards: PositiveInt
-    scopes: Annotated[list[Scope], Field(min_length=1)]
+    scopes: Annotated[list[Scope | Literal["news"]], Field(min_length=1)]
     reuse: list[Reusable]
     corpus: CorpusSettings
     treebank: TreebankSettings
@@ -295,6 +322,11 @@ class Config(ModelSettings, DocumentModelSettings):
     document_corpus: CorpusSettings
     document_treebank: TreebankSettings
     ablation: AblationSettings
+    train_rankers: bool
+    ranker_corpora: RankerCorpora
+    story_corpora: CorpusList
+    story_linker: ScorerSettings
+    yardstick: YardstickSettings
     resolve: ResolveSettings
     experiments: GridSettings
 
@@ -308,6 +340,8 @@ class Config(ModelSettings, DocumentModelSettings):
             "fast_encoder": self.fast_encoder.name,
             "discourse_encoder": self.discourse_encoder.name,
             "document_encoder": self.document_encoder.name,
+            "fast_ranker": self.fast_ranker.encoder,
+            "accurate_ranker": self.accurate_ranker.encoder,
             "nsp": None if self.orders.nli else self.nsp.encoder,
             "orders": self.orders.nli,
             "bridges": self.bridges.llm if self.bridges.choice == "llm" else None,

@@ -185,6 +185,65 @@ ablation: # the paper's Table 2: a ranker with no distance, and one with each
   documents: 500 # of the train split
   epochs: 1
 
+# The model for news: the scope `news`
+
+train_rankers: true # false takes the packaged ones, and trains only the story linkers
+
+ranker_corpora: # their train splits
+  names: [tne, gum-entities, litbank, gap, ecbplus, gvc, wikinews]
+  genres: [academic, bio, court, interview, news, voyage] # of GUM, whose other texts are less free
+  labels: {ecbplus: [event], gvc: []} # the kinds of mention that are learnt; by default, all
+  conventions: [gum-entities, litbank] # these link more, or less, than a reader of news would
+
+fast_ranker:
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  trained_layers: 6
+  adapter_rank: 0 # 0 trains the layers' own weights
+  width: 384
+  repeats: {tne: 2, gap: 2, gum-entities: 3} # in each epoch; by default, 1
+  epochs: 2 # over the labels
+  taught_epochs: 0 # then over every text, from accurate_ranker's scores; this is for a GPU
+  batch_size: 1500 # words
+  learning_rate: 4.0e-4
+  dropout: 0.1
+
+accurate_ranker:
+  encoder: FacebookAI/roberta-base
+  trained_layers: 9
+  adapter_rank: 16
+  width: 384
+  repeats: {litbank: 0.3, ecbplus: 0.6}
+  epochs: 2
+  batch_size: 700
+  learning_rate: 8.0e-4
+  dropout: 0.1
+
+story_corpora: # train teaches, and dev chooses the thresholds
+  names: [ecbplus, gvc, wikinews] # articles without labels give pairs that are weeks apart
+
+stories: # as `subtopics`
+  method: average_link
+  distance: 0.87
+  days: 30
+  k: null
+  group_documents: 250
+  block_mentions: 5000
+
+story_linker:
+  width: 96
+  mention_width: 24
+  vector_width: 16
+  folds: 3
+  epochs: 3
+  batch_size: 1024 # pairs
+  learning_rate: 4.0e-3
+  dropout: 0.1
+
+yardstick:
+  trained: true # false scores the packaged model
+  names: [gap, tne, gum-entities, bbc, ecbplus, gvc, wec]
+  only_fast: [] # measures to leave out at `accurate`
+
 # The `experiments` target
 
 experiments:

@@ -12,10 +12,17 @@ resolver: {adapter_rank: 4, width: 32, epochs: 1}
 clustering: {resolver_weights: [0.25, 0.5]}
 detector: {width: 32, epochs: 10}
 
-scopes: [collection, document]
+scopes: [collection, document, news]
 document_corpus: {name: demo}
 document_treebank: {names: [demo]}
 document_encoder: {name: sentence-transformers/all-MiniLM-L6-v2, layers: [1]}
 document_parser: {width: 16, segmenter_epochs: 20, epochs: 5}
 ranker: {width: 32, epochs: 15, learning_rate: 5.0e-3}
 ablation: {seeds: 1, epochs: 1}
+
+ranker_corpora: {names: [demo]}
+fast_ranker: {trained_layers: 1, adapter_rank: 4, width: 32, epochs: 4, taught_epochs: 1, batch_size: 200, learning_rate: 5.0e-3}
+accurate_ranker: {encoder: sentence-transformers/all-MiniLM-L6-v2, trained_layers: 2, adapter_rank: 4, width: 32, epochs: 4, batch_size: 200, learning_rate: 5.0e-3}
+story_corpora: {names: [demo]}
+story_linker: {width: 16, folds: 2, epochs: 10, batch_size: 128}
+yardstick: {names: [demo]}

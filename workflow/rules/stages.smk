@@ -74,6 +74,16 @@ stage_rule("document_model")
 stage_rule("document_ablation")
 stage_rule("document_evaluation")
 
+# The model for news
+stage_rule("ranker_corpus")
+stage_rule("accurate_ranker")
+stage_rule("fast_ranker")
+stage_rule("story_corpus")
+stage_rule("fast_linker")
+stage_rule("accurate_linker")
+stage_rule("news_model")
+stage_rule("yardstick")
+
 # The `resolve` target
 stage_rule("input_documents")
 stage_rule("input_vectors")

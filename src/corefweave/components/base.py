@@ -72,6 +72,7 @@ class Component(ABC):
     adds: ClassVar[tuple[str, ...]]
     efforts: ClassVar[tuple[Effort, ...]] = ("fast",)  # those that it tells apart
     encoders: Sequence[EncoderSettings] = ()  # whose vectors it asks the runtime for
+    fine_tuned: Sequence[str] = ()  # the pretrained encoders that its own weights change
 
     @abstractmethod
     def __init__(self, files: ModelFiles, effort: Effort) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
 from corefweave.documents import Document
-from corefweave.formats.lines import read_lines
+from corefweave.formats.records import read_lines
 
 
 def read(development: Path, validation: Path) -> list[Document]:

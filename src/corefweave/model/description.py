@@ -36,7 +36,10 @@ class Description(BaseModel, extra="allow", frozen=True):
     @property
     def encoder_names(self) -> dict[str, str]:
         """By the section of the settings."""
-        return {key: s["name"] for key, s in self.settings.items() if key.endswith("_encoder")}
+        keys = {"_encoder": "name", "_ranker": "encoder"}
+        return {
+            k: s[keys[end]] for k, s in self.settings.items() for end in keys if k.endswith(end)
+        }
 
     @property
     def by_scope(self) -> dict[Scope, list[str]]:

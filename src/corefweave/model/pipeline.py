@@ -38,7 +38,8 @@ class Pipeline:
             name: COMPONENTS[name](files, self.effort) for name in (names if only is None else only)
         }
         self.encoders = [e for component in self.components.values() for e in component.encoders]
-        for name in {encoder.name for encoder in self.encoders} & description.encoders.keys():
+        tuned = {name for component in self.components.values() for name in component.fine_tuned}
+        for name in (tuned | {e.name for e in self.encoders}) & description.encoders.keys():
             if fingerprint(name) != description.encoders[name]:
                 raise CorefweaveError(
                     f"The encoder {name} has changed since the model in {folder} was trained over "

@@ -11,6 +11,10 @@ from corefweave.errors import CorefweaveError
 from corefweave.nn.devices import device
 from corefweave.storage.files import FORMAT_VERSION, check_version, replacing
 
+RUN = 64
+LEAST_FOR_BYTES = 10_000
+SCALES = "/scales"
+
 Module = TypeVar("Module", bound=torch.nn.Module)
 
 
@@ -35,15 +39,28 @@ def read_tensors(path: Path) -> dict[str, torch.Tensor]:
         raise CorefweaveError(f"{path} is damaged ({error}). Copy or make it again.") from error
 
 
-def save_weights(model: torch.nn.Module, path: Path) -> None:
-    """Matrices go in half precision. The model is rounded alike, so it scores as it will load."""
-    state = trained_state(model)
-    write_tensors(path, {name: t.half() if t.dim() > 1 else t for name, t in state.items()})
+def save_weights(model: torch.nn.Module, path: Path, *, in_bytes: bool = False) -> None:
+    """Matrices go in half precision or, `in_bytes`, large ones as int8 with a scale for each run of
+    weights. The model is rounded alike, so it scores as it will load."""
+    tensors = {}
+    for name, tensor in trained_state(model).items():
+        if in_bytes and tensor.numel() >= LEAST_FOR_BYTES and tensor.numel() % RUN == 0:
+            runs = tensor.reshape(-1, RUN)
+            tensors[name + SCALES] = scales = (
+                runs.abs().amax(1, keepdim=True).clamp(min=1e-12) / 127
+            )
+            tensors[name] = (runs / scales).round().to(torch.int8).reshape(tensor.shape)
+        else:
+            tensors[name] = tensor.half() if tensor.dim() > 1 else tensor
+    write_tensors(path, tensors)
     load_weights(model, path)
 
 
 def load_weights(model: Module, path: Path) -> Module:
     stored = read_tensors(path)
+    for name in [name for name in stored if name + SCALES in stored]:
+        runs = stored[name].reshape(-1, RUN) * stored.pop(name + SCALES)
+        stored[name] = runs.reshape(stored[name].shape)
     expected = {name: tensor.shape for name, tensor in trained_state(model).items()}
     if expected != {name: tensor.shape for name, tensor in stored.items()}:
         raise CorefweaveError(f"{path} does not fit the model that its settings describe.")

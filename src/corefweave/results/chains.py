@@ -1,15 +1,16 @@
 """Chains with readable labels."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from corefweave.components.entities import traits_of
 from corefweave.components.state import State
 from corefweave.documents import Kind
+from corefweave.results.confidence import chain_confidences
+from corefweave.results.labels import best_name, commonest_wording, with_company
+from corefweave.results.records import Record, Recorder
 from corefweave.text.collection import Collection, MentionSpan
-
-LONGEST_LABEL = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,13 @@ class ChainMention:
 
 @dataclass(frozen=True, slots=True)
 class Chain:
-    """Mentions of one event or entity. `confidence` is the mean score of the links between them."""
+    """Mentions of one event or entity.
+
+    The two dates are those of its documents, and `when` is the event's own, as far as a text gives
+    it: "2024-02-01", "2024-02" or "2024". `participants` and `place` are ids of entity chains.
+    `independent_documents` counts near-duplicates once. `is_minor` marks what a reader seldom
+    wants: reporting verbs, light words, and pronouns that refer to nothing named.
+    """
 
     id: str
     kind: Kind
@@ -34,70 +41,118 @@ class Chain:
     confidence: float | None
     first_date: date | None
     last_date: date | None
+    type: str | None = None
+    participants: tuple[str, ...] = ()
+    place: str | None = None
+    when: str | None = None
+    independent_documents: int = 1
+    is_minor: bool = False
 
 
 def make_chains(
-    state: State, names: Sequence[str], order: Sequence[int], dates: Mapping[str, date]
+    state: State,
+    names: Sequence[str],
+    order: Sequence[int],
+    dates: Mapping[str, date],
+    originals: Mapping[str, str],
 ) -> list[Chain]:
-    """Those that span most documents come first. `order` is that of the mentions in a listing."""
-    collection, links = state.collection, state.links
+    """Those that most independent documents have come first, and minor ones after the rest.
+
+    `order` is that of the mentions in a listing, and `originals` has each near-duplicate's.
+    """
+    collection = state.collection
     members: dict[str, list[int]] = {}
     for mention in order:
         members.setdefault(names[mention], []).append(mention)
-    confidences = links.score.groupby([names[m] for m in links["first"]]).mean().to_dict()
-    mentions = [_mention(collection, mention) for mention in collection.mentions]
-    wordings = {
-        name: _wording(collection, numbers, [mentions[mention].text for mention in numbers])
-        for name, numbers in members.items()
-    }
+    types = state.mention_attributes.get("chain_type")
+    records = (_described if types else _worded)(state, names, members, dates)
+    confidences = chain_confidences(state, names)
 
     chains = []
     for name, numbers in members.items():
-        kind, label = collection.mentions[numbers[0]].kind, wordings[name]
-        if kind == "event" and (company := _company(collection, numbers, names, wordings)):
-            label += f" ({', '.join(company)})"
-        documents = tuple(dict.fromkeys(mentions[mention].document for mention in numbers))
+        mentions = tuple(_mention(collection, collection.mentions[number]) for number in numbers)
+        documents = tuple(dict.fromkeys(mention.document for mention in mentions))
         days = [dates[document] for document in documents if document in dates]
-        listed = tuple(mentions[number] for number in numbers)
-        confidence = round(confidences[name], 2) if name in confidences else None
-        first, last = min(days, default=None), max(days, default=None)
-        chains.append(Chain(name, kind, label, listed, documents, confidence, first, last))
-    return sorted(chains, key=lambda chain: (-len(chain.documents), -len(chain.mentions), chain.id))
+        record, kind = records[name], types[numbers[0]] if types else None
+        chains.append(
+            Chain(
+                name,
+                collection.mentions[numbers[0]].kind,
+                record.label,
+                mentions,
+                documents,
+                round(confidences[name], 2) if name in confidences else None,
+                min(days, default=None),
+                max(days, default=None),
+                kind,
+                record.participants,
+                record.place,
+                record.when,
+                len({originals.get(document, document) for document in documents}),
+                record.is_vague or kind in ("reporting", "other"),
+            )
+        )
+
+    def rank(chain: Chain) -> tuple:
+        size = sum(mention.document not in originals for mention in chain.mentions)
+        return (
+            len(chain.mentions) == 1,
+            chain.is_minor,
+            -chain.independent_documents,
+            -size,
+            chain.id,
+        )
+
+    return sorted(chains, key=rank)
+
+
+def _described(
+    state: State,
+    names: Sequence[str],
+    members: Mapping[str, Sequence[int]],
+    dates: Mapping[str, date],
+) -> dict[str, Record]:
+    collection, traits, types = (
+        state.collection,
+        traits_of(state),
+        state.mention_attributes["chain_type"],
+    )
+    entities = {
+        n: own for n, own in members.items() if collection.mentions[own[0]].kind == "entity"
+    }
+    labels = {name: best_name(collection, traits, own) for name, own in entities.items()}
+    recorder = Recorder(collection, traits, names, labels, dates)
+    records = {name: recorder(own) for name, own in members.items() if name not in entities}
+    for name, own in entities.items():
+        records[name] = Record(
+            labels[name] or f"unnamed {types[own[0]]}", is_vague=not labels[name]
+        )
+    parts: dict[str, list[str]] = {}
+    for whole, part in sorted(state.includes):
+        parts.setdefault(names[whole], []).append(records[names[part]].label)
+    records |= {name: Record(" + ".join(own)) for name, own in parts.items() if not labels[name]}
+    return records
+
+
+def _worded(
+    state: State,
+    names: Sequence[str],
+    members: Mapping[str, Sequence[int]],
+    dates: Mapping[str, date],
+) -> dict[str, Record]:
+    """For a model that says nothing of its mentions but where they are."""
+    collection = state.collection
+    wordings = {name: commonest_wording(collection, own) for name, own in members.items()}
+    return {
+        name: Record(
+            with_company(collection, own, names, wordings)
+            if collection.mentions[own[0]].kind == "event"
+            else wordings[name]
+        )
+        for name, own in members.items()
+    }
 
 
 def _mention(collection: Collection, mention: MentionSpan) -> ChainMention:
     document = collection.documents[mention.document]
     return ChainMention(document.id, *mention.span, document.text[slice(*mention.span)])
-
-
-def _wording(collection: Collection, mentions: Sequence[int], texts: Sequence[str]) -> str:
-    """The commonest wording, where a name beats a noun, and a noun beats a pronoun."""
-    merits: dict[str, float] = defaultdict(float)
-    language = collection.language
-    for mention, text in zip(map(collection.mentions.__getitem__, mentions), texts, strict=True):
-        words = collection.mention_words(mention)
-        content = [w for w in words if language.is_content(w) and not language.is_pronoun(w)]
-        merit = 1.0 if content else 1e-6
-        if mention.kind == "entity":
-            # At a sentence's start, a capital shows nothing.
-            capitals = sum(word[0].isupper() for word in content) - (mention.words.start == 0) / 2
-            merit *= 4 ** min(max(capitals, 0), 2) / max(len(words) - 3, 1)
-        merits[" ".join(text.split())] += merit
-    best = min(merits, key=lambda text: (-merits[text], text))
-    return best if len(best) <= LONGEST_LABEL else best[: LONGEST_LABEL - 1] + "…"
-
-
-def _company(
-    collection: Collection,
-    mentions: Sequence[int],
-    names: Sequence[str],
-    wordings: Mapping[str, str],
-) -> list[str]:
-    """The two entities that stand nearest to an event, which tell one "attack" from another."""
-    nearness: dict[str, float] = defaultdict(float)
-    for mention in map(collection.mentions.__getitem__, mentions):
-        for number in collection.sentence_mentions[mention.sentence]:
-            other, wording = collection.mentions[number], wordings[names[number]]
-            if other.kind == "entity" and collection.language.is_content(wording):
-                nearness[wording] += 1 / (2 + abs(other.words.start - mention.words.start))
-    return sorted(nearness, key=lambda text: (-nearness[text], text))[:2]

@@ -19,10 +19,12 @@ from corefweave.formats.rucoco import markup_file, to_markup, write_rucoco
 from corefweave.results.chains import Chain, make_chains
 from corefweave.results.naming import name_chains, with_chains
 from corefweave.results.page import write_page
+from corefweave.results.stories import Story, make_stories, write_stories
 from corefweave.results.tables import mention_table, read_chain_ids, write_chains
 from corefweave.storage.files import json_text, replacing_together
 from corefweave.storage.tables import write_arrow
 from corefweave.text.dates import document_dates
+from corefweave.text.duplicates import find_duplicates
 
 MENTIONS_FILE = "mentions.parquet"
 
@@ -40,6 +42,7 @@ class Resolution:
         self._order = [numbers[name] for name in ids]
         by_date = sorted(ids, key=lambda name: self._dates.get(name, date.max))
         rank = {name: place for place, name in enumerate(by_date)}
+        self._by_date = [numbers[name] for name in by_date]
         earlier = None
         if previous and (previous / MENTIONS_FILE).is_file():
             earlier = read_chain_ids(previous / MENTIONS_FILE)
@@ -57,8 +60,20 @@ class Resolution:
 
     @cached_property
     def chains(self) -> list[Chain]:
-        """Every chain, from those that span most documents down to the singletons."""
-        return make_chains(self._state, self._names, self._listing, self._dates)
+        """Every chain, from those that most independent documents have down to the singletons."""
+        return make_chains(self._state, self._names, self._listing, self._dates, self._originals)
+
+    @cached_property
+    def stories(self) -> list[Story]:
+        """The documents by story, from the most reported down. At document scope there are none."""
+        return make_stories(self._state, self._by_date, self.chains, self._dates, self._originals)
+
+    @cached_property
+    def _originals(self) -> dict[str, str]:
+        """By the id of each near-duplicate."""
+        documents = self._state.collection.documents
+        found = find_duplicates(self._state.collection, self._by_date)
+        return {documents[copy].id: documents[original].id for copy, original in found.items()}
 
     def to_dataframe(self) -> pd.DataFrame:
         """A row for each mention, with its chain and its document's own columns."""
@@ -76,7 +91,9 @@ class Resolution:
         write_documents(folder / "documents.jsonl", self.documents)
         write_arrow(folder / MENTIONS_FILE, mention_table(self.documents, self.chains))
         shown = [chain for chain in self.chains if singletons == "keep" or len(chain.mentions) > 1]
-        write_chains(folder / "chains.csv", self.documents, shown)
+        labels = {chain.id: chain.label for chain in self.chains}
+        write_chains(folder / "chains.csv", self.documents, shown, labels)
+        write_stories(folder / "stories.csv", self.stories, labels)
         write_conll(folder / "entities.conll", collection, self._order, self._names, "entity")
         if self._scope == "collection":
             write_conll(folder / "events.conll", collection, self._order, self._names, "event")

@@ -3,7 +3,7 @@
 import csv
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,11 @@ def mention_table(documents: Sequence[Document], chains: Sequence[Chain]) -> pa.
         # A long text would otherwise be copied for every mention.
         is_long = pa.types.is_string(values.type) and values.nbytes > 200 * len(values)
         columns[name] = (values.dictionary_encode() if is_long else values).take(row_documents)
+    # Last, and under another name if the user has a column of this one.
+    name = "type"
+    while name in columns:
+        name = f"chain_{name}"
+    columns[name] = pa.array([chain.type for chain in chains for _ in chain.mentions], pa.string())
     return pa.table(columns)
 
 
@@ -73,33 +78,52 @@ def read_chain_ids(path: Path) -> dict[MentionKey, str]:
     return {row[:-1]: row[-1] for row in rows}
 
 
-def write_chains(path: Path, documents: Sequence[Document], chains: Sequence[Chain]) -> None:
-    sources = {
-        d.id: as_text(value)
-        for d in documents
-        for key, value in user_columns(d).items()
-        if key.lower() == "source" and value
-    }
-    header = "chain kind label size documents first_date last_date confidence wordings sources"
+def column_named(document: Document, *names: str) -> str:
+    """The user's first column with one of these names, in any case; empty if there is none."""
+    columns = user_columns(document).items()
+    return next((as_text(value) for key, value in columns if key.lower() in names and value), "")
+
+
+def write_chains(
+    path: Path, documents: Sequence[Document], chains: Sequence[Chain], labels: Mapping[str, str]
+) -> None:
+    sources = {d.id: source for d in documents if (source := column_named(d, "source"))}
+    header = (
+        "chain kind label size documents first_date last_date confidence wordings sources "
+        "document_ids type participants place when independent_documents participant_ids place_id"
+    )
+    rows = (
+        (
+            chain.id,
+            chain.kind,
+            chain.label,
+            len(chain.mentions),
+            len(chain.documents),
+            chain.first_date,
+            chain.last_date,
+            chain.confidence,
+            _listed([" ".join(mention.text.split()) for mention in chain.mentions]),
+            _listed([sources[name] for name in chain.documents if name in sources]),
+            _listed(chain.documents),
+            chain.type,
+            " | ".join(labels[name] for name in chain.participants),
+            labels.get(chain.place or ""),
+            chain.when,
+            chain.independent_documents,
+            " | ".join(chain.participants),
+            chain.place,
+        )
+        for chain in chains
+    )
+    write_csv(path, header.split(), rows)
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     # The byte-order mark is how Excel knows that it is UTF-8.
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow([*header.split(), "document_ids"])
-        for chain in chains:
-            cells = (
-                chain.id,
-                chain.kind,
-                chain.label,
-                len(chain.mentions),
-                len(chain.documents),
-                chain.first_date,
-                chain.last_date,
-                chain.confidence,
-                _listed([" ".join(mention.text.split()) for mention in chain.mentions]),
-                _listed([sources[name] for name in chain.documents if name in sources]),
-                _listed(chain.documents),
-            )
-            writer.writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
+        writer.writerow(header)
+        writer.writerows([_inert(c) if isinstance(c, str) else c for c in cells] for cells in rows)
 
 
 def _listed(values: Sequence[str]) -> str:

@@ -19,13 +19,13 @@ RESULTS = "results/${preset}"
 
 
 def dvc_text() -> str:
-    names, lines = stages_for("collection", "document"), []
+    names, lines = stages_for("collection", "document", "news"), []
     for name in names:
         inputs = [f"{RESULTS}/{other}" for other in inputs_of(name)]
         lines += _entry(name, ["src/corefweave", "workflow/presets", *inputs])
         lines.append(f"    params: [config.yaml: [{', '.join(_params(name, names))}]]")
         lines.append(f'    outs: ["{RESULTS}/{name}": {{persist: true}}]')
-        lines += [] if inputs else ["    always_changed: true"]
+        lines += [] if inputs and name != "yardstick" else ["    always_changed: true"]
     lines += [
         *_entry("metrics", [f"{RESULTS}/{name}" for name in names]),
         f'    outs: ["{RESULTS}/report"]',
@@ -48,7 +48,7 @@ def _params(name: str, names: list[str]) -> dict[str, None]:
         for optional, setting in stage.only_if.items()
         if name in (stage.name, *with_inputs([optional]))
     ]
-    origin = [] if inputs_of(name) else ["data_dir"]
+    origin = [] if inputs_of(name) and name != "yardstick" else ["data_dir"]
     return dict.fromkeys(["preset", "scopes", "reuse", *origin, *STAGES[name].sections, *deciding])
 
 

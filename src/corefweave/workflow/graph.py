@@ -24,7 +24,9 @@ class Stage:
     inputs: str = ""  # other stages; the first has its documents
     settings: str = ""  # config keys; with `shards` among them, the stage fans out
     only_if: Mapping[str, str] = field(default_factory=dict)  # an input, and the setting it needs
-    ends: Literal["collection", "document", "resolve", "experiments"] | None = None  # as its last
+    ends: Literal["collection", "document", "news", "resolve", "experiments"] | None = (
+        None  # as its last
+    )
     arguments: Mapping[str, Any] = field(default_factory=dict)  # for the function
     light: bool = False  # a job of seconds, on one thread
     gpu: int = 1

@@ -7,7 +7,7 @@ from typing import Any
 
 from safetensors import safe_open
 
-from corefweave.config import Config
+from corefweave.config import EFFORTS, Config
 from corefweave.documents import KINDS
 from corefweave.errors import CorefweaveError
 from corefweave.storage.files import read_json, rounded, write_json
@@ -36,28 +36,44 @@ def write_metrics(config: Config) -> None:
         name: read_json(path) for name in stages if (path := results / name / REPORT).exists()
     }
     across, within = (reports.pop(name, None) for name in ("evaluation", "document_evaluation"))
-    metrics: dict[str, Any] = across or within
+    metrics: dict[str, Any] = across or within or {}
     if across and within:
         metrics["within_documents"] = within
+    if yardstick := reports.pop("yardstick", None):
+        metrics["yardstick"] = yardstick
     metrics |= {
         "stages": reports,
         "cost": {part: read_json(results / part / COST) for part in jobs},
     }
-    if (config.corpus if across else config.document_corpus).name == "demo":
+    scored = [(across, [config.corpus.name]), (within, [config.document_corpus.name])]
+    if "demo" in next((names for report, names in scored if report), config.yardstick.names):
         metrics["note"] = DEMO_NOTE
     write_plots(results, stages, metrics)
     write_json(results / "metrics.json", rounded(metrics))
 
-    log.info("F1 on test, from %s:", results / "metrics.json")
+    log.info("F1, from %s:", results / "metrics.json")
     for row in score_rows(metrics):
         log.info("  %(system)-17s%(kind)-8s%(metric)-21s%(f1)5.1f  %(protocol)s", row)
-    log.info("Protocol. %s.", "; ".join(f"{k}: {v}" for k, v in metrics["protocol"].items()))
+    if "protocol" in metrics:
+        log.info("Protocol. %s.", "; ".join(f"{k}: {v}" for k, v in metrics["protocol"].items()))
     if "note" in metrics:
         log.info(metrics["note"])
 
 
 def score_rows(metrics: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """The headline figure of each system and kind."""
+    if "protocol" in metrics:
+        yield from _test_rows(metrics)
+    for effort in EFFORTS if "yardstick" in metrics else ():
+        for name, report in metrics["yardstick"][effort].items():
+            kinds = {kind: report[kind] for kind in KINDS if kind in report} or {"entity": report}
+            for kind, scores in kinds.items():
+                f1 = next(scores[key] for key in ("conll", "heads_aligned", "f1") if key in scores)
+                row = {"system": f"news, {effort}", "kind": kind, "metric": name, "f1": f1}
+                yield row | {"protocol": report["protocol"]}
+
+
+def _test_rows(metrics: dict[str, Any]) -> Iterator[dict[str, Any]]:
     systems = {metrics["protocol"].get("system", "within_documents"): metrics} | {
         name: figures
         for name, figures in metrics.items()

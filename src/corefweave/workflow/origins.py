@@ -2,18 +2,22 @@
 
 from pathlib import Path
 
-from corefweave.config import Config, CorpusSettings, HeldOut, TreebankSettings
+from corefweave.config import Config, CorpusList, CorpusSettings, HeldOut, TreebankSettings
 from corefweave.corpora.loading import local_files
 from corefweave.model.description import read_description
-from corefweave.model.shipped import find_model
+from corefweave.model.shipped import NEWS, find_model
 from corefweave.workflow.graph import STAGES, inputs_of
 from corefweave.workflow.reuse import packaged_files
 
 
 def corpus_files(name: str, config: Config) -> dict[str, list[Path]]:
     """For each corpus that the stage reads, those of its files that need no download."""
-    role = "" if inputs_of(name) else STAGES[name].settings.partition(" ")[0]
+    role = STAGES[name].settings.partition(" ")[0]
     settings = getattr(config, role, None)
+    if isinstance(settings, CorpusList):
+        return {own: local_files(own, "corpus", config.data_dir) or [] for own in settings.names}
+    if inputs_of(name):
+        return {}
     if isinstance(settings, HeldOut):
         role, settings = "corpus", settings.corpus
     match settings:
@@ -40,6 +44,10 @@ def outside_files(name: str, config: Config) -> list[Path]:
     paths = [path for files in corpus_files(name, config).values() for path in files]
     if name in config.reuse:
         paths += packaged_files(name)
+    if "train_rankers" in STAGES[name].sections and not config.train_rankers:
+        paths += sorted(NEWS.glob("ranker-*"))
+    if name == "yardstick" and not config.yardstick.trained:
+        paths.append(NEWS)
     if name == "input_documents":
         paths += config.resolve.inputs
     if "resolve" in STAGES[name].sections:

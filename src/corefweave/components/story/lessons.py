@@ -57,10 +57,7 @@ def make_lesson(
     days = np.array(
         [day.toordinal() if (day := story.dates[item.document]) else np.nan for item in items]
     )
-    unlabelled = np.array(
-        [getattr(story.collection.documents[item.document], "unlabelled", False) for item in items]
-    )
-    far = (abs(days[:, None] - days) >= LEAST_DAYS_APART) & unlabelled[:, None] & unlabelled
+    far = (abs(days[:, None] - days) >= LEAST_DAYS_APART) & (not any(gold))
     if kind == "entity":  # two with names are the names' business
         named = np.array([bool(item.facts.named) for item in items])
         far &= ~(named[:, None] & named)

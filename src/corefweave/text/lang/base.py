@@ -111,6 +111,17 @@ class Language:
         """From a time's phrase and the word before it. `is_ahead`: the event is yet to happen."""
         return None
 
+    def without_titles(self, name: str) -> str:
+        return name
+
+    def is_light(self, lemma: str) -> bool:
+        """Whether, as the word for an event, it says next to nothing."""
+        return False
+
+    def with_mood(self, verb: str, mood: str) -> str:
+        """For a label, so that what is denied or only proposed does not read as a fact."""
+        return verb
+
     def surname(self, name: Words) -> str:
         return name[-1]
 

@@ -20,6 +20,11 @@ _PRONOUNS = {
     "it its itself": Pronoun(3, False, "neuter"),
     "they them their theirs themselves": Pronoun(3, True),
 }
+_LIGHT = frozenset(
+    "be have do make take get go come give put use see know think want need seem look become "
+    "include follow happen occur begin start continue end remain keep try plan expect believe "
+    "say tell add move thing time way work service issue action process incident event".split()
+)
 # What follows one of these describes the head, and is not it.
 _AFTER_HEADS = frozenset(
     ", ( ; : — who whom whose which that where when like as than against between under without "
@@ -74,6 +79,21 @@ class English(Language):
         self, before: str, words: Sequence[str], today: date | None, is_ahead: bool
     ) -> When | None:
         return en_times.read_time(before, words, today, is_ahead)
+
+    def without_titles(self, name: str) -> str:
+        """A surname keeps its title: "Lord Woolf"."""
+        words = name.split()
+        while len(words) > 2 and self.is_title(words[0].rstrip(".")):
+            del words[0]
+        return " ".join(words)
+
+    def is_light(self, lemma: str) -> bool:
+        return lemma in _LIGHT
+
+    def with_mood(self, verb: str, mood: str) -> str:
+        return {"negated": "not ", "unreal": "to " if _lemma(verb) == verb else "to be "}.get(
+            mood, ""
+        ) + verb
 
     def surname(self, name: Words) -> str:
         return next((word for word in name[:0:-1] if word not in en_names.GENERATIONS), name[0])

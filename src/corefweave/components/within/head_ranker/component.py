@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load, save
-
 from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits
 from corefweave.components.links import reasoned_links
 from corefweave.components.names.people import NameLink
 from corefweave.components.state import State
+from corefweave.components.within.head_ranker.cache import find_reading, keep_reading
 from corefweave.components.within.head_ranker.chains import DocumentChains
 from corefweave.components.within.head_ranker.mentions import DocumentWords, Found, find_mentions
 from corefweave.components.within.head_ranker.network import HeadRanker
 from corefweave.components.within.head_ranker.reading import Reading, read
 from corefweave.config import EFFORTS, Effort, HeadRankerSettings
 from corefweave.documents import Document, Mention
+from corefweave.encoders.hub import fingerprint
+from corefweave.encoders.torch_backend import TorchEncoder
 from corefweave.errors import CorefweaveError
 from corefweave.nn.parallel import in_parallel
 from corefweave.nn.weights import load_weights
-from corefweave.storage.files import bytes_digest, digest, replacing
+from corefweave.storage.files import digest, file_digest
+from corefweave.storage.fingerprints import code_digest
 
 THRESHOLD = 0.5
 
@@ -42,10 +42,13 @@ class EntityRanker(Component):
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         settings = files.read(f"settings.{effort}_ranker", HeadRankerSettings)
-        self._ranker = load_weights(
-            HeadRanker(settings), files.folder / f"ranker-{effort}.safetensors"
+        self._ranker, self.fine_tuned = (
+            load_ranker(files.folder, effort, settings),
+            [settings.encoder],
         )
-        self._ranker.encoder.merge_adapters()
+        weights = file_digest(files.folder / f"ranker-{effort}.safetensors")
+        code = code_digest("components.within.head_ranker.cache")
+        self._key = digest([code, weights, fingerprint(settings.encoder), TorchEncoder.precision()])
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         collection, raw = state.collection, state.document_attributes["raw"]
@@ -61,7 +64,7 @@ class EntityRanker(Component):
             text = DocumentWords(collection, number)
             if not text.words or not (raw[number] or text.given):
                 return _Resolved()
-            reading = self._reading(text, runtime.memo)
+            reading = self._reading(text, runtime)
             return _resolve(
                 text, reading, raw[number], self.with_events, runtime.threshold or THRESHOLD
             )
@@ -75,22 +78,14 @@ class EntityRanker(Component):
         )
         return _with_findings(state, by_id)
 
-    def _reading(self, text: DocumentWords, memo: Path) -> Reading:
-        """Kept by the text's content, under a checksum."""
+    def _reading(self, text: DocumentWords, runtime: Runtime) -> Reading:
         wanted = sorted({given.head for given in text.given})
-        path = memo / "readings" / f"{digest([text.sentences, wanted])}.safetensors"
-        try:
-            tensors = load(path.read_bytes())
-            if tensors.pop("checksum").tobytes() == _checksum(tensors):
-                return Reading(**tensors)
-        except (FileNotFoundError, SafetensorError, KeyError):
-            pass
-        reading = read(self._ranker, text.sentences, wanted)
-        tensors = reading._asdict()
-        with replacing(path) as scratch:
-            scratch.write_bytes(
-                save(tensors | {"checksum": np.frombuffer(_checksum(tensors), np.uint8)})
-            )
+        folders, key = (
+            [folder / self._key for folder in runtime.vector_folders],
+            digest([text.sentences, wanted]),
+        )
+        if not (reading := find_reading(folders, key)):
+            keep_reading(folders[0], key, reading := read(self._ranker, text.sentences, wanted))
         return reading
 
 
@@ -100,8 +95,10 @@ class EntityAndEventRanker(EntityRanker):
     with_events = True
 
 
-def _checksum(tensors: dict[str, np.ndarray]) -> bytes:
-    return bytes_digest(b"".join(tensors[name].tobytes() for name in sorted(tensors))).encode()
+def load_ranker(folder: Path, effort: Effort, settings: HeadRankerSettings) -> HeadRanker:
+    ranker = load_weights(HeadRanker(settings), folder / f"ranker-{effort}.safetensors")
+    ranker.encoder.merge_adapters()
+    return ranker
 
 
 def _resolve(

@@ -41,7 +41,11 @@ def make_examples(collection: Collection, conventions: Sequence[str]) -> list[Ex
     """A document names its `corpus`. Those in `conventions` get offsets of their own."""
     corpora = [getattr(document, "corpus", "") for document in collection.documents]
     return [
-        Example(*_labelled(collection, number), corpus, conventions.index(corpus) + 1 if corpus in conventions else 0)
+        Example(
+            *_labelled(collection, number),
+            corpus,
+            conventions.index(corpus) + 1 if corpus in conventions else 0,
+        )
         for number, corpus in enumerate(corpora)
     ]
 

@@ -229,6 +229,8 @@ def _traits(
         form, pronoun = "noun" if says["is_nominal"] else "verb", None
     elif pronoun:
         form, plural = "pronoun", plural if pronoun.plural is None else pronoun.plural
+    elif form != "name" and text.language.is_content(text.words[head.word]):
+        form = "noun"
     elif form == "name":
         before = text.words[min(says["start"], core[0]) : core[0]]
         name = text.language.read_name(before, words, says["type"] == "person" and not plural)

@@ -50,10 +50,12 @@ def train_head_ranker(
     run: Run,
     *,
     name: str,
+    pupil: HeadRanker | None = None,
     teacher: HeadRanker | None = None,
 ) -> HeadRanker:
+    """A new ranker or, given a `pupil`, that one."""
     torch.manual_seed(run.seed)
-    ranker = HeadRanker(settings)
+    ranker = pupil or HeadRanker(settings)
     readers = [ranker, teacher] if teacher else [ranker]
     imitation = nn.ModuleList(
         nn.Linear(ranker.encoder.width, readers[-1].encoder.width) for _ in ("top", "lower")

@@ -1,0 +1,32 @@
+"""Readings on disk, a file for each text, so that a run resumes and added articles cost little."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from corefweave.components.within.head_ranker.reading import Reading
+from corefweave.errors import CorefweaveError
+from corefweave.storage.arrays import read_arrays, write_arrays
+from corefweave.storage.files import bytes_digest
+
+
+def find_reading(folders: Sequence[Path], key: str) -> Reading | None:
+    """None if it is absent or damaged."""
+    for folder in folders:
+        with suppress(FileNotFoundError, CorefweaveError, KeyError):
+            arrays = read_arrays(folder / f"{key}.safetensors")
+            if np.array_equal(arrays.pop("checksum"), _checksum(arrays)):
+                return Reading(**arrays)
+    return None
+
+
+def keep_reading(folder: Path, key: str, reading: Reading) -> None:
+    arrays = reading._asdict()
+    write_arrays(folder / f"{key}.safetensors", arrays | {"checksum": _checksum(arrays)})
+
+
+def _checksum(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    content = b"".join(arrays[name].tobytes() for name in sorted(arrays))
+    return np.frombuffer(bytes.fromhex(bytes_digest(content)), np.uint8)

@@ -1,0 +1,94 @@
+"""What to call a chain."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from corefweave.components.entities import Traits
+from corefweave.text.collection import Collection
+
+LONGEST_LABEL = 80
+
+
+def shortened(text: str, longest: int = LONGEST_LABEL) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def best_name(collection: Collection, traits: Sequence[Traits], mentions: Sequence[int]) -> str:
+    """The fullest of its usual names, or else its commonest noun phrase. Empty for pronouns."""
+
+    def text_of(number: int, span: tuple[int, int]) -> str:
+        return shortened(
+            collection.documents[collection.mentions[number].document].text[slice(*span)]
+        )
+
+    if named := [number for number in mentions if traits[number].name]:
+        counts = Counter(traits[number].name for number in named)
+        usual, language = (
+            max(counts, key=lambda name: (counts[name], len(name))),
+            collection.language,
+        )
+        fuller = [
+            name
+            for name in counts
+            if len(usual) == 1
+            and len(name) > 1
+            and (traits[named[0]].type == "person" or language.abbreviates(usual, name))
+            and language.is_short_for(usual, name)
+        ]
+        best = max(fuller, key=counts.__getitem__, default=usual)
+        spellings = Counter(
+            language.without_titles(text_of(n, traits[n].core))
+            if traits[n].is_personal_name
+            else text_of(n, traits[n].core)
+            for n in named
+            if traits[n].name == best
+        )
+        return max(
+            spellings, key=lambda text: spellings[text] * (1 + (" " in text) * len(spellings))
+        )
+    nouns = [number for number in mentions if traits[number].form != "pronoun"]
+    heads = Counter(text_of(number, traits[number].core).lower() for number in nouns)
+    merits: dict[str, float] = defaultdict(float)
+    for number in nouns:
+        is_leaning = collection.language.is_pronoun(
+            collection.mention_words(collection.mentions[number])[0]
+        )
+        merit = heads[text_of(number, traits[number].core).lower()] * (0.3 if is_leaning else 1)
+        merits[text_of(number, collection.mentions[number].span)] += merit
+    return max(merits, key=merits.__getitem__, default="")
+
+
+def commonest_wording(collection: Collection, mentions: Sequence[int]) -> str:
+    """For a model that does not describe its mentions: a name beats a noun, and a noun a pronoun."""
+    merits: dict[str, float] = defaultdict(float)
+    language = collection.language
+    for mention in map(collection.mentions.__getitem__, mentions):
+        words = collection.mention_words(mention)
+        content = [w for w in words if language.is_content(w) and not language.is_pronoun(w)]
+        merit = 1.0 if content else 1e-6
+        if mention.kind == "entity":
+            # At a sentence's start, a capital shows nothing.
+            capitals = sum(word[0].isupper() for word in content) - (mention.words.start == 0) / 2
+            merit *= 4 ** min(max(capitals, 0), 2) / max(len(words) - 3, 1)
+        merits[
+            " ".join(collection.documents[mention.document].text[slice(*mention.span)].split())
+        ] += merit
+    return shortened(min(merits, key=lambda text: (-merits[text], text)))
+
+
+def with_company(
+    collection: Collection,
+    mentions: Sequence[int],
+    names: Sequence[str],
+    wordings: Mapping[str, str],
+) -> str:
+    """For such a model's events: the two nearest entities tell one "attack" from another."""
+    nearness: dict[str, float] = defaultdict(float)
+    for mention in map(collection.mentions.__getitem__, mentions):
+        for number in collection.sentence_mentions[mention.sentence]:
+            other, wording = collection.mentions[number], wordings[names[number]]
+            if other.kind == "entity" and collection.language.is_content(wording):
+                nearness[wording] += 1 / (2 + abs(other.words.start - mention.words.start))
+    company = sorted(nearness, key=lambda text: (-nearness[text], text))[:2]
+    return wordings[names[mentions[0]]] + (f" ({', '.join(company)})" if company else "")

@@ -1,0 +1,138 @@
+"""An event chain's record: who, where and when, gathered from all its mentions."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from corefweave.components.entities import Traits
+from corefweave.components.events import Arguments, SentenceEvents
+from corefweave.results.labels import shortened
+from corefweave.text.collection import Collection
+
+MOST_PARTICIPANTS = 5
+LEAST_SHARE = 0.2  # of the mentions of the leading participant, for another to be one
+LONGEST_PART = 45  # characters of a participant in a label
+
+
+class Record(NamedTuple):
+    label: str
+    participants: tuple[str, ...] = ()  # chains
+    place: str | None = None
+    when: str | None = None
+    is_vague: bool = False  # a light word, or an event of which no mention says who, where or when
+
+
+class Recorder:
+    """`names` has each mention's chain, and `labels` the label of each entity chain."""
+
+    def __init__(
+        self,
+        collection: Collection,
+        traits: Sequence[Traits],
+        names: Sequence[str],
+        labels: Mapping[str, str],
+        dates: Mapping[str, date],
+    ) -> None:
+        self._collection, self._traits, self._names, self._labels = (
+            collection,
+            traits,
+            names,
+            labels,
+        )
+        self._named = {name for name, own in zip(names, traits, strict=True) if own.name}
+
+        @lru_cache(maxsize=256)
+        def events(sentence: int) -> SentenceEvents:
+            document = collection.documents[collection.sentences[sentence].document]
+            return SentenceEvents(collection, traits, sentence, dates.get(document.id))
+
+        self._events = events
+
+    def __call__(self, mentions: Sequence[int]) -> Record:
+        found = {
+            n: self._events(self._collection.mentions[n].sentence).arguments(n) for n in mentions
+        }
+        parties = Counter(
+            chain
+            for own in found.values()
+            for chain in self._chains([*own.agents, *own.patients, *own.others])
+        )
+        places = Counter(chain for own in found.values() for chain in self._chains(own.places))
+        times = Counter(own.when.text for own in found.values() if own.when and own.when.text)
+        triggers = Counter(self._lemma(number) for number in mentions)
+        least = LEAST_SHARE * max(parties.values(), default=0)
+        participants = tuple(
+            c for c, count in parties.most_common(MOST_PARTICIPANTS) if count >= least
+        )
+        place = max(places, key=lambda chain: (chain in self._named, places[chain]), default=None)
+
+        def merit(number: int) -> float:
+            """The mention that says most, in the chain's usual words."""
+            own, trigger = found[number], self._traits[number]
+            chains = [
+                chain for part in (own.agents, own.patients) for chain in self._chains(part)[:1]
+            ]
+            told = sum(
+                (1 + (chain in self._named)) * (1 + parties[chain] / len(mentions))
+                for chain in chains
+            )
+            is_light = self._collection.language.is_light(self._lemma(number))
+            return (
+                (1 + told + (trigger.form == "verb"))
+                * (1 + triggers[self._lemma(number)] / len(mentions))
+                / (1 + is_light)
+            )
+
+        best = max(mentions, key=merit)
+        when = max(
+            times,
+            key=lambda text: (sum(n for t, n in times.items() if text.startswith(t)), len(text)),
+            default=None,
+        )
+        is_light = self._collection.language.is_light(triggers.most_common(1)[0][0])
+        is_vague = is_light or not (
+            when or {*participants, place} & self._named or len(participants) > 1
+        )
+        return Record(
+            self._label(best, found[best], participants, place), participants, place, when, is_vague
+        )
+
+    def _label(
+        self, number: int, found: Arguments, participants: Sequence[str], place: str | None
+    ) -> str:
+        trigger, mention = self._traits[number], self._collection.mentions[number]
+        text = self._collection.documents[mention.document].text
+        agent, patient = (self._chains(part)[:1] for part in (found.agents, found.patients))
+        words = self._collection.language.with_mood(text[slice(*mention.span)], trigger.mood)
+        if trigger.form == "noun":
+            words = text[slice(*mention.span)]
+            around = dict.fromkeys([*agent, *patient, *participants, *filter(None, [place])])
+            said = [self._part(chain) for chain in around][:2]
+            return shortened(f"{words}: {', '.join(said)}" if said else words, 120)
+        is_passive = patient and self._traits[found.patients[0]].head < trigger.head
+        before, after = (patient, []) if is_passive else (agent, patient)
+        rest = [
+            chain
+            for chain in (*(agent if is_passive else ()), *participants, place)
+            if chain and chain not in (*before, *after)
+        ]
+        label = " ".join([*map(self._part, before), words, *map(self._part, after)])
+        return shortened(
+            label + (f" ({self._part(rest[0])})" if rest and not (before and after) else ""), 120
+        )
+
+    def _chains(self, mentions: Sequence[int]) -> list[str]:
+        """Not those of pronouns alone, which tell a reader nothing."""
+        return [
+            name for name in dict.fromkeys(self._names[n] for n in mentions) if self._labels[name]
+        ]
+
+    def _part(self, chain: str) -> str:
+        return shortened(self._labels[chain], LONGEST_PART)
+
+    def _lemma(self, number: int) -> str:
+        sentence = self._collection.sentences[self._collection.mentions[number].sentence]
+        word = sentence.words[sentence.offsets.index(self._traits[number].head)]
+        return self._collection.language.lemma(word)

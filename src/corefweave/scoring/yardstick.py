@@ -1,0 +1,115 @@
+"""The measures by which a model is judged on real text, each with its protocol."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from math import comb
+from typing import Any, NamedTuple
+
+from corefweave.documents import KINDS, Document, Kind
+from corefweave.scoring.aligned import aligned_chains, score_aligned, score_gap
+from corefweave.scoring.metrics import Chains, ratio, score_chains, without_singletons
+from corefweave.scoring.protocol import score
+from corefweave.text.lang import ENGLISH
+
+Documents = Sequence[Document]
+
+
+class Measure(NamedTuple):
+    corpus: str
+    split: str
+    from_raw_text: bool
+    protocol: str
+    score: Callable[[Documents, Documents], dict[str, Any]]
+
+
+def _gap(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    return score_gap(gold, predicted, ENGLISH)
+
+
+def _within(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    """Links that leave a document are no part of these corpora."""
+    key, response = aligned_chains(gold, predicted, "entity", ENGLISH)
+    apart = {place: (place[0], chain) for place, chain in response.items()}
+    return _brief(score_chains(without_singletons(key), without_singletons(apart)))
+
+
+def _names(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    return score_chains(*aligned_chains(gold, predicted, "entity", ENGLISH))["b3"]
+
+
+def _titles(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    """The names that have a Wikipedia title, which is their chain."""
+    titled = [
+        document.model_copy(
+            update={
+                "mentions": [
+                    mention.model_copy(update={"chain": title})
+                    for mention in document.mentions or ()
+                    if (title := getattr(mention, "title", None))
+                    and getattr(mention, "form", "") == "name"
+                ]
+            }
+        )
+        for document in gold
+    ]
+    return _names(titled, predicted)
+
+
+def _given(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    report = score(gold, predicted)
+    return {
+        kind: _brief(report[kind]) | _link_precision(gold, predicted, kind)
+        for kind in KINDS
+        if kind in report
+    }
+
+
+def _raw(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    exact = score(gold, predicted, singletons="drop")
+    return {
+        kind: {
+            "heads_aligned": score_aligned(gold, predicted, kind, ENGLISH)["conll"],
+            "exact_spans": exact[kind]["conll"],
+            **_link_precision(gold, predicted, kind),
+        }
+        for kind in KINDS
+        if kind in exact
+    }
+
+
+def _brief(scores: dict[str, Any]) -> dict[str, float]:
+    return {"conll": scores["conll"], **{m: scores[m]["f1"] for m in ("muc", "b3", "ceafe", "lea")}}
+
+
+def _link_precision(gold: Documents, predicted: Documents, kind: Kind) -> dict[str, float]:
+    """Of all the pairs of gold mentions that share a predicted chain."""
+    key, response = aligned_chains(gold, predicted, kind, ENGLISH)
+    both: Chains = {place: (key[place], response[place]) for place in key}
+    right, made = (
+        sum(comb(n, 2) for n in Counter(own.values()).values()) for own in (both, response)
+    )
+    return {"link_precision": 100 * ratio(right, made)}
+
+
+_ALIGNED = "raw text, heads aligned"
+_GIVEN = "gold mentions, singletons kept, predicted stories"
+_RAW = "raw text, annotated sentences, no singletons, CoNLL F1"
+MEASURES = {
+    "gap": Measure("gap", "dev", True, f"{_ALIGNED}, F1 of both decisions", _gap),
+    "tne": Measure("tne", "dev", True, f"{_ALIGNED}, no singletons", _within),
+    "gum": Measure(
+        "gum-entities", "dev", True, f"{_ALIGNED}, nominal mentions, no singletons", _within
+    ),
+    "gum_titles": Measure(
+        "gum-entities", "dev", True, f"{_ALIGNED}, B³ of names by Wikipedia title", _titles
+    ),
+    "bbc_names": Measure("bbc", "dev", True, f"{_ALIGNED}, B³ against rule-made labels", _names),
+    "ecbplus_dev": Measure("ecbplus", "dev", False, _GIVEN, _given),
+    "ecbplus_dev_raw": Measure("ecbplus", "dev", True, _RAW, _raw),
+    "ecbplus_test": Measure("ecbplus", "test", False, _GIVEN, _given),
+    "ecbplus_test_raw": Measure("ecbplus", "test", True, _RAW, _raw),
+    "gvc_dev": Measure("gvc", "dev", False, _GIVEN, _given),
+    "wec_dev": Measure("wec", "dev", False, _GIVEN, _given),
+    "demo": Measure("demo", "test", False, _GIVEN, _given),
+    "demo_raw": Measure("demo", "test", True, _RAW, _raw),
+}

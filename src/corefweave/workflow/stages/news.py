@@ -1,0 +1,210 @@
+"""Training the model for news: a head ranker and a story linker for each effort."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from corefweave.components.base import ModelFiles, Runtime
+from corefweave.components.names.component import NameLinker
+from corefweave.components.state import State
+from corefweave.components.story.fitting import fit_linker
+from corefweave.components.subtopics.component import Stories
+from corefweave.components.within.head_ranker.component import EntityAndEventRanker, load_ranker
+from corefweave.components.within.head_ranker.examples import make_examples
+from corefweave.components.within.head_ranker.training import train_head_ranker
+from corefweave.config import EFFORTS, Effort, HeadRankerSettings, NewsSettings
+from corefweave.corpora.loading import count, load
+from corefweave.documents import Document
+from corefweave.formats.jsonl import write_documents
+from corefweave.model.description import write_description
+from corefweave.model.known_answer import write_known_answer
+from corefweave.model.shipped import NEWS
+from corefweave.nn.training import Run
+from corefweave.nn.weights import save_weights
+from corefweave.storage.arrays import write_arrays
+from corefweave.storage.files import cache_folder, read_json, write_json
+from corefweave.text.collection import Collection
+from corefweave.text.lang import ENGLISH
+from corefweave.workflow.context import StageContext
+from corefweave.workflow.graph import Stage
+
+COMPONENTS = {
+    "collection": [
+        "head_ranker_with_events",
+        "stories",
+        "names",
+        "story_linker",
+        "story_joiner",
+        "reporter",
+    ],
+    "document": ["head_ranker", "reporter"],
+}
+LEAST_SHARED_WORDS = 20  # a sentence this long, in two texts, shows that one copies the other
+
+
+@Stage("ranker_corpus", settings="ranker_corpora", light=True)
+def ranker_corpus(context: StageContext) -> None:
+    """Gather the rankers' training texts, less any that copies a held-out one."""
+    settings = context.config.ranker_corpora
+    documents = list(_read(context, settings.names))
+    held_out = {words for d in documents if d.split != "train" for words in _long_sentences(d)}
+    kept = []
+    for document in (d for d in documents if d.split == "train"):
+        corpus, genre = getattr(document, "corpus", ""), getattr(document, "genre", None)
+        is_free = genre is None or settings.genres is None or genre in settings.genres
+        if is_free and held_out.isdisjoint(_long_sentences(document)):
+            kinds = settings.labels.get(corpus)
+            mentions = [m for m in document.mentions or () if kinds is None or m.kind in kinds]
+            kept.append(document.model_copy(update={"mentions": tuple(mentions) or None}))
+    _write(context, kept)
+
+
+@Stage("story_corpus", settings="story_corpora", light=True)
+def story_corpus(context: StageContext) -> None:
+    """Gather the story linkers' train and dev documents."""
+    documents = _read(context, context.config.story_corpora.names)
+    _write(context, [_without_catch_all(d) for d in documents if d.split != "test"])
+
+
+def _read(context: StageContext, names: Iterable[str]) -> Iterator[Document]:
+    for name in names:
+        for document in load(name, "corpus", context.config.data_dir):
+            yield document.model_copy(update={"corpus": name})
+
+
+def _write(context: StageContext, documents: list[Document]) -> None:
+    write_documents(context.output / "documents.jsonl", documents)
+    counts = {name: count(own) for name, own in _by_corpus(documents).items()}
+    context.report({name: {k: n for k, n in own.items() if n} for name, own in counts.items()})
+
+
+def _by_corpus(documents: Iterable[Document]) -> dict[str, list[Document]]:
+    corpora: dict[str, list[Document]] = {}
+    for document in documents:
+        corpora.setdefault(getattr(document, "corpus", ""), []).append(document)
+    return corpora
+
+
+def _long_sentences(document: Document) -> set[tuple[str, ...]]:
+    return {s.words for s in Collection([document]).sentences if len(s.words) >= LEAST_SHARED_WORDS}
+
+
+def _without_catch_all(document: Document) -> Document:
+    """GVC's chain 0 holds whatever its annotators could not place, so it teaches nothing."""
+    if getattr(document, "corpus", "") != "gvc":
+        return document
+    kept = [m for m in document.mentions or () if not str(m.chain).endswith("/0")]
+    return document.model_copy(update={"mentions": tuple(kept)})
+
+
+@Stage(
+    "accurate_ranker",
+    inputs="ranker_corpus",
+    settings="accurate_ranker ranker_corpora seed",
+    arguments={"effort": "accurate"},
+    mem_mb=12000,
+    minutes=240,
+)
+@Stage(
+    "fast_ranker",
+    inputs="ranker_corpus accurate_ranker",
+    settings="fast_ranker accurate_ranker ranker_corpora seed",
+    only_if={"accurate_ranker": "fast_ranker.taught_epochs"},
+    arguments={"effort": "fast"},
+    mem_mb=12000,
+    minutes=240,
+)
+def train_ranker(context: StageContext, effort: Effort) -> None:
+    """Fine-tune an encoder to find mentions and rank antecedents, on labels and from a teacher."""
+    config, run = context.config, Run(context.config.seed, context.scratch)
+    settings: HeadRankerSettings = getattr(config, f"{effort}_ranker")
+    examples = make_examples(Collection(context.documents()), config.ranker_corpora.conventions)
+    ranker = train_head_ranker(examples, ENGLISH, settings, run, name=f"ranker-{effort}")
+    if context.reads("accurate_ranker"):
+        teacher = load_ranker(context.input("accurate_ranker"), "accurate", config.accurate_ranker)
+        settings = settings.model_copy(update={"epochs": settings.taught_epochs})
+        train_head_ranker(
+            examples, ENGLISH, settings, run, name="taught", pupil=ranker, teacher=teacher
+        )
+    save_weights(ranker, context.output / f"ranker-{effort}.safetensors", in_bytes=True)
+
+
+def _ranker_folder(context: StageContext, effort: Effort) -> Path:
+    return context.input(f"{effort}_ranker") if context.config.train_rankers else NEWS
+
+
+@Stage(
+    "fast_linker",
+    inputs="story_corpus fast_ranker",
+    settings="story_linker stories fast_ranker train_rankers seed",
+    only_if={"fast_ranker": "train_rankers"},
+    arguments={"effort": "fast"},
+    mem_mb=8000,
+    minutes=60,
+)
+@Stage(
+    "accurate_linker",
+    inputs="story_corpus accurate_ranker",
+    settings="story_linker stories accurate_ranker train_rankers seed",
+    only_if={"accurate_ranker": "train_rankers"},
+    arguments={"effort": "accurate"},
+    mem_mb=12000,
+    minutes=120,
+)
+def train_linker(context: StageContext, effort: Effort) -> None:
+    """Train the linker of a story's nameless entities and events, and tune it on dev."""
+    config = context.config
+    files = ModelFiles(_ranker_folder(context, effort), {"settings": config.model_dump()})
+    steps = [kind(files, effort) for kind in (EntityAndEventRanker, Stories, NameLinker)]
+    runtime = Runtime([context.scratch, cache_folder() / "vectors"], context.scratch)
+
+    def states(split: str) -> Iterator[tuple[str, State]]:
+        """A labelled corpus comes twice if much of it is not: alone, and among detected mentions."""
+        for name, documents in _by_corpus(
+            d for d in context.documents() if d.split == split
+        ).items():
+            starts = {name: State.start(documents, ENGLISH)}
+            if any(d.mentions and d.annotated is not None for d in documents):
+                raw = {"raw": [True] * len(documents)}
+                starts[f"{name}, among detected mentions"] = starts[name].add(documents=raw)
+            for label, state in starts.items():
+                for step in steps:
+                    state = step(state, runtime)
+                yield label, state
+
+    train, dev = [state for _, state in states("train")], dict(states("dev"))
+    run = Run(config.seed, context.scratch)
+    fitted = fit_linker(train, dev, config.story_linker, config.stories.block_mentions, run)
+    write_arrays(context.output / f"story-{effort}.safetensors", fitted.weights)
+    write_json(context.output / "thresholds.json", fitted.thresholds)
+    context.report(fitted.report)
+
+
+@Stage(
+    "news_model",
+    inputs="fast_ranker accurate_ranker fast_linker accurate_linker",
+    settings="fast_ranker accurate_ranker stories train_rankers",
+    only_if={"fast_ranker": "train_rankers", "accurate_ranker": "train_rankers"},
+    minutes=10,
+)
+def news_model(context: StageContext) -> None:
+    """Export the folder that `corefweave resolve --model` takes."""
+    linkers = {effort: context.input(f"{effort}_linker") for effort in EFFORTS}
+    for effort in EFFORTS:
+        for folder, name in (
+            (_ranker_folder(context, effort), "ranker"),
+            (linkers[effort], "story"),
+        ):
+            shutil.copyfile(
+                folder / (file := f"{name}-{effort}.safetensors"), context.output / file
+            )
+    write_description(
+        context.output,
+        "collection",
+        context.config.model_dump(mode="json", include=set(NewsSettings.model_fields)),
+        components=COMPONENTS,
+        story_thresholds={
+            e: read_json(folder / "thresholds.json") for e, folder in linkers.items()
+        },
+    )
+    write_known_answer(context.output)

@@ -1,0 +1,71 @@
+"""Scoring a model on every set by which real text is judged."""
+
+from functools import cache
+from typing import Any
+
+from corefweave.components.state import State
+from corefweave.config import Effort
+from corefweave.corpora.loading import copy_protocol, load
+from corefweave.documents import Document
+from corefweave.model.description import read_description
+from corefweave.model.pipeline import Pipeline
+from corefweave.model.shipped import NEWS
+from corefweave.results.naming import name_chains, with_chains
+from corefweave.scoring.yardstick import MEASURES
+from corefweave.storage.files import cache_folder
+from corefweave.workflow.context import StageContext
+from corefweave.workflow.graph import Stage
+
+
+@Stage(
+    "yardstick",
+    inputs="news_model",
+    settings="yardstick",
+    only_if={"news_model": "yardstick.trained"},
+    ends="news",
+    mem_mb=8000,
+    minutes=120,
+)
+def yardstick(context: StageContext) -> None:
+    """Resolve each set as `corefweave resolve` does, with the new model or the packaged one."""
+    settings, data_dir = context.config.yardstick, context.config.data_dir
+    folder = context.input("news_model") if settings.trained else NEWS
+
+    @cache
+    def gold(corpus: str, split: str) -> list[Document]:
+        return [d for d in load(corpus, "corpus", data_dir) if d.split == split]
+
+    def scores(effort: Effort, names: list[str]) -> dict[str, Any]:
+        model = Pipeline(folder, read_description(folder), effort)
+
+        @cache
+        def resolved(corpus: str, split: str, from_raw_text: bool) -> list[Document]:
+            state = State.start(
+                (_bare(d, from_raw_text) for d in gold(corpus, split)), model.language
+            )
+            runtime = model.runtime(
+                [context.scratch, cache_folder() / "vectors"], context.scratch, None
+            )
+            state = model.run(state, runtime)
+            chains = name_chains(state.collection, state.chains().tolist())
+            return list(with_chains(state.collection, chains).values())
+
+        return {
+            name: measure.score(gold(*measure[:2]), resolved(*measure[:3]))
+            | {"protocol": measure.protocol, **copy_protocol(measure.corpus, data_dir)}
+            for name in names
+            if (measure := MEASURES[name]).corpus in settings.names
+        }
+
+    report = {"fast": scores("fast", list(MEASURES))}
+    report["accurate"] = scores("accurate", [n for n in MEASURES if n not in settings.only_fast])
+    context.report(report | {"model": "trained here" if settings.trained else "packaged"})
+
+
+def _bare(document: Document, from_raw_text: bool) -> Document:
+    """With nothing that a user's file would lack."""
+    kept = document.model_dump(include={"id", "text", "date"})
+    if from_raw_text:
+        return Document(**kept)
+    mentions = [m.model_dump(include={"start", "end", "kind"}) for m in document.mentions or ()]
+    return Document.model_validate(kept | {"mentions": mentions, "sentences": document.sentences})
