@@ -48,6 +48,11 @@ def test_every_stage_has_a_rule_with_its_resources(tmp_path):
     assert "runtime=10" in resources["corpus"] and "gpu=0" in resources["corpus"]
 
 
+def test_two_targets_can_be_asked_for_at_once(tmp_path):
+    plan = succeed(tmp_path, "corefweave", "run", "subtopics", "parser", "-n")
+    assert all(name in plan for name in ("corpus", "treebank_vectors"))
+
+
 def test_a_current_stage_imports_nothing_heavy(tiny_project):
     code = (
         "import atexit, sys; from corefweave.cli import main; "

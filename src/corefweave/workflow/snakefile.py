@@ -34,6 +34,16 @@ def _plain_errors() -> Iterator[None]:
         sys.exit(f"corefweave: {error}")
 
 
+def _trigger_file(part: str, config: Config) -> Path:
+    return Path(".snakemake", "triggers", *graph.folder_of(part, config).parts[1:])
+
+
+def _renew(path: Path) -> None:
+    """With new content, or Snakemake would compare checksums and see no change."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(str(time.time_ns()))
+
+
 class Rules:
     def __init__(self, overrides: Mapping[str, Any], workflow: "Workflow") -> None:
         with _plain_errors():
@@ -44,6 +54,10 @@ class Rules:
         self._triggers: dict[Path, str] = {}
         self._workflow = workflow
         self._in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        # Snakemake lists their folder once, at the first target, and misses any made after that.
+        for part in (part for name in graph.STAGES for part in graph.parts(name, self.config)):
+            if not (path := _trigger_file(part, self.config)).exists():
+                _renew(path)
 
     def pattern(self, stage: str) -> str:
         """The stage's jobs, with a wildcard if it fans out."""
@@ -95,14 +109,12 @@ class Rules:
 
     def _trigger(self, part: str, config: Config) -> str:
         """An input file that is new exactly when the stage's manifest is out of date."""
-        path = Path(".snakemake", "triggers", *graph.folder_of(part, config).parts[1:])
+        path = _trigger_file(part, config)
         if path not in self._triggers:
             with _plain_errors():
                 stale = self._workflow.is_main_process and not is_current(part, config)
             if stale or not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                # New content, or Snakemake would compare checksums and see no change.
-                path.write_text(str(time.time_ns()))
+                _renew(path)
             self._triggers[path] = str(path) if stale else ancient(str(path))
         return self._triggers[path]
 
