@@ -96,6 +96,9 @@ def tiny_overrides(tiny_encoder):
         "document_encoder": {"name": tiny_encoder(), "layers": [1, 2]},
         "ranker": {"width": 16, "epochs": 8, "learning_rate": 0.01},
         "document_parser": {"width": 8, "segmenter_epochs": 1, "epochs": 1},
+        "fast_ranker": {"encoder": tiny_encoder(), "width": 16, "epochs": 1},
+        "accurate_ranker": {"encoder": tiny_encoder(), "width": 16, "epochs": 1},
+        "story_linker": {"epochs": 2},
         "clustering": {"methods": ["average_link"], "resolver_weights": [0.25]},
     }
 

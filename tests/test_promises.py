@@ -32,7 +32,7 @@ def released(tmp_path, full_precision):
 
     def assemble(name):
         folder = shutil.copytree(GOLDENS / "models" / name, tmp_path / name)
-        for path in (FOLDER / name).glob("*.safetensors"):
+        for path in (FOLDER / {"en": "plain"}.get(name, name)).glob("*.safetensors"):
             (folder / path.name).symlink_to(path)
         return folder
 

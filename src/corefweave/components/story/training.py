@@ -44,8 +44,8 @@ class Network(nn.Module):
     def forward(self, pairs: Tensor, items: Tensor, vectors: Tensor) -> Tensor:
         """`items` and `vectors` are [pairs, 2, ...]."""
         # Much noise, so that it learns kinds of word and not the training stories.
-        kept = torch.rand(vectors.shape[-1], device=vectors.device) < 0.5
-        sense = self.dropout(self.sense(12 * kept * vectors).tanh())
+        kept = nn.functional.dropout(vectors.new_full(vectors.shape[-1:], 6), 0.5, self.training)
+        sense = self.dropout(self.sense(kept * vectors).tanh())
         one, other = self.item(torch.cat([self.item_scale(items), sense], dim=2)).relu().unbind(1)
         hidden = self.pair(torch.cat([self.pair_scale(pairs), one + other, one * other], dim=1))
         return self.output(self.middle(self.dropout(hidden.relu())).relu())[:, 0].float()

@@ -1,0 +1,158 @@
+"""The default model on short texts whose answer any reader knows. The cases are model-labelled."""
+
+import json
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+from corefweave import CorefweaveError, Document, Mention, load
+
+CASES = [
+    json.loads(line) for line in Path(__file__).with_name("cases.jsonl").read_text().splitlines()
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load()
+
+
+@pytest.fixture(scope="module", params=["fast", "accurate"])
+def either(request, model):
+    return model if request.param == "fast" else load(effort="accurate")
+
+
+def chain_at(result, document, start, kind="entity"):
+    """That of the shortest mention over the offset."""
+    covering = [
+        (mention.end - mention.start, chain.id, chain)
+        for chain in result.chains
+        for mention in chain.mentions
+        if chain.kind == kind
+        and mention.document == document
+        and mention.start <= start < mention.end
+    ]
+    return min(covering)[2] if covering else None
+
+
+def chain_of(result, word, document=0, kind="entity"):
+    found = chain_at(result, str(document), result.documents[document].text.index(word), kind)
+    assert found, f"{word!r} is no mention"
+    return found
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_the_case(either, case):
+    result = either.resolve([Document(**document) for document in case["documents"]])
+    for pair in case["same"]:
+        one, other = (chain_at(result, name, start, case["kind"]) for name, start, _ in pair)
+        assert one is not None
+        assert one == other
+    for pair in case["apart"]:
+        one, other = (chain_at(result, name, start, case["kind"]) for name, start, _ in pair)
+        assert one is None or one != other
+
+
+def test_mentions_are_typed_and_nest_and_an_empty_it_is_none(model):
+    text = "It is raining in Oslo. Ann Lee said on Monday that her deputy had joined Norvik Bank."
+    (document,) = model.resolve([text]).documents
+    types = {text[m.start : m.end]: m.type for m in document.mentions}
+    wanted = {"Oslo": "place", "Ann Lee": "person", "Monday": "time", "her": "person"}
+    wanted |= {"her deputy": "person", "Norvik Bank": "organization", "said": "reporting"}
+    assert wanted.items() <= types.items()
+    assert "It" not in types
+
+
+def test_a_users_mentions_and_types_come_back_alone_and_untouched(model):
+    text = "Ann Lee resigned from the bank. The bank thanked her."
+    mentions = [
+        Mention(start=0, end=3, kind="entity", type="boss"),
+        Mention(start=49, end=52, kind="entity"),
+    ]
+    (document,) = model.resolve([Document(id="d", text=text, mentions=mentions)]).documents
+    assert [(m.start, m.end, m.type) for m in document.mentions] == [
+        (0, 3, "boss"),
+        (49, 52, "person"),
+    ]
+    assert len({mention.chain for mention in document.mentions}) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Marie Curie and Pierre Curie lived in Paris. They married in 1895.",
+        "John met Mary. They left.",
+    ],
+)
+def test_they_includes_two_people_named_before(model, text):
+    result = model.resolve([text])
+    labels = {chain.id: chain.label for chain in result.chains}
+    parts = result.documents[0].includes[chain_of(result, "They").id]
+    assert {labels[part].split()[0] for part in parts} in ({"Marie", "Pierre"}, {"John", "Mary"})
+
+
+def test_a_long_text_keeps_its_people_apart_and_finds_the_first_again(model):
+    given = "Alan Brian Colin Derek Edgar Frank Gordon Henry Ivan James".split()
+    names = [
+        f"{first} {last}"
+        for last in "Ashwick Bromley Corrin Dunmore Elwood Farrow".split()
+        for first in given
+    ]
+    paragraphs = [f"{name} runs a shop in the town. He opened it ten years ago." for name in names]
+    result = model.resolve(["\n\n".join([*paragraphs, f"{names[0]} has now retired."])])
+    chains = {chain_of(result, name).id: name for name in names}
+    assert len(chains) == 60
+    assert chain_of(result, names[0]) == chain_of(result, f"{names[0]} has now")
+
+
+def test_a_person_has_one_chain_whatever_the_story_or_the_accents(model):
+    texts = [
+        "Renée Dalmor opened a school in Valmora. Ms Dalmor said that she was proud.",
+        unicodedata.normalize("NFD", "The singer Renée Dalmor won a prize for her album."),
+        "A court fined Renee Dalmor for speeding. Her brother Paul Dalmor paid.",
+    ]
+    result = model.resolve(texts)
+    chain = chain_of(result, "Dalmor")
+    assert (chain.label, chain.type, len(chain.documents)) == ("Renée Dalmor", "person", 3)
+    assert chain_of(result, "Paul", 2) != chain
+
+
+def test_document_scope_links_only_within_and_refuses_events():
+    model = load(scope="document")
+    result = model.resolve(["Ann Lee resigned. She left.", "Ann Lee came back."])
+    assert {(chain.kind, len(chain.documents)) for chain in result.chains} == {("entity", 1)}
+    assert chain_of(result, "She") == chain_of(result, "Lee")
+    with pytest.raises(CorefweaveError, match="entities only"):
+        model.resolve(
+            [Document(id="d", text="It fell", mentions=[Mention(start=3, end=7, kind="event")])]
+        )
+
+
+def test_an_event_has_who_where_and_when_but_never_its_articles_date(model):
+    texts = ["Police arrested Colin Drayforth in Ashby on Monday.", "Greta Holmby resigned."]
+    result = model.resolve(
+        [Document(id=str(n), text=t, date="2024-05-08") for n, t in enumerate(texts)]
+    )
+    arrest, resignation = (
+        chain_of(result, "arrested", 0, "event"),
+        chain_of(result, "resigned", 1, "event"),
+    )
+    assert chain_of(result, "Drayforth").id in arrest.participants
+    assert (arrest.place, arrest.when) == (chain_of(result, "Ashby").id, "2024-05-06")
+    assert (resignation.label, resignation.place, resignation.when) == (
+        "Greta Holmby resigned",
+        None,
+        None,
+    )
+
+
+def test_stories_have_titles_and_count_a_copy_once(model, stories):
+    copy = Document(id="copy", text=stories[0].text, title="Again")
+    dam = [Document(id=d.id, text=d.text, title="The dam") for d in stories[:3]]
+    result = model.resolve([*dam, copy, Document(id="other", text="Norvik Bank bought Tessel.")])
+    story, other = result.stories
+    assert (story.title, story.duplicates, len(story.documents)) == ("The dam", ("copy",), 4)
+    assert other.title == "Norvik Bank bought Tessel."
+    leading = next(chain for chain in result.chains if chain.id == story.entities[0])
+    assert (len(leading.documents), leading.independent_documents) == (4, 3)

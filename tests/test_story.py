@@ -1,0 +1,102 @@
+from datetime import date
+
+import numpy as np
+import pytest
+import torch
+
+from corefweave import Document, Mention
+from corefweave.components.links import reasoned_links
+from corefweave.components.state import State
+from corefweave.components.story.clustering import cluster
+from corefweave.components.story.facts import Facts
+from corefweave.components.story.features import Features
+from corefweave.components.story.scorer import Scores, mean_logits
+from corefweave.components.story.training import Network
+from corefweave.config import load_config
+from corefweave.results.confidence import chain_confidences
+from corefweave.text.lang import ENGLISH
+from corefweave.text.times import When
+
+
+def facts(**sets):
+    return Facts(**{name: frozenset(values) for name, values in sets.items()})
+
+
+def merges(known, pairs, threshold=0.3):
+    scores = Scores(np.array([pair[:2] for pair in pairs]), np.array([pair[2] for pair in pairs]))
+    return list(cluster(known, range(len(known)), scores, [True] * len(pairs), threshold))
+
+
+def test_a_chain_cannot_drift_from_one_actor_to_another():
+    pairs = [(0, 1, 0.9), (1, 2, 0.8)]
+    assert merges([facts()] * 3, pairs) == [(0, 1, 0.9), (1, 2, 0.4)]
+    assert merges([facts(actors=[1]), facts(), facts(actors=[2])], pairs) == [(0, 1, 0.9)]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "conflict"),
+    [
+        (facts(actors=[1], involved=[1, 2]), facts(actors=[2], involved=[1, 2]), None),
+        (facts(places=[1], known_places=[1]), facts(places=[2], known_places=[2]), "places"),
+        (facts(places=[1], known_places=[1, 2]), facts(places=[2], known_places=[2]), None),
+        (facts(moods=["asserted"]), facts(moods=["negated"]), "moods"),
+        (facts(times=[When(2011)]), facts(times=[When(2018, 10)]), "times"),
+        (facts(times=[When(weekday=6)]), facts(times=[When(weekday=0)]), None),
+        (facts(times=[When(weekday=4)]), facts(times=[When(weekday=0)]), "times"),
+    ],
+)
+def test_conflicts(one, other, conflict):
+    assert one.conflict(other) == other.conflict(one) == conflict
+
+
+@pytest.mark.parametrize(
+    ("phrase", "is_ahead", "expected"),
+    [
+        ("on Monday", False, "2024-01-08"),
+        ("on Monday", True, "2024-01-15"),
+        ("on Wednesday", False, "2024-01-10"),
+        ("on last Wednesday", False, "2024-01-03"),
+        ("at yesterday", False, "2024-01-09"),
+        ("on 3 March 2011", False, "2011-03-03"),
+        ("on Dec . 24", False, "2023-12-24"),
+        ("in May", True, "2024-05"),
+        ("in last month", False, "2023-12"),
+        ("in 1994", False, "1994"),
+        ("on 31 February 2011", False, "2011-02"),
+        ("since 1994", False, None),
+        ("in two years", False, None),
+    ],
+)
+def test_times_are_read_against_the_articles_date(phrase, is_ahead, expected):
+    before, *words = phrase.split()
+    when = ENGLISH.read_time(before, words, date(2024, 1, 10), is_ahead)
+    assert (when and when.text) == expected
+
+
+def test_without_a_date_a_weekday_gives_no_day():
+    assert ENGLISH.read_time("on", ["Monday"], None, False).text == ""
+
+
+def test_numpy_applies_the_network_that_torch_trains():
+    rng = np.random.default_rng(0)
+    pairs, items, vectors = (
+        rng.normal(size=shape).astype("f") for shape in ((3, 5), (4, 2), (4, 6))
+    )
+    features = Features(np.array([[0, 1], [1, 3], [0, 2]]), pairs, items, vectors)
+    network = Network(features, load_config({}).story_linker).eval()
+    network.pair_scale.fit(torch.from_numpy(pairs))
+    wanted = network(*map(torch.from_numpy, (pairs, items[features.ends], vectors[features.ends])))
+    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    assert mean_logits([weights], features) == pytest.approx(wanted.detach().numpy(), abs=1e-5)
+
+
+def test_a_weak_link_costs_more_between_two_halves_than_at_an_edge():
+    mentions = [Mention(start=n, end=n + 1, kind="event") for n in range(0, 8, 2)]
+    state = State.start([Document(id="d", text="a b c d", mentions=mentions)], ENGLISH)
+
+    def confidence(*scores):
+        links = reasoned_links((n, n + 1, score, "event") for n, score in enumerate(scores))
+        return chain_confidences(state.add(links, mentions={"chain_type": [""] * 4}), "xxxx")["x"]
+
+    assert confidence(1, 0.4, 1) == pytest.approx(0.6)
+    assert confidence(1, 1, 0.4) == pytest.approx(0.7)
