@@ -47,7 +47,7 @@ def test_a_quotation_that_opens_again_at_a_paragraph_is_one():
     assert quotation_numbers(sentences).tolist() == [1, 1, 1, 1, 1, 1, 0, 0, 0, 2, 2, 0, 0]
 
 
-@pytest.mark.parametrize(("annotated", "of_its"), [(None, 0), ((), UNKNOWN)])
+@pytest.mark.parametrize(("annotated", "of_its"), [(None, [0, 1]), ((), [UNKNOWN, UNKNOWN])])
 def test_what_a_corpus_leaves_open_is_masked(annotated, of_its):
     labelled = document(
         "The bank of Oslo shut its doors",
@@ -57,7 +57,7 @@ def test_what_a_corpus_leaves_open_is_masked(annotated, of_its):
     )
     (example,) = make_examples(Collection([labelled]), [])
     assert np.flatnonzero(example.labels[:, CHAIN] != UNKNOWN).tolist() == [1, 6]
-    assert example.labels[5:, KINDS.index("entity")].tolist() == [of_its, 1]
+    assert example.labels[5:, KINDS.index("entity")].tolist() == of_its
     assert (example.labels[:, KINDS.index("event")] == UNKNOWN).all()
 
 

@@ -40,9 +40,8 @@ def _document(record: dict[str, Any], split: str) -> Document:
         for chain in record["coref"]
         for member in chain["members"]
     ]
-    return Document(
-        id=record["id"], text=record["text"], mentions=tuple(mentions), annotated=(), split=split
-    )
+    keys = {"mentions": mentions, "annotated": (), "base_phrases": True, "split": split}
+    return Document.model_validate({"id": record["id"], "text": record["text"], **keys})
 
 
 _FILES = files_at(

@@ -54,7 +54,8 @@ def _labelled(collection: Collection, number: int) -> tuple[Sentences, np.ndarra
     """A mention may give any key of TAGS, and its `head` and any key of POINTERS as offsets.
 
     A word is known not to be a head only inside the document's `annotated` spans, and only for
-    the kinds that its key `complete` lists: by default, those that it has.
+    the kinds that its key `complete` lists: by default, those that it has. Elsewhere no word is
+    taught to be one either, or the ranker would learn that in such texts all words are.
     """
     document = collection.documents[number]
     sentences = [collection.sentences[own] for own in collection.document_sentences[number]]
@@ -66,6 +67,16 @@ def _labelled(collection: Collection, number: int) -> tuple[Sentences, np.ndarra
     labels = np.full((len(words), POINTER_COLUMNS.stop), UNKNOWN)
     for kind in complete:
         labels[[document.is_annotated(start) for start in starts], KINDS.index(kind)] = 0
+
+    # TNE labels all common nouns' phrases, but neither possessors nor the names inside a phrase.
+    has_phrases = getattr(document, "base_phrases", False)
+    if has_phrases:
+        is_open = [
+            not word.islower() or collection.language.is_pronoun(word) or following == "'"
+            for word, following in zip(words, [*words[1:], ""], strict=False)
+        ]
+        is_mark = [not word[0].isalnum() for word in words]
+        labels[~np.array(is_open, bool) | is_mark, KINDS.index("entity")] = 0
 
     def word_at(offset: int) -> int:
         return max(bisect_right(starts, offset) - 1, 0)
@@ -79,7 +90,11 @@ def _labelled(collection: Collection, number: int) -> tuple[Sentences, np.ndarra
         else:
             head = first + collection.language.phrase_head(words[first:stop])
             is_sure = head == stop - 1 and all(map(str.isalpha, words[first:stop]))
-        if mention.kind in complete and (is_sure or labels[head, kind] == 0):
+        if has_phrases and not is_sure:
+            labels[first:stop, kind] = UNKNOWN
+        elif has_phrases and head > first and words[head - 1].istitle() and words[head].istitle():
+            labels[head - 1 : head + 1, kind] = 0, 1
+        elif has_phrases or (mention.kind in complete and labels[head, kind] == 0):
             labels[head, kind] = 1
         if mention.kind == "entity":
             labels[head, CHAIN] = chains.setdefault(mention.chain, len(chains))
