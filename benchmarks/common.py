@@ -23,7 +23,7 @@ def options(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data-dir", type=Path, default=os.environ.get("COREFWEAVE_DATA"))
     parser.add_argument(
-        "--model", type=Path, help="a folder, or 'bridged'; by default, the package's"
+        "--model", type=Path, help="a folder, 'plain' or 'bridged'"
     )
     parser.add_argument("--effort", choices=EFFORTS, nargs="+", default=EFFORTS)
     return parser

@@ -60,6 +60,7 @@ def show_rounds(folder, settings, effort, collection, subtopics):
 
 def main():
     arguments = options(__doc__).parse_args()
+    arguments.model = arguments.model or "plain"
     dev = split_of("ecbplus", "dev", arguments.data_dir)
     collection = Collection(dev)
     for effort in arguments.effort:

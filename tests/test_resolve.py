@@ -9,7 +9,7 @@ from spacy.tokens import DocBin
 
 from corefweave import CorefweaveError, Document, Mention, link_docs, load, read_documents, score
 from corefweave.components.pairs.block_linker import BlockLinker
-from corefweave.model.shipped import shipped_model
+from corefweave.model.shipped import PLAIN
 from corefweave.nn.weights import read_tensors, write_tensors
 
 
@@ -147,7 +147,7 @@ def test_bad_models_are_refused(tiny_model, tmp_path):
 
 
 def test_a_model_that_quietly_finds_nothing_is_refused(tmp_path):
-    path = shutil.copytree(shipped_model(), tmp_path / "model") / "detector.safetensors"
+    path = shutil.copytree(PLAIN, tmp_path / "model") / "detector.safetensors"
     write_tensors(path, {**read_tensors(path), "classify.bias": torch.tensor([999.0, 0, 0])})
     with pytest.raises(CorefweaveError, match="no longer gives its known answer"):
         load(path.parent)

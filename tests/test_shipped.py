@@ -5,10 +5,10 @@ from contextlib import chdir
 import pytest
 
 from corefweave import load, score
-from corefweave.config import ModelSettings, load_config
+from corefweave.config import ModelSettings, NewsSettings, load_config
 from corefweave.model.description import read_description
 from corefweave.model.known_answer import write_known_answer
-from corefweave.model.shipped import BRIDGED, find_model, shipped_model
+from corefweave.model.shipped import BRIDGED, NEWS, PLAIN, find_model, shipped_model
 
 ARTICLES = [
     "A strong earthquake struck Valmora on Monday. Mayor Ines Calder said that 12 people died.",
@@ -43,7 +43,7 @@ def test_an_article_alone_on_its_story_has_its_own_chains(others):
 
 
 def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
-    path = shutil.copytree(shipped_model(), tmp_path / "model") / "model.json"
+    path = shutil.copytree(PLAIN, tmp_path / "model") / "model.json"
     description = json.loads(path.read_text())
     description["settings"]["subtopics"]["block_mentions"] = 20  # room for one document
     path.write_text(json.dumps(description))
@@ -53,11 +53,11 @@ def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
 
 
 def test_only_the_bridged_model_explains_links_by_bridges_and_trees(stories):
-    for name in (None, "bridged"):
+    for name in ("plain", "bridged"):
         links = load(name, effort="accurate").resolve(stories[:3])._state.links
         read = links[links.source == "resolver"]
         assert len(read)
-        assert any(map(len, read.bridge)) == any(map(len, read.path)) == bool(name)
+        assert any(map(len, read.bridge)) == any(map(len, read.path)) == (name == "bridged")
 
 
 def test_a_users_model_named_bridged_comes_before_the_packaged_one(tiny_model, tmp_path):
@@ -68,7 +68,7 @@ def test_a_users_model_named_bridged_comes_before_the_packaged_one(tiny_model, t
         assert find_model("bridged").samefile("bridged")
 
 
-@pytest.mark.parametrize(("name", "preset"), [(None, "ecbplus-plain"), ("bridged", "ecbplus")])
+@pytest.mark.parametrize(("name", "preset"), [("plain", "ecbplus-plain"), ("bridged", "ecbplus")])
 def test_each_english_model_is_what_its_preset_describes(name, preset):
     folder, config = find_model(name), load_config({"preset": preset})
     settings = config.model_dump(include=set(ModelSettings.model_fields))
@@ -80,7 +80,29 @@ def test_each_english_model_is_what_its_preset_describes(name, preset):
 
 @pytest.mark.parametrize(
     ("folders", "limit"),
-    [([shipped_model(), BRIDGED], 30e6), ([shipped_model("ru", "document")], 20e6)],
+    [([NEWS, PLAIN, BRIDGED], 45e6), ([shipped_model("ru", "document")], 20e6)],
 )
 def test_the_shipped_models_are_small(folders, limit):
     assert 0 < sum(path.stat().st_size for own in folders for path in own.iterdir()) < limit
+
+
+def test_the_default_model_is_what_its_preset_describes():
+    wanted = load_config({"preset": "news"}).model_dump(
+        mode="json", include=set(NewsSettings.model_fields)
+    )
+    assert read_description(NEWS).settings == wanted
+
+
+def test_the_default_models_events_cross_the_blocks_of_a_large_story(stories, tmp_path):
+    path = shutil.copytree(NEWS, tmp_path / "model") / "model.json"
+    description = json.loads(path.read_text())
+    description["settings"]["stories"]["block_mentions"] = 90
+    path.write_text(json.dumps(description))
+    texts = [
+        f"{story.text} {ending}"
+        for story in stories[:3]
+        for ending in ("Rain fell.", "More follows.")
+    ]
+    result = load(path.parent).resolve(texts)
+    assert len(set(result._state.mention_attributes["block"])) > 1
+    assert any(chain.kind == "event" and len(chain.documents) == 6 for chain in result.chains)

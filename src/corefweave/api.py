@@ -66,8 +66,8 @@ def load(
 ) -> Model:
     """A folder that the workflow wrote or, by default, the package's model for `lang` and `scope`.
 
-    Those default to English, across the collection. The name "bridged" gives the package's other
-    English model, which at `accurate` also reads the paper's bridges and discourse trees.
+    Those default to English, across the collection. The names "plain" and "bridged" give the
+    package's models from ECB+ alone; at `accurate`, the second reads the paper's bridges and trees.
     """
     if effort not in EFFORTS:
         raise CorefweaveError(f"effort must be 'fast' or 'accurate', not {effort!r}.")

@@ -47,7 +47,7 @@ Inputs = Annotated[
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")]
 ModelFolder = Annotated[
     Path | None,
-    typer.Option(help="Your own results/<preset>/model, or 'bridged' for the paper's method."),
+    typer.Option(help="Your own results/<preset>/model, or the ECB+ models 'plain' or 'bridged'."),
 ]
 Lang = Annotated[str | None, typer.Option(metavar="en|ru", help="By default, en.")]
 TextColumn = Annotated[str, typer.Option(help="The column or key that holds the text.")]
@@ -59,9 +59,7 @@ Encoding = Annotated[str, typer.Option(help="Of the text files, such as utf-16 o
 def resolve(
     inputs: Inputs,
     output: Output,
-    effort: Annotated[
-        Effort, typer.Option(help="'accurate' reads doubtful pairs with a larger model.")
-    ] = "fast",
+    effort: Annotated[Effort, typer.Option(help="'accurate' reads with a larger model.")] = "fast",
     threshold: Annotated[
         float | None, typer.Option(min=0.01, max=0.99, help="Higher gives fewer, surer links.")
     ] = None,
@@ -71,7 +69,7 @@ def resolve(
     lang: Lang = None,
     scope: Annotated[
         Scope | None,
-        typer.Option(help="Link across the collection (en), or in each document (ru)."),
+        typer.Option(help="Link across the collection (en only), or in each document."),
     ] = None,
     model: ModelFolder = None,
     text_column: TextColumn = "text",

@@ -5,7 +5,7 @@ preset: demo
 data_dir: null # local copies of the corpora, in place of downloads; or set COREFWEAVE_DATA
 seed: 0
 shards: 1 # jobs that share the encoding, the matrices, the parsing and the pair scoring
-scopes: [collection] # what is trained: collection (across documents), document (within), or both
+scopes: [collection] # what is trained: collection (across documents), document (within), news
 
 # Across documents
 
@@ -200,8 +200,8 @@ fast_ranker:
   trained_layers: 6
   adapter_rank: 0 # 0 trains the layers' own weights
   width: 384
-  repeats: {tne: 2, gap: 2, gum-entities: 3} # in each epoch; by default, 1
-  epochs: 2 # over the labels
+  repeats: {tne: 2, gap: 2, gum-entities: 3, litbank: 0.8, ecbplus: 0.8} # an epoch; by default, 1
+  epochs: 3 # over the labels
   taught_epochs: 0 # then over every text, from accurate_ranker's scores; this is for a GPU
   batch_size: 1500 # words
   learning_rate: 4.0e-4

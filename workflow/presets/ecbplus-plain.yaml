@@ -1,4 +1,4 @@
-# The recipe of the package's default model: ECB+ without bridges or trees, which do not pay on dev,
+# The recipe of the packaged model `plain`: ECB+ without bridges or trees, which do not pay on dev,
 # and with two settings that pay on raw text.
 bridges: {choice: none}
 resolver: {tree: false}

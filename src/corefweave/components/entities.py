@@ -36,7 +36,7 @@ class Traits(NamedTuple):
 
 def traits_of(state: State) -> list[Traits]:
     traits = map(Traits._make, zip(*map(state.mention_attributes.get, Traits._fields), strict=True))
-    return [own._replace(core=tuple(own.core), name=tuple(own.name)) for own in traits]
+    return [own._replace(core=(own.core[0], own.core[1]), name=tuple(own.name)) for own in traits]
 
 
 class Entity:

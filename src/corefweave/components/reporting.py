@@ -45,7 +45,9 @@ class Reporter(Component):
                     yield mention if given else mention.model_copy(update={"type": found})
 
         stand_in = {chains[n]: n for n in reversed(range(len(chains))) if not hidden[n]}
-        includes = [tuple(stand_in.get(chains[n], n) for n in pair) for pair in state.includes]
+        includes = [
+            (stand_in.get(chains[a], a), stand_in.get(chains[b], b)) for a, b in state.includes
+        ]
         state = replace(state, links=reasoned_links(_past_hidden(state, hidden)), includes=includes)
         state = state.add(
             mentions={

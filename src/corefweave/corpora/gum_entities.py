@@ -54,7 +54,7 @@ def _document(name: str, split: str, sentences: Sequence[Sequence[Token]]) -> Do
         for number, tokens in enumerate(sentences)
         for index, token in enumerate(tokens)
     )
-    mentions = []
+    mentions: list[Mention] = []
     for number, tokens in enumerate(sentences):
         spans = [layout.tokens[number, index] for index in range(len(tokens))]
         mentions += _Parse(tokens, spans).mentions(name)

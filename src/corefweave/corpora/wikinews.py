@@ -10,7 +10,7 @@ from corefweave.documents import Document
 
 def read(*years: Path) -> list[Document]:
     return [
-        Document(id=f"{path.stem}:{number}", split="train", **row)
+        Document.model_validate(row | {"id": f"{path.stem}:{number}", "split": "train"})
         for path in years
         for number, row in enumerate(csv.DictReader(io.StringIO(path.read_text("utf-8"))), start=1)
     ]

@@ -60,7 +60,7 @@ def best_name(collection: Collection, traits: Sequence[Traits], mentions: Sequen
 
 
 def commonest_wording(collection: Collection, mentions: Sequence[int]) -> str:
-    """For a model that does not describe its mentions: a name beats a noun, and a noun a pronoun."""
+    """Where mentions are not described: a name beats a noun, and a noun beats a pronoun."""
     merits: dict[str, float] = defaultdict(float)
     language = collection.language
     for mention in map(collection.mentions.__getitem__, mentions):

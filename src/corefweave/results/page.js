@@ -10,6 +10,14 @@ const REASONS = {
   scorer: "The pair scorer settled it from the wording and the context.",
   resolver: "The resolver read the two sentences together.",
   joiner: "The two were in different blocks, and their chains were found alike.",
+  antecedent: "The later one refers back to the earlier.",
+  speaker: "The quotation is this speaker's.",
+  "same name": "They have the same name.",
+  "name variant": "One name is a fuller form of the other.",
+  surname: "In this story, that part of a name fits only one person.",
+  acronym: "One is the acronym of the other.",
+  alias: "The articles use both names for one thing.",
+  description: "They are described alike, in the same story.",
   ranker: "The span ranker chose the earlier one as the antecedent.",
 };
 
@@ -125,12 +133,18 @@ function columnsOf(text, longest) {
   return make("small", {}, ` ${parts.join(" · ")}`);
 }
 
+// An event's reason lists what the two mentions share: "event participants day".
+function inWords(source) {
+  const shared = source.split(" ").slice(1).join(" and ");
+  return REASONS[source] ?? `They are worded alike, in the same story${shared && `, with the same ${shared}`}.`;
+}
+
 function reason(mention, link) {
   const other = links.first[link] + links.second[link] - mention;
   const score = make("b", {}, `Score ${links.score[link].toFixed(2)}`);
   const box = make("div", { className: "reason" });
   box.append(make("p", {}, score, " with this mention in ", documentButton(other)), inSentence(other));
-  box.append(make("small", {}, REASONS[sources[links.source[link]]]));
+  box.append(make("small", {}, inWords(sources[links.source[link]])));
   const { bridge = [], path = [] } = readings[link] ?? {};
   if (bridge.length) box.append(make("p", { className: "bridge" }, make("b", {}, "Bridge: "), bridge.join(" ")));
   if (path.length) {

@@ -33,7 +33,7 @@ def fold(word: str) -> str:
 def are_spelt_alike(one: str, other: str) -> bool:
     if one == other or min(len(one), len(other)) < 5:
         return one == other
-    return SequenceMatcher(None, *sorted((one, other))).ratio() >= LEAST_LIKENESS
+    return SequenceMatcher(None, min(one, other), max(one, other)).ratio() >= LEAST_LIKENESS
 
 
 def is_within(short: Words, long: Words, alike: Alike = str.__eq__) -> bool:

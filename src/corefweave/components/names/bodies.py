@@ -142,4 +142,4 @@ def _link_acronyms(
             keys = dict.fromkeys((full[0], kind, story_of[mention]) for _, mention in members)
             found = {name: mention for key in keys for name, mention in spelt_out[key].items()}
             if len(found) == 1:
-                yield NameLink(*found.values(), members[0][1], 0.8, "acronym")
+                yield NameLink(min(found.values()), members[0][1], 0.8, "acronym")

@@ -33,7 +33,7 @@ def cluster(
     clusters merge only through one that `may_link`."""
     firsts: dict[Hashable, int] = {}
     cluster_of = [firsts.setdefault(start, item) for item, start in enumerate(starts)]
-    sizes, known = dict.fromkeys(cluster_of, 0), {}
+    sizes, known = dict.fromkeys(cluster_of, 0), dict[int, Facts]()
     for item, own in enumerate(cluster_of):
         sizes[own] += 1
         known[own] = known[own] | facts[item] if own in known else facts[item]

@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from functools import reduce
 from operator import or_
+from typing import ClassVar
 
 import numpy as np
 
 from corefweave.components.agglomeration import neighbourhoods
-from corefweave.components.base import Component, ModelFiles, Runtime
+from corefweave.components.base import Component, ModelFiles, Runtime, Unit
 from corefweave.components.entities import Traits
 from corefweave.components.links import reasoned_links
 from corefweave.components.names.people import NameLink
@@ -25,9 +26,16 @@ ROUNDS = 3
 
 
 class StoryLinker(Component):
-    unit = "group"
-    needs = ("mentions", "links", "group", "named", "sentence_vectors", *Traits._fields)
-    adds = ("links", "block")
+    unit: ClassVar[Unit] = "group"
+    needs: ClassVar[tuple[str, ...]] = (
+        "mentions",
+        "links",
+        "group",
+        "named",
+        "sentence_vectors",
+        *Traits._fields,
+    )
+    adds: ClassVar[tuple[str, ...]] = ("links", "block")
     efforts = EFFORTS
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
@@ -78,7 +86,7 @@ class StoryJoiner(StoryLinker):
         degrees = Counter([*state.links["first"], *state.links["second"]])
 
         def join(blocks: list[list[int]]) -> list[NameLink]:
-            links, everyone = [], [mention for block in blocks for mention in block]
+            links, everyone = list[NameLink](), [mention for block in blocks for mention in block]
             for kind in ("entity", "event"):
                 items = [_exemplars(story, block, kind, degrees) for block in blocks]
                 block_of = {item.mention: n for n, own in enumerate(items) for item in own}

@@ -34,7 +34,7 @@ class Fitted(NamedTuple):
 def fit_linker(
     train: Sequence[State], dev: dict[str, State], settings: ScorerSettings, most: int, run: Run
 ) -> Fitted:
-    """Entities first, since the events' features rest on their chains. Blocks hold `most` mentions."""
+    """Entities first, since the events' features rest on them. A block holds `most` mentions."""
     fitted, scorers = Fitted({}, {}, {}), dict[Kind, StoryScorer]()
 
     def items_of(story: Story, mentions: Sequence[int], kind: Kind) -> list[Item]:
@@ -98,7 +98,7 @@ def _gold(state: State, kind: Kind) -> dict[int, str]:
 
 
 def _teaches(state: State, kind: Kind) -> bool:
-    """Entities are found in every document, so a raw copy of a labelled one adds nothing to them."""
+    """Entities are found in any document, so a raw copy of a labelled one adds nothing to them."""
     if not any(state.collection.gold_chains()):
         return True
     return bool(_gold(state, kind)) and not (

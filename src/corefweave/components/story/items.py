@@ -31,7 +31,7 @@ class Item(NamedTuple):
 
 
 class Story:
-    """A state, read as items. `chains` has a number for each mention, and grows as entities link."""
+    """A state, read as items. `chains` has a number for each mention, until links merge them."""
 
     def __init__(self, state: State) -> None:
         self.collection, self.traits = state.collection, traits_of(state)
@@ -176,7 +176,7 @@ class Story:
         return Item(number, mention.document, mention.sentence, facts, bags, vectors, flags)
 
     def _bags(self, mentions: Sequence[int]) -> dict[str, list[str]]:
-        language, bags = self.collection.language, {}
+        language, bags = self.collection.language, dict[str, list[str]]()
         for number in mentions:
             mention, traits = self.collection.mentions[number], self.traits[number]
             sentence, lemmas = (

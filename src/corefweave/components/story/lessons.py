@@ -1,4 +1,4 @@
-"""Blocks of labelled items for the story linker, in the sizes and mixtures that users' piles have."""
+"""Blocks of labelled items for the story linker, in the sizes and mixtures that users have."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -50,7 +50,7 @@ def make_lesson(
                 gold[number]
             )
     labels = [found[item.document, story.chains[item.mention]] for item in items]
-    numbers = np.array(number_in_order([min(own) if len(own) == 1 else None for own in labels]))
+    numbers = np.array(number_in_order([frozenset(own) for own in labels]))
     known = np.array([len(own) == 1 for own in labels])
     linked = np.where(known[:, None] & known, numbers[:, None] == numbers, -1).astype(np.int8)
 

@@ -17,8 +17,9 @@ REGNAL = frozenset("king queen prince princess emperor pope".split())
 TITLES = frozenset(
     "dr doctor prof professor president vice premier prime minister chancellor secretary senator "
     "sen rep representative congressman congresswoman governor gov mayor judge justice chief "
-    "general gen colonel col major maj captain capt lieutenant lt sergeant sgt corporal cpl private "
-    "pte admiral adm commander constable inspector insp superintendent supt detective det officer "
+    "general gen colonel col major maj captain capt lieutenant lt sergeant sgt corporal cpl "
+    "private pte admiral adm commander constable inspector insp superintendent supt detective "
+    "det officer "
     "sheriff rev reverend bishop archbishop cardinal rabbi imam ayatollah chairman chairwoman "
     "director leader speaker spokesman spokeswoman spokesperson coach manager ambassador attorney "
     "commissioner councillor deputy former acting hon mp ceo executive".split()
@@ -53,8 +54,9 @@ SYNONYMS = {
 _SHORT_FORMS = {
     (short, full)
     for entry in (
-        "william bill billy will, robert bob bobby, james jim jimmy, joseph joe, michael mike mick, "
-        "anthony tony, thomas tom tommy, richard dick rick, edward ted eddie, charles charlie chuck, "
+        "william bill billy will, robert bob bobby, james jim jimmy, joseph joe, anthony tony, "
+        "michael mike mick, thomas tom tommy, richard dick rick, edward ted eddie, "
+        "charles charlie chuck, "
         "david dave, andrew andy, nicholas nick, stephen steve, john jack johnny, henry harry, "
         "bernard bernie, lawrence larry, gerald jerry gerry, elizabeth liz beth betty, "
         "margaret maggie meg peggy, katherine kate kathy, catherine cathy kate, susan sue, "

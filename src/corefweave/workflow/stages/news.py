@@ -159,7 +159,7 @@ def train_linker(context: StageContext, effort: Effort) -> None:
     runtime = Runtime([context.scratch, cache_folder() / "vectors"], context.scratch)
 
     def states(split: str) -> Iterator[tuple[str, State]]:
-        """A labelled corpus comes twice if much of it is not: alone, and among detected mentions."""
+        """A corpus that is labelled in part comes twice: alone, and among detected mentions."""
         for name, documents in _by_corpus(
             d for d in context.documents() if d.split == split
         ).items():

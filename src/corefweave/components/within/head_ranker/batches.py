@@ -70,7 +70,7 @@ class Batches(Dataset):
         lengths = [int(len(text.labels) * rng.uniform(1, 1.15)) + 1 for text in texts]
         batches, first = length_batches(lengths, self._settings.batch_size), len(self._dealt)
         for index in rng.permutation(len(batches)):
-            self._dealt.append(([texts[own] for own in batches[index]], rng.integers(2**31)))
+            self._dealt.append(([texts[own] for own in batches[index]], int(rng.integers(2**31))))
         return range(first, len(self._dealt))
 
     def get(self, number: int) -> Batch:

@@ -1,7 +1,8 @@
 """From the scores of pairs to a document's chains. A link must suit the whole of both chains."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 
 import numpy as np
 from scipy.special import expit
@@ -47,7 +48,12 @@ class DocumentChains:
     """Of the `entities`, which are in the order of their heads. Links number them in that order."""
 
     def __init__(
-        self, entities: Sequence[Found], reading: Reading, language: Language, threshold: float
+        self,
+        entities: Sequence[Found],
+        reading: Reading,
+        language: Language,
+        threshold: float,
+        speakers: Iterable[NameLink],
     ) -> None:
         self._entities, self._language = entities, language
         self._traits = [found.traits for found in entities]
@@ -61,6 +67,9 @@ class DocumentChains:
             if first in numbers and second in numbers
         }
         self.links: list[NameLink] = []
+        for link in speakers:
+            if link.score > threshold and not self._clash(link.first, link.second):
+                self._join(link)
         self._link_pairs(threshold)
         for link in link_names(self.entities(), [0], language):
             if link.score > threshold and not self._clash(link.first, link.second):
@@ -90,7 +99,8 @@ class DocumentChains:
         odds: dict[int, float] = defaultdict(float)
         for (_, second), score in self._scores.items():
             odds[second] += score / max(1 - score, 1e-6)
-        settled: set[int] = set()
+        settled = {link.second for link in self.links}
+        quoted = set(settled)  # "I" has its speaker, and is nobody else's antecedent
         for (first, second), score in sorted(self._scores.items(), key=lambda item: -item[1]):
             if score < min(LEAST_FOR_SECOND_TRY, threshold):
                 break
@@ -98,7 +108,11 @@ class DocumentChains:
                 self._traits[second].form == "pronoun"
                 and odds[second] / (1 + odds[second]) > threshold
             )
-            if second in settled or not (score > threshold or is_hopeful):
+            if (
+                second in settled
+                or (first in quoted and self._traits[second].form != "pronoun")
+                or not (score > threshold or is_hopeful)
+            ):
                 continue
             if self._chain_of[first] is self._chain_of[second]:
                 settled.add(second)
@@ -135,7 +149,7 @@ class DocumentChains:
             return max(self._score(m, n) for (_, m), (_, n) in names) > LEAST_FOR_OTHER_NAME
         near = [_nearest(chain.mentions, second) for chain in (one, other)]
         scores = [self._score(a, b) for a in near[0] for b in near[1] if abs(a - b) < REACH / 2]
-        return np.mean(scores or [score]) > LEAST_SUPPORT * min(2 * score, 1)
+        return fmean(scores or [score]) > LEAST_SUPPORT * min(2 * score, 1)
 
     def _score(self, one: int, other: int) -> float:
         return self._scores.get((min(one, other), max(one, other)), 0.0)
@@ -157,7 +171,7 @@ class DocumentChains:
         return [*{inside[g] for n in later if (g := self._traits[n].governor) in inside}, *later]
 
     def _two_before(self, pronoun: int) -> list[int]:
-        sentence, people = self._entities[pronoun].sentence, {}
+        sentence, people = self._entities[pronoun].sentence, dict[int, int]()
         for number in range(pronoun - 1, -1, -1):
             traits, chain = self._traits[number], self._chain_of[number]
             if self._entities[number].sentence < sentence - PARTS_WITHIN:

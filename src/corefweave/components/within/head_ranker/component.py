@@ -14,6 +14,7 @@ from corefweave.components.within.head_ranker.chains import DocumentChains
 from corefweave.components.within.head_ranker.mentions import DocumentWords, Found, find_mentions
 from corefweave.components.within.head_ranker.network import HeadRanker
 from corefweave.components.within.head_ranker.reading import Reading, read
+from corefweave.components.within.head_ranker.speakers import speaker_links
 from corefweave.config import EFFORTS, Effort, HeadRankerSettings
 from corefweave.documents import Document, Mention
 from corefweave.encoders.hub import fingerprint
@@ -106,7 +107,8 @@ def _resolve(
 ) -> _Resolved:
     found = find_mentions(text, reading, is_raw, with_events)
     entities = [own for own in found if own.kind == "entity"]
-    chains = DocumentChains(entities, reading, text.language, threshold)
+    speakers = speaker_links(text, reading, entities)
+    chains = DocumentChains(entities, reading, text.language, threshold, speakers)
     includes = list(chains.includes())
     linked = {end for link in (*chains.links, *includes) for end in link[:2]}
     given = {own.span for own in text.given}

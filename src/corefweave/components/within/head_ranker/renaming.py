@@ -37,7 +37,7 @@ class Renamer:
             return sentences
 
         def draw(names: Sequence[str]) -> str:
-            return names[rng.integers(len(names))]
+            return names[int(rng.integers(len(names)))]
 
         def invent(stem: str) -> str:
             return stem[: rng.integers(3, 6)] + draw(self._surnames)[-rng.integers(2, 6) :].lower()
@@ -71,6 +71,6 @@ def _people(example: Example, language: Language) -> Iterator[tuple[str, str, st
         for head in np.flatnonzero(chains != UNKNOWN)
         if (pronoun := language.pronouns.get(words[head].lower())) and pronoun.gender
     }
-    for head in np.flatnonzero(types == TAGS["type"].index("person")):
+    for head in np.flatnonzero(types == TAGS["type"].index("person")).tolist():
         gender = genders.get(chains[head])
         yield words[max(head - 1, 0)], words[head], gender if gender != "neuter" else None

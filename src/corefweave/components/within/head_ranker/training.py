@@ -165,6 +165,6 @@ def _with_no_antecedent(logits: Tensor, allowed: Tensor) -> Tensor:
 
 
 def _pair_loss(logits: Tensor, wanted: Tensor, allowed: Tensor) -> Tensor:
-    """[texts, heads]. It makes each logit a verdict on its pair, by which chains can be compared."""
+    """[texts, heads]. Makes each logit a verdict on its pair, so that chains can be compared."""
     losses = binary_cross_entropy_with_logits(logits, wanted, allowed.float(), reduction="none")
     return losses.sum(2) / (1 + (wanted * allowed).sum(2))
