@@ -344,7 +344,7 @@ stages:
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, story_corpora, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, story_corpora, stories, yardstick]]
     outs: ["results/${preset}/story_corpus": {persist: true}]
     always_changed: true
   fast_linker:

@@ -16,8 +16,8 @@ from corefweave.storage.files import cache_folder
 from corefweave.storage.progress import log
 from corefweave.text.lang import LANGUAGES
 
-# From `benchmarks/scale.py --effort accurate`, on two cores without bfloat16.
-ACCURATE_WORDS_PER_SECOND = 25
+# Roughly, at `accurate` on two cores without bfloat16.
+WORDS_PER_SECOND_IN_ONE_PASS, WORDS_PER_SECOND_BY_PAIRS = 300, 25
 
 
 class Model:
@@ -51,7 +51,7 @@ class Model:
             raise CorefweaveError(f"The threshold must lie between 0 and 1, not at {threshold}.")
         _warn_of_other_languages(documents, self._pipeline.description.language)
         if self._pipeline.effort == "accurate":
-            _announce_duration(documents)
+            _announce_duration(documents, self._pipeline)
         state = self._pipeline.resolve(documents, cache, threshold)
         ids, earlier = [d.id for d in documents], None if previous is None else Path(previous)
         return Resolution(state, ids, self._pipeline.scope, earlier)
@@ -104,13 +104,17 @@ def _warn_of_other_languages(documents: list[Document], language: str) -> None:
             )
 
 
-def _announce_duration(documents: list[Document]) -> None:
-    """Only sentences with mentions are read, so the estimate goes by those where they are given."""
-    words = sum(
-        len(d.text.split()) if d.mentions is None else min(len(d.text.split()), 5 * len(d.mentions))
-        for d in documents
-    )
-    minutes = words / ACCURATE_WORDS_PER_SECOND / 60
+def _announce_duration(documents: list[Document], pipeline: Pipeline) -> None:
+    """A resolver of pairs reads only sentences with mentions, so it goes by those if given."""
+    words = [len(document.text.split()) for document in documents]
+    if any(name.startswith("head_ranker") for name in pipeline.components):
+        minutes = sum(words) / WORDS_PER_SECOND_IN_ONE_PASS / 60
+    else:
+        read = (
+            count if d.mentions is None else min(count, 5 * len(d.mentions))
+            for d, count in zip(documents, words, strict=True)
+        )
+        minutes = sum(read) / WORDS_PER_SECOND_BY_PAIRS / 60
     duration = f"{minutes / 60:.0f} hours" if minutes > 120 else f"{max(minutes, 2):.0f} minutes"
     log.info(
         f"At 'accurate', this may take about {duration} on two cores. An interrupted run resumes, "

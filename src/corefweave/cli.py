@@ -1,5 +1,6 @@
 """The command line. Heavy libraries are imported only by the command that needs them."""
 
+import gc
 import json
 import os
 import subprocess
@@ -212,6 +213,7 @@ def stage(name: str, overrides: str | None = None, experiment: str | None = None
 
 
 def main() -> None:
+    gc.set_threshold(100_000, 20, 20)  # by default, a third of a run goes to sweeping live tuples
     _limit_threads()
     with as_command():
         app()

@@ -12,7 +12,7 @@ from zipfile import ZipFile
 from corefweave.corpora.corpus import Corpus, File, by_split
 from corefweave.documents import Document, Mention
 
-SECTIONS = ("business", "entertainment", "politics", "sport")
+SECTIONS = ("business", "entertainment", "sport", "tech")
 _TITLES = "Mr|Mrs|Ms|Miss|Dr"
 _WORD = r"[A-Z][a-z]+(?:[A-Z][a-z]+)?"
 _ENDS = r"(?![\w-]| [A-Z])"

@@ -36,6 +36,12 @@ def are_spelt_alike(one: str, other: str) -> bool:
     return SequenceMatcher(None, min(one, other), max(one, other)).ratio() >= LEAST_LIKENESS
 
 
+def is_headline(words: Sequence[str]) -> bool:
+    """One in title case or capitals, where a capital does not show a name."""
+    long = [word for word in words if len(word) > 3 and word.isalpha()]
+    return len(long) > 2 and not any(map(str.islower, long)) and words[-1] != "."
+
+
 def is_within(short: Words, long: Words, alike: Alike = str.__eq__) -> bool:
     """Whether the long name has the short one's words, in their order."""
     rest = iter(long)

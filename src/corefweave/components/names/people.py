@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from corefweave.components.entities import Entity
 from corefweave.text.lang import Language
-from corefweave.text.names import Words
+from corefweave.text.names import LEAST_LIKENESS, Words
 
 MOST_RIVALS = 200  # groups that share a word of their names; a name with more is left as it is
 LEAST_OTHER_GENDER = 0.34  # of a name's bearers; fewer are taken for slips of the ranker
@@ -61,6 +62,7 @@ def link_people(
             score, reason = (0.98, "same name") if story is None else (0.85, "surname")
             yield from (NameLink(person.mention, e.bearers[name], score, reason) for e in group[1:])
     yield from _link_variants(people, language)
+    yield from _link_spellings(people)
 
 
 def _by_gender(entities: Sequence[Entity]) -> list[list[Entity]]:
@@ -106,3 +108,20 @@ def _link_variants(people: Sequence[_Person], language: Language) -> Iterator[Na
         for key in ((word, story) for word in owner.name for story in (None, *person.stories)):
             if owner is person or owner not in by_word[key][:MOST_RIVALS]:
                 by_word[key].append(owner)
+
+
+def _link_spellings(people: Sequence[_Person]) -> Iterator[NameLink]:
+    """In one story, the same given name and nearly the same surname: "Rait" and "Raite"."""
+    firsts: dict[tuple[str, str, Hashable], _Person] = {}
+    for person in (p for p in people if len(p.name) == 2):
+        given, last = person.name
+        for story in person.stories:
+            other = firsts.setdefault((given, last[:3], story), person)
+            is_alike = SequenceMatcher(None, last, other.name[1]).ratio() >= LEAST_LIKENESS
+            if (
+                last != other.name[1]
+                and is_alike
+                and len({person.gender, other.gender} - {None}) < 2
+            ):
+                yield NameLink(other.mention, person.mention, 0.8, "name variant")
+                break

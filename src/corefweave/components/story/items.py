@@ -54,11 +54,11 @@ class Story:
 
     @cached_property
     def people(self) -> set[int]:
-        """The chains that have a person's name."""
+        """The chains that have a person's full name. A part of one may be anybody's."""
         return {
             -1 - named
             for named, own in zip(self._named, self.traits, strict=True)
-            if own.is_personal_name
+            if own.is_personal_name and (len(own.name) > 1 or own.is_titled or own.gender)
         }
 
     def arguments(self, event: int) -> Arguments:
@@ -97,8 +97,10 @@ class Story:
         plural = sum(traits.plural for traits in own) / len(own)
         is_someone = entity.type == "person" and not plural and (entity.gender or entity.is_person)
         when = self._events(sentence).time(first) if entity.type == "time" else None
+        # "The Navy" is a description, and may join "the Indian Navy".
+        is_common = entity.names and all(map(self.collection.language.is_common_name, entity.names))
         facts = Facts(
-            named=frozenset([chain] * (chain < 0)),
+            named=frozenset([chain] * (chain < 0 and not is_common)),
             genders=frozenset(filter(None, [entity.gender])),
             sorts=frozenset(
                 ["someone"] if is_someone else ["other"] * bool(plural == 1 or entity.names)

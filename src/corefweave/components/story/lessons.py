@@ -7,10 +7,30 @@ import numpy as np
 
 from corefweave.components.story.items import Item, Story
 from corefweave.components.story.training import Lesson
-from corefweave.components.subtopics.grouping import make_blocks, number_in_order
-from corefweave.documents import Kind
+from corefweave.components.subtopics.grouping import cluster_documents, make_blocks, number_in_order
+from corefweave.config import SubtopicSettings
+from corefweave.documents import Document, Kind
+from corefweave.text.collection import Collection
+from corefweave.text.dates import document_dates
 
 LEAST_DAYS_APART = 21  # for two unlabelled articles to be taken to share no nameless thing
+
+
+def in_long_stories(documents: Sequence[Document], settings: SubtopicSettings) -> list[Document]:
+    """Those that are weeks from another on their story: without labels, only they teach."""
+    collection, dates = Collection(documents), document_dates(documents)
+    stories = cluster_documents(collection, settings.distance, settings.days)
+    dated = [
+        (d, story) for d, story in zip(collection.documents, stories, strict=True) if d.id in dates
+    ]
+    days = defaultdict(list)
+    for document, story in dated:
+        days[story].append(dates[document.id])
+    return [
+        document
+        for document, story in dated
+        if any(abs(dates[document.id] - day).days >= LEAST_DAYS_APART for day in days[story])
+    ]
 
 
 def training_blocks(

@@ -30,6 +30,7 @@ _AFTER_HEADS = frozenset(
     ", ( ; : — who whom whose which that where when like as than against between under without "
     "among behind before through upon within called named".split()
 )
+_AGENTS: tuple[str, ...] = ("person", "organization")
 
 
 class English(Language):
@@ -38,6 +39,10 @@ class English(Language):
         "of in on at for from with to by into near over about after off up out down".split()
     )
     pronouns = MappingProxyType({w: own for words, own in _PRONOUNS.items() for w in words.split()})
+    relatives = MappingProxyType(
+        {"who": _AGENTS, "whom": _AGENTS, "whose": _AGENTS, "where": ("place", "organization")}
+        | dict.fromkeys(("which", "that"), ("organization", "place", "thing", "event"))
+    )
     small_words = en_names.SMALL_WORDS
     name_prefixes = frozenset("al Al el El".split())
     kmeans_stop_words = "english"

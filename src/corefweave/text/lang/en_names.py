@@ -22,7 +22,11 @@ TITLES = frozenset(
     "det officer "
     "sheriff rev reverend bishop archbishop cardinal rabbi imam ayatollah chairman chairwoman "
     "director leader speaker spokesman spokeswoman spokesperson coach manager ambassador attorney "
-    "commissioner councillor deputy former acting hon mp ceo executive".split()
+    "commissioner councillor deputy former acting hon mp ceo executive const commodore msgr".split()
+).union(GENDERS)
+SURNAME_TITLES = frozenset(
+    "major judge justice bishop cardinal constable sergeant sheriff mayor imam pte col gen sen "
+    "maj hon".split()
 ).union(GENDERS)
 GENERATIONS = frozenset("jr sr jnr snr junior senior ii iii iv v vi vii viii xiv xvi".split())
 HONOURS = frozenset("mp mep msp qc kc obe mbe cbe phd".split())
@@ -41,6 +45,7 @@ COMMON_WORDS = SMALL_WORDS.union(
     "republic security public general election electoral act bill opposition administration "
     "fire centre center station park street road river academy institute museum".split()
 )
+SHORT_WORDS = {"mt": "mount", "ft": "fort", "saint": "st", "center": "centre"}
 SYNONYMS = {
     tuple(other.split()): tuple(names[0].split())
     for names in (
@@ -60,7 +65,7 @@ _SHORT_FORMS = {
         "david dave, andrew andy, nicholas nick, stephen steve, john jack johnny, henry harry, "
         "bernard bernie, lawrence larry, gerald jerry gerry, elizabeth liz beth betty, "
         "margaret maggie meg peggy, katherine kate kathy, catherine cathy kate, susan sue, "
-        "rebecca becky, victoria vicky, patricia patty, jennifer jenny"
+        "rebecca becky, victoria vicky, patricia patty, jennifer jenny, maurice mo"
     ).split(", ")
     for full, *shorts in [entry.split()]
     for short in shorts
@@ -76,6 +81,10 @@ def read_person(before: Sequence[str], core: Sequence[str]) -> Name:
     titles, words = [t for t in (*titles, *words[:start]) if t in TITLES], words[start:]
     if len(words) == 1 and words[0] in TITLES and not (titles and titles[-1] in GENDERS):
         words = []  # "the Prime Minister"
+    elif len(words) > 1 and words[-1] in TITLES - SURNAME_TITLES:
+        words = []  # "Surgeon General"
+    elif len(words) == 1 and before and before[-1].lower() in ("a", "an", "the"):
+        words = []  # "the Australian"
     gender = next((GENDERS[title] for title in reversed(titles) if title in GENDERS), None)
     if titles and titles[-1] in REGNAL and len(words) == 1:
         words = [titles[-1], *words]
@@ -95,7 +104,7 @@ def read_other(core: Sequence[str]) -> Name:
     ]
     if len(words) > 1 and all(len(word) == 1 and word.isupper() for word in words):
         words = ["".join(words)]  # "U.S."
-    folded = tuple(map(fold, words))
+    folded = tuple(SHORT_WORDS.get(word, word) for word in map(fold, words))
     folded = folded[folded[:1] == ("the",) :]
     while len(folded) > 1 and folded[-1] in LEGAL_FORMS and not _needs_its_form(folded):
         folded = folded[:-1]

@@ -8,6 +8,7 @@ from corefweave.components.base import ModelFiles, Runtime
 from corefweave.components.names.component import NameLinker
 from corefweave.components.state import State
 from corefweave.components.story.fitting import fit_linker
+from corefweave.components.story.lessons import in_long_stories
 from corefweave.components.subtopics.component import Stories
 from corefweave.components.within.head_ranker.component import EntityAndEventRanker, load_ranker
 from corefweave.components.within.head_ranker.examples import make_examples
@@ -59,11 +60,15 @@ def ranker_corpus(context: StageContext) -> None:
     _write(context, kept)
 
 
-@Stage("story_corpus", settings="story_corpora", light=True)
+@Stage("story_corpus", settings="story_corpora stories", light=True)
 def story_corpus(context: StageContext) -> None:
     """Gather the story linkers' train and dev documents."""
-    documents = _read(context, context.config.story_corpora.names)
-    _write(context, [_without_catch_all(d) for d in documents if d.split != "test"])
+    documents = (d for d in _read(context, context.config.story_corpora.names) if d.split != "test")
+    kept = []
+    for corpus in _by_corpus(map(_without_catch_all, documents)).values():
+        is_labelled = any(document.mentions for document in corpus)
+        kept += corpus if is_labelled else in_long_stories(corpus, context.config.stories)
+    _write(context, kept)
 
 
 def _read(context: StageContext, names: Iterable[str]) -> Iterator[Document]:

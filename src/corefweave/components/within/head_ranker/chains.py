@@ -53,7 +53,7 @@ class DocumentChains:
         reading: Reading,
         language: Language,
         threshold: float,
-        speakers: Iterable[NameLink],
+        by_rule: Iterable[NameLink],
     ) -> None:
         self._entities, self._language = entities, language
         self._traits = [found.traits for found in entities]
@@ -67,7 +67,7 @@ class DocumentChains:
             if first in numbers and second in numbers
         }
         self.links: list[NameLink] = []
-        for link in speakers:
+        for link in by_rule:
             if link.score > threshold and not self._clash(link.first, link.second):
                 self._join(link)
         self._link_pairs(threshold)

@@ -14,6 +14,7 @@ from corefweave.components.within.head_ranker.chains import DocumentChains
 from corefweave.components.within.head_ranker.mentions import DocumentWords, Found, find_mentions
 from corefweave.components.within.head_ranker.network import HeadRanker
 from corefweave.components.within.head_ranker.reading import Reading, read
+from corefweave.components.within.head_ranker.relatives import relative_links
 from corefweave.components.within.head_ranker.speakers import speaker_links
 from corefweave.config import EFFORTS, Effort, HeadRankerSettings
 from corefweave.documents import Document, Mention
@@ -25,7 +26,7 @@ from corefweave.nn.weights import load_weights
 from corefweave.storage.files import digest, file_digest
 from corefweave.storage.fingerprints import code_digest
 
-THRESHOLD = 0.5
+THRESHOLD = 0.4
 
 
 class _Resolved(NamedTuple):
@@ -107,8 +108,8 @@ def _resolve(
 ) -> _Resolved:
     found = find_mentions(text, reading, is_raw, with_events)
     entities = [own for own in found if own.kind == "entity"]
-    speakers = speaker_links(text, reading, entities)
-    chains = DocumentChains(entities, reading, text.language, threshold, speakers)
+    by_rule = [*speaker_links(text, reading, entities), *relative_links(text, reading, entities)]
+    chains = DocumentChains(entities, reading, text.language, threshold, by_rule)
     includes = list(chains.includes())
     linked = {end for link in (*chains.links, *includes) for end in link[:2]}
     given = {own.span for own in text.given}

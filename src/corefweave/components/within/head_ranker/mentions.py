@@ -1,7 +1,9 @@
 """From the head words that the ranker marks, or a document's own mentions, to described spans."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from corefweave.components.entities import Traits
@@ -9,7 +11,7 @@ from corefweave.components.within.head_ranker.labels import POINTERS, TAGS
 from corefweave.components.within.head_ranker.reading import ENTITY, LEAST_HEAD_LOGIT, Reading
 from corefweave.documents import KINDS, Kind, Span
 from corefweave.text.collection import Collection
-from corefweave.text.names import Name
+from corefweave.text.names import Name, is_headline
 
 LEAST_LOGITS = {"entity": 0.0, "event": 0.0}
 
@@ -48,6 +50,21 @@ class DocumentWords:
             first = bisect_right(self.ends, own.span[0])
             head = first + self.language.phrase_head(words)
             self.given.append(_Given(own.span, own.kind, range(first, first + len(words)), head))
+
+    def is_capital_by_place(self, word: int) -> bool:
+        """Whether only a headline or a sentence's start explains it: "Gunman Kills Four"."""
+        folded, sentence = self.words[word].lower(), self.sentence_of[word]
+        capitals, lower = self._cases
+        if is_headline(self.sentences[sentence]):
+            return bool(lower) and capitals[folded] <= lower[folded]
+        opens = word == 0 or self.sentence_of[word - 1] != sentence
+        return opens and lower[folded] >= capitals[folded]
+
+    @cached_property
+    def _cases(self) -> tuple[Counter[str], Counter[str]]:
+        body = [word for words in self.sentences if not is_headline(words) for word in words]
+        capitals = Counter(word.lower() for word in body if not word.islower())
+        return capitals, Counter(word for word in body if word.islower())
 
     def span(self, first: int, last: int) -> Span:
         return self.starts[first], self.ends[last]
@@ -234,6 +251,8 @@ def _traits(
     elif form == "name":
         before = text.words[min(says["start"], core[0]) : core[0]]
         name = text.language.read_name(before, words, says["type"] == "person" and not plural)
+        if all(map(text.is_capital_by_place, (head.word, core[1]))) and not name.is_acronym:
+            name = Name(())
         form = "name" if name.words else "noun"
     is_person = pronoun is not None and pronoun.gender in ("masculine", "feminine")
     targets = {

@@ -1,0 +1,20 @@
+"""Relative pronouns. The ranker marks none, but a document may come with them as mentions."""
+
+from collections.abc import Iterator, Sequence
+
+from corefweave.components.names.people import NameLink
+from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
+from corefweave.components.within.head_ranker.reading import Reading
+
+
+def relative_links(
+    text: DocumentWords, reading: Reading, entities: Sequence[Found]
+) -> Iterator[NameLink]:
+    """Each to the nearest phrase before it in its sentence that it can stand for."""
+    for number, found in enumerate(entities):
+        types = text.language.relatives.get(text.words[reading.words[found.row]])
+        for earlier in range(number - 1, max(number - 5, -1), -1) if types else ():
+            other = entities[earlier]
+            if other.sentence == found.sentence and types and other.traits.type in types:
+                yield NameLink(earlier, number, 0.85, "antecedent")
+                break
