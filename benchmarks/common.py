@@ -22,9 +22,7 @@ from corefweave.storage.files import rounded
 def options(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data-dir", type=Path, default=os.environ.get("COREFWEAVE_DATA"))
-    parser.add_argument(
-        "--model", type=Path, help="a folder, 'plain' or 'bridged'"
-    )
+    parser.add_argument("--model", type=Path, help="a folder, 'plain' or 'bridged'")
     parser.add_argument("--effort", choices=EFFORTS, nargs="+", default=EFFORTS)
     return parser
 

@@ -23,7 +23,9 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=40)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    chains = pd.read_csv(arguments.result / "chains.csv").query(f"kind == '{arguments.kind}'")
+    chains = pd.read_csv(arguments.result / "chains.csv", low_memory=False).query(
+        f"kind == '{arguments.kind}'"
+    )
     mentions = pd.read_parquet(arguments.result / "mentions.parquet").groupby("chain")
     rest = chains[arguments.count :]
     drawn = rest.sample(min(arguments.count, len(rest)), random_state=arguments.seed)

@@ -129,6 +129,15 @@ class Language:
     def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
         return is_within(one, other, alike) or is_within(other, one, alike)
 
+    def may_be_one_place(self, short: Words, long: Words) -> bool:
+        """As "New York" and "New York City" are, or "Iran" and "the Republic of Iran"."""
+        rest = long[: -len(short)]
+        is_after_of = long[-len(short) :] == short and bool(rest) and rest[-1] in self.small_words
+        is_start = all(map(are_spelt_alike, short, long))
+        return (
+            is_start or is_after_of or self.is_common_name(short) or self.abbreviates(short, long)
+        )
+
     def is_common_name(self, name: Words) -> bool:
         """Whether many bodies have it, each in its own country or town."""
         return False

@@ -45,6 +45,8 @@ COMMON_WORDS = SMALL_WORDS.union(
     "republic security public general election electoral act bill opposition administration "
     "fire centre center station park street road river academy institute museum".split()
 )
+# Written in capitals, but no names.
+COMMON_ACRONYMS = frozenset("tv pc dvd cd dj gdp ipo suv mp3 vcr pda isp atm dna id".split())
 SHORT_WORDS = {"mt": "mount", "ft": "fort", "saint": "st", "center": "centre"}
 SYNONYMS = {
     tuple(other.split()): tuple(names[0].split())
@@ -106,6 +108,8 @@ def read_other(core: Sequence[str]) -> Name:
         words = ["".join(words)]  # "U.S."
     folded = tuple(SHORT_WORDS.get(word, word) for word in map(fold, words))
     folded = folded[folded[:1] == ("the",) :]
+    if len(folded) == 1 and folded[0].removesuffix("s") in COMMON_ACRONYMS:
+        return Name(())
     while len(folded) > 1 and folded[-1] in LEGAL_FORMS and not _needs_its_form(folded):
         folded = folded[:-1]
     is_acronym = len(folded) == 1 and words[-1].isupper() and folded not in SYNONYMS

@@ -13,7 +13,7 @@ from corefweave.components.names.people import NameLink
 from corefweave.components.within.head_ranker.mentions import Found
 from corefweave.components.within.head_ranker.reading import REACH, Reading
 from corefweave.text.lang import Language
-from corefweave.text.names import Words, are_spelt_alike
+from corefweave.text.names import Words, are_spelt_alike, is_within
 
 LEAST_SUPPORT = 0.2  # the mean score between two chains, near the link that would join them
 NEIGHBOURS = 6  # the mentions of each chain that this is taken over
@@ -28,6 +28,9 @@ class _Chain:
         self.mentions = [number]
         self.genders = {traits.gender} - {None}
         self.has_plural_pronoun = traits.form == "pronoun" and traits.plural
+        # "That" stands for what was said, and hardly ever for something with a name.
+        is_bare = traits.form == "pronoun" and not (traits.gender or traits.plural)
+        self.has_demonstrative = is_bare and traits.type in ("thing", "event")
         self.people: dict[Words, int] = {traits.name: number} if traits.is_personal_name else {}
         is_other = traits.name and not traits.is_personal_name
         self.others: dict[Words, int] = {traits.name: number} if is_other else {}
@@ -40,6 +43,7 @@ class _Chain:
         self.mentions += other.mentions
         self.genders |= other.genders
         self.has_plural_pronoun |= other.has_plural_pronoun
+        self.has_demonstrative |= other.has_demonstrative
         self.people = dict([*(self.people | other.people).items()][:MOST_NAMES])
         self.others = dict([*(self.others | other.others).items()][:MOST_NAMES])
 
@@ -124,7 +128,15 @@ class DocumentChains:
         one, other = self._chain_of[first], self._chain_of[second]
         if one is other or len(one.genders | other.genders) > 1:
             return True
-        if any(a.has_plural_pronoun and b.is_one_person for a, b in ((one, other), (other, one))):
+        if any(
+            (a.has_plural_pronoun and b.is_one_person)
+            or (a.has_demonstrative and (b.people or b.others))
+            for a, b in ((one, other), (other, one))
+        ):
+            return True
+        if any(
+            self._are_two_places(m, n) for m in one.others.values() for n in other.others.values()
+        ):
             return True
         return not all(
             self._language.may_be_one_person(a, b, are_spelt_alike)
@@ -150,6 +162,13 @@ class DocumentChains:
         near = [_nearest(chain.mentions, second) for chain in (one, other)]
         scores = [self._score(a, b) for a in near[0] for b in near[1] if abs(a - b) < REACH / 2]
         return fmean(scores or [score]) > LEAST_SUPPORT * min(2 * score, 1)
+
+    def _are_two_places(self, first: int, second: int) -> bool:
+        """Or a place, and a body that is named after it: "Europe", "Automotive News Europe"."""
+        short, long = sorted((self._traits[first], self._traits[second]), key=lambda t: len(t.name))
+        if short.type != "place" or self._language.may_be_one_place(short.name, long.name):
+            return False
+        return long.type == "place" or is_within(short.name, long.name)
 
     def _score(self, one: int, other: int) -> float:
         return self._scores.get((min(one, other), max(one, other)), 0.0)

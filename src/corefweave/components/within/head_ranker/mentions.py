@@ -57,8 +57,17 @@ class DocumentWords:
         capitals, lower = self._cases
         if is_headline(self.sentences[sentence]):
             return bool(lower) and capitals[folded] <= lower[folded]
-        opens = word == 0 or self.sentence_of[word - 1] != sentence
-        return opens and lower[folded] >= capitals[folded]
+        return self._opens_sentence(word) and lower[folded] >= capitals[folded]
+
+    def is_part_of_name(self, word: int) -> bool:
+        own, opens = self.words[word], self._opens_sentence(word)
+        if not own[0].isupper() or is_headline(self.sentences[self.sentence_of[word]]):
+            return False
+        return own != "The" and (not opens or self.language.is_common_name((own.lower(),)))
+
+    def _opens_sentence(self, word: int) -> bool:
+        is_first = word == 0 or self.sentence_of[word - 1] != self.sentence_of[word]
+        return is_first or self.words[word - 1] == '"'
 
     @cached_property
     def _cases(self) -> tuple[Counter[str], Counter[str]]:
@@ -144,7 +153,18 @@ _Extent = tuple[_Head, int, tuple[int, int]]  # with its phrase's first word, an
 def _core(text: DocumentWords, head: _Head) -> tuple[int, int]:
     if text.words[head.word].lower() in text.language.pronouns and head.says["form"] != "name":
         return head.word, head.word
-    first, last = text.widened(head.says["core_start"], head.says["core_end"])
+    last = head.says["core_end"]
+    while last > head.word and not text.words[last][0].isalnum():
+        last -= 1
+    first, last = text.widened(head.says["core_start"], last)
+    if head.says["type"] == "person" and first == last and first - 2 >= head.says["start"]:
+        role, given = text.words[first - 2 : first]  # "President Ann Lee"
+        is_title = text.language.is_title
+        if given.istitle() and not is_title(given) and is_title(role):
+            first -= head.says["form"] == "name"
+    if head.says["type"] == "place" and head.says["form"] == "name":
+        while first > head.says["start"] and text.is_part_of_name(first - 1):  # "North America"
+            first -= 1
     inside = [
         n for n in range(first, last + 1) if text.sentence_of[n] == text.sentence_of[head.word]
     ]
