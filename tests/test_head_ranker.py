@@ -35,7 +35,7 @@ def model():
 @pytest.mark.parametrize("sizes", [[3], [10] * 30, [140, 2], [1, 61, 62, 63]])
 def test_windows_hold_each_word_once(tiny_encoder, sizes):
     encoder = Encoder(tiny_encoder())
-    sentences = [[("the", "dam", "rain")[n % 3] for n in range(size)] for size in sizes]
+    sentences = [[("the", "dam", "a")[n % 3] for n in range(size)] for size in sizes]
     windows = list(cut_windows(encoder, sentences))
     ids = [int(window.ids[first]) for window in windows for first, _ in window.words]
     assert encoder.tokenizer.convert_ids_to_tokens(ids) == [w for words in sentences for w in words]

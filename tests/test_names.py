@@ -97,3 +97,15 @@ def test_a_name_that_every_country_has_needs_one_story():
         2,
         3,
     ]
+
+
+def test_two_spellings_of_a_surname_meet_only_in_one_story():
+    people = "person: Duncan Rait", "person: Duncan Raite"
+    assert len(set(groups(*people, stories=[0, 0]))) == 1
+    assert len(set(groups(*people))) == 2
+
+
+def test_roles_peoples_and_everyday_acronyms_are_no_names():
+    assert read("Surgeon General").words == read("PCs", is_person=False).words == ()
+    assert ENGLISH.read_name(["the"], ["Australian"], True).words == ()
+    assert read("John Major").words == ("john", "major")

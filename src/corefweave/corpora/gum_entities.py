@@ -100,7 +100,7 @@ class _Parse:
         is_clause = any(bracket.first <= own for own in self._children(root, "cop", "nsubj"))
         if is_clause or not (is_nominal or self._children(root, "det")):
             return None
-        head = first = last = self._head(root)
+        head = first = last = self._head(root, bracket)
         form = "pronoun" if token.upos == "PRON" else "noun"
         conjunctions = [
             conjunction
@@ -131,9 +131,10 @@ class _Parse:
         tops = [n for n in inside if self.tokens[n].head == n or self.tokens[n].head not in inside]
         return next((n for n in tops if self.tokens[n].upos not in ("PUNCT", "ADP")), tops[0])
 
-    def _head(self, index: int) -> int:
+    def _head(self, index: int, within: Bracket | None = None) -> int:
         """The last word of a flat name, which is the one that later mentions repeat."""
-        return max([index, *self._children(index, "flat")])
+        parts = self._children(index, "flat")
+        return max([index, *(part for part in parts if not within or part <= within.last)])
 
     def _offset(self, index: int) -> int:
         """Of the token's last letter, since it may be cut into several words."""
@@ -144,7 +145,7 @@ class _Parse:
 
     def _name(self, root: int, bracket: Bracket, is_person: bool) -> tuple[int, int]:
         if is_person and self._children(root, "flat"):
-            return root, self._head(root)
+            return root, self._head(root, bracket)
         parts = [root]
         for part in parts:  # grows as it goes
             parts += [
@@ -168,7 +169,7 @@ class _Parse:
                     break
             return end
 
-        return reach(-1), max(reach(1), self._head(root))
+        return reach(-1), max(reach(1), self._head(root, bracket))
 
     def _roles(self, index: int) -> dict[str, Any]:
         token, own = self.tokens[index], self._head(index)
