@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from corefweave import Document, Mention, load, score
 from corefweave.components.within.head_ranker.examples import CHAIN, make_examples
 from corefweave.components.within.head_ranker.labels import UNKNOWN
+from corefweave.components.within.head_ranker.mentions import DocumentWords
 from corefweave.components.within.head_ranker.windows import cut_windows, quotation_numbers
 from corefweave.corpora.loading import load as load_corpus
 from corefweave.documents import KINDS
@@ -143,3 +144,11 @@ def test_gum_gives_heads_names_and_roles(corpora):
 )
 def test_the_corpora_of_entities_are_whole(corpora, name, count):
     assert len(load_corpus(name, "corpus", corpora)) == count
+
+
+def test_a_capital_in_a_headline_or_at_a_start_shows_no_name():
+    body = "A gunman robbed a bank in Ashby. Police sought him, said the police."
+    collection = Collection([Document(id="d", text=f"Gunman Robs Ashby Bank\n\n{body}")])
+    text = DocumentWords(collection, 0)
+    found = [w for n, w in enumerate(text.words) if w.istitle() and not text.is_capital_by_place(n)]
+    assert found == ["Ashby", "Ashby"]

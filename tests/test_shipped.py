@@ -39,7 +39,7 @@ def test_an_article_alone_on_its_story_has_its_own_chains(others):
     found = load().resolve([text, *others]).chains
     wordings = [{mention.text for mention in chain.mentions} for chain in found]
     assert {"raided", "raid"} in wordings
-    assert {"Maria Lopez", "Lopez"} in wordings
+    assert {"Maria Lopez", "her", "Lopez"} in wordings
 
 
 def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):

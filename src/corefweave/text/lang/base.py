@@ -28,6 +28,7 @@ class Language:
     sentence_openers = frozenset("The He She It They We But This There In".split())  # even then
     prepositions: frozenset[str] = frozenset()
     pronouns: Mapping[str, Pronoun] = MappingProxyType({})  # the personal ones, in lower case
+    conditionals: frozenset[str] = frozenset()
     relatives: Mapping[str, Sequence[str]] = MappingProxyType({})  # with the types they stand for
     small_words: frozenset[str] = frozenset()  # that an acronym may skip
     name_prefixes: frozenset[str] = frozenset()  # that a hyphen joins to a name

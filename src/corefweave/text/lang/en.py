@@ -39,6 +39,7 @@ class English(Language):
         "of in on at for from with to by into near over about after off up out down".split()
     )
     pronouns = MappingProxyType({w: own for words, own in _PRONOUNS.items() for w in words.split()})
+    conditionals = frozenset(("if", "unless"))
     relatives = MappingProxyType(
         {"who": _AGENTS, "whom": _AGENTS, "whose": _AGENTS, "where": ("place", "organization")}
         | dict.fromkeys(("which", "that"), ("organization", "place", "thing", "event"))

@@ -19,6 +19,7 @@ LEAST_SUPPORT = 0.2  # the mean score between two chains, near the link that wou
 NEIGHBOURS = 6  # the mentions of each chain that this is taken over
 LEAST_FOR_OTHER_NAME = 0.7  # between two names that look nothing alike: "Tories", "Conservatives"
 LEAST_FOR_SECOND_TRY = 0.1  # for a pronoun whose likeliest antecedent was refused
+HEIR_SCORE = 0.5  # of the next best antecedent, once grammar has ruled out the best
 MOST_NAMES = 8  # of a chain, that are compared
 PARTS_WITHIN = 1  # sentences before a plural pronoun
 
@@ -70,6 +71,7 @@ class DocumentChains:
             )
             if first in numbers and second in numbers
         }
+        self._rule_out_clause_mates()
         self.links: list[NameLink] = []
         for link in by_rule:
             if link.score > threshold and not self._clash(link.first, link.second):
@@ -97,6 +99,40 @@ class DocumentChains:
                 parts = self._two_before(whole)
             chains = {id(self._chain_of[n]): n for n in parts if n not in entity.mentions}
             yield from ((whole, part) for part in chains.values() if len(chains) > 1)
+
+    def _rule_out_clause_mates(self) -> None:
+        """In "he brought a parcel for Talbot", he is not Talbot, and others get Talbot's odds."""
+        for pronoun, own in enumerate(self._traits):
+            if own.form != "pronoun" or own.role != "subject" or not own.gender or not own.governor:
+                continue
+            clause, names = {own.governor}, []
+            for later in self._traits[pronoun + 1 : pronoun + 5]:
+                if later.governor in clause and later.role != "subject":
+                    clause.add(later.head)
+                    names += [later.name] * later.is_personal_name
+            if not names:
+                continue
+            earlier = [
+                n for n in range(max(pronoun - REACH, 0), pronoun) if self._score(n, pronoun)
+            ]
+            barred = [n for n in earlier if self._traits[n].name[-1:] in [m[-1:] for m in names]]
+            barred += [
+                n
+                for n in earlier
+                if self._traits[n].form == "pronoun"
+                and any(self._score(m, n) > 0.5 for m in barred)
+            ]
+            best = max((self._scores.pop((n, pronoun)) for n in barred), default=0)
+            others = [
+                n
+                for n in earlier
+                if n not in barred
+                and self._traits[n].type == own.type
+                and not self._traits[n].plural
+            ]
+            if others:
+                heir = max(others, key=lambda n: self._score(n, pronoun))
+                self._scores[heir, pronoun] = max(self._score(heir, pronoun), min(best, HEIR_SCORE))
 
     def _link_pairs(self, threshold: float) -> None:
         """Best first. A pronoun must refer to something, so its chances are added up."""

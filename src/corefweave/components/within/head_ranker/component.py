@@ -114,10 +114,12 @@ def _resolve(
     linked = {end for link in (*chains.links, *includes) for end in link[:2]}
     given = {own.span for own in text.given}
     for number, own in enumerate(entities):
-        # "gas" in "gas leak" is no phrase, and "A and B" says no more than its parts.
+        # "gas" in "gas leak" is no phrase, and "A and B" says no more than its parts. An "it"
+        # that nothing links to is mostly empty, as in "it is raining".
+        is_it = own.traits.form == "pronoun" and own.traits.gender == "neuter"
         is_part = own.traits.role == "modifier" and own.traits.form == "noun"
         if (
-            (is_part or own.traits.form == "coordination")
+            (is_part or is_it or own.traits.form == "coordination")
             and number not in linked
             and own.span not in given
         ):

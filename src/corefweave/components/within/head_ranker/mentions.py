@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from corefweave.components.entities import Traits
@@ -58,6 +59,11 @@ class DocumentWords:
         if is_headline(self.sentences[sentence]):
             return bool(lower) and capitals[folded] <= lower[folded]
         return self._opens_sentence(word) and lower[folded] >= capitals[folded]
+
+    def is_in_condition(self, word: int) -> bool:
+        """ "If it erupts": the grammar has that verb as asserted."""
+        clause = takewhile(str.isalnum, reversed(self.words[max(word - 4, 0) : word]))
+        return any(own.lower() in self.language.conditionals for own in clause)
 
     def is_part_of_name(self, word: int) -> bool:
         own, opens = self.words[word], self._opens_sentence(word)
@@ -290,7 +296,7 @@ def _traits(
         is_acronym=name.is_acronym,
         gender=pronoun.gender if pronoun else name.gender,
         role=says["role"],
-        mood=says["mood"],
+        mood="unreal" if kind == "event" and text.is_in_condition(head.word) else says["mood"],
         vector=vector,
         hidden=hidden,
         **targets,
