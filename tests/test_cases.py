@@ -175,3 +175,8 @@ def test_a_given_relative_pronoun_joins_its_noun(model):
     (document,) = model.resolve([Document(id="d", text=text, mentions=mentions)]).documents
     lee, firm, which = (mention.chain for mention in document.mentions)
     assert lee != firm == which
+
+
+def test_a_copy_of_each_article_keeps_the_articles_linked(model, stories):
+    texts = [f"{d.text} {end}" for d in stories[:3] for end in ("Rain fell.", "More follows.")]
+    assert len(chain_of(model.resolve(texts), "burst", kind="event").documents) >= 4

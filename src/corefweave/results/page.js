@@ -17,6 +17,7 @@ const REASONS = {
   surname: "In this story, that part of a name fits only one person.",
   acronym: "One is the acronym of the other.",
   alias: "The articles use both names for one thing.",
+  "same sentence": "One article has copied this sentence from the other.",
   description: "They are described alike, in the same story.",
   ranker: "The span ranker chose the earlier one as the antecedent.",
 };

@@ -14,7 +14,7 @@ from corefweave.text.tfidf import document_views, tfidf
 
 NEAREST = 50
 COMMONEST = 0.2  # so that a story of two articles weighs its words much as a long one does
-LEAST_LIKENESS = 0.02
+LEAST_LIKENESS, LEAST_FOR_COPY = 0.02, 0.85  # of two documents
 
 Scales = Mapping[str, np.ndarray]  # for each of an item's vectors: [mean and deviation, width]
 
@@ -161,6 +161,11 @@ def _document_columns(
     # A block may hold two like incidents. Documents on the same one resemble the same others.
     company = np.mean(views, axis=0)
     np.fill_diagonal(company, 0)
+    # A copy is taken to be as near as the nearest that is none, or the rest would all seem far.
+    is_copy = company > LEAST_FOR_COPY
+    nearest = np.where(is_copy, 0, company).max(1)
+    usual = np.maximum.outer(nearest, nearest)
+    company = np.where(is_copy & (usual > LEAST_LIKENESS), usual, company)
     np.fill_diagonal(company, np.where(company.max(1) > LEAST_LIKENESS, company.max(1), 1))
     unit = company / np.linalg.norm(company, axis=1, keepdims=True)
     yield (unit @ unit.T)[first, second]

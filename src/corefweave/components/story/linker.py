@@ -8,6 +8,7 @@ import numpy as np
 from corefweave.components.agglomeration import components
 from corefweave.components.names.people import NameLink
 from corefweave.components.story.clustering import cluster
+from corefweave.components.story.copies import without_copies
 from corefweave.components.story.items import Item, Story
 from corefweave.components.story.scorer import Scores, StoryScorer, part
 from corefweave.documents import KINDS, Kind
@@ -27,15 +28,15 @@ def link_block(
     scorers: Mapping[Kind, StoryScorer],
     thresholds: Thresholds,
 ) -> list[NameLink]:
-    items = story.entities(mentions)
-    links = link_items(
-        story, items, scorers["entity"](story.collection, items), thresholds["entity"]
-    )
-    merge_chains(story, mentions, links)
-    items = story.events(mentions)
-    return links + link_items(
-        story, items, scorers["event"](story.collection, items), thresholds["event"]
-    )
+    links: list[NameLink] = []
+    for kind in ("entity", "event"):
+        found = story.entities(mentions) if kind == "entity" else story.events(mentions)
+        items, copied = without_copies(story, found)
+        scores = scorers[kind](story.collection, items)
+        links += copied + link_items(story, items, scores, thresholds[kind])
+        if kind == "entity":
+            merge_chains(story, mentions, links)
+    return links
 
 
 def link_items(
