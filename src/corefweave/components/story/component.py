@@ -132,7 +132,7 @@ def _exemplars(story: Story, block: list[int], kind: Kind, degrees: Counter[int]
         documents[story.chains[number]].add(story.collection.mentions[number].document)
     alone = len(set().union(*documents.values())) == 1
     shared = [number for number in block if alone or len(documents[story.chains[number]]) > 1]
-    items = story.entities(shared) if kind == "entity" else story.events(shared)
+    items = story.items(shared, kind)
     return _one_for_each_chain(story, sorted(items, key=lambda item: -degrees[item.mention]))
 
 

@@ -12,6 +12,7 @@ from corefweave.components.events import Arguments, SentenceEvents
 from corefweave.components.state import State
 from corefweave.components.story.facts import Facts
 from corefweave.components.within.head_ranker.labels import TAGS
+from corefweave.documents import Kind
 from corefweave.text.dates import document_dates
 
 MOST_DESCRIBED = 8  # of an entity's mentions; the later ones add little
@@ -63,6 +64,9 @@ class Story:
 
     def arguments(self, event: int) -> Arguments:
         return self._events(self.collection.mentions[event].sentence).arguments(event)
+
+    def items(self, mentions: Iterable[int], kind: Kind) -> list[Item]:
+        return self.entities(mentions) if kind == "entity" else self.events(mentions)
 
     def entities(self, mentions: Iterable[int]) -> list[Item]:
         """Not those of pronouns alone, nor an event's noun, which links as the event."""

@@ -30,8 +30,7 @@ def link_block(
 ) -> list[NameLink]:
     links: list[NameLink] = []
     for kind in ("entity", "event"):
-        found = story.entities(mentions) if kind == "entity" else story.events(mentions)
-        items, copied = without_copies(story, found)
+        items, copied = without_copies(story, story.items(mentions, kind))
         scores = scorers[kind](story.collection, items)
         links += copied + link_items(story, items, scores, thresholds[kind])
         if kind == "entity":

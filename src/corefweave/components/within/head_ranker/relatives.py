@@ -13,8 +13,10 @@ def relative_links(
     """Each to the nearest phrase before it in its sentence that it can stand for."""
     for number, found in enumerate(entities):
         types = text.language.relatives.get(text.words[reading.words[found.row]])
-        for earlier in range(number - 1, max(number - 5, -1), -1) if types else ():
+        if not types:
+            continue
+        for earlier in range(number - 1, max(number - 5, -1), -1):
             other = entities[earlier]
-            if other.sentence == found.sentence and types and other.traits.type in types:
+            if other.sentence == found.sentence and other.traits.type in types:
                 yield NameLink(earlier, number, 0.85, "antecedent")
                 break
