@@ -30,7 +30,7 @@ def story_sentences(data_dir):
 def articles(stories, count, per_story):
     rng = random.Random(0)
     vocabulary = sorted(
-        {w for own in stories for words in own for w in words if ENGLISH.is_content(w)}
+        {w for story in stories for words in story for w in words if ENGLISH.is_content(w)}
     )
     names = [word for word in vocabulary if word.istitle()]
     for number in range(count):

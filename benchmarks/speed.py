@@ -37,7 +37,7 @@ def recipe_seconds(encoder, collection, pairs):
         text = dict.fromkeys([one.sentence, *rng.sample(block.sentences, size), other.sentence])
         texts.append([collection.sentences[sentence].words for sentence in text])
     ids = [tokens.ids for tokens in encoder.tokenize(texts)]
-    batches = [pad([ids[index] for index in own]) for own in length_batches([*map(len, ids)])]
+    batches = [pad([ids[index] for index in batch]) for batch in length_batches([*map(len, ids)])]
     with torch.no_grad(), encoder_precision():
         encoder.model(*batches[0])  # warm-up
         started = time.perf_counter()
@@ -50,7 +50,10 @@ def main():
     arguments = options(__doc__).parse_args()
     test = split_of("ecbplus", "test", arguments.data_dir)
     # First, because a child's peak memory starts from its parent's.
-    runs = {own: run_product(test, arguments.model, "--effort", own) for own in arguments.effort}
+    runs = {
+        effort: run_product(test, arguments.model, "--effort", effort)
+        for effort in arguments.effort
+    }
 
     collection, blocks = gold_blocks(test)
     train = Collection(split_of("ecbplus", "train", arguments.data_dir))
@@ -70,7 +73,7 @@ def main():
         baselines[name] = recipe_seconds(encoder, collection, pairs)
         show(name, {"pairs": len(pairs), "seconds": baselines[name]})
     for effort, (cost, resolved) in runs.items():
-        ratios = {f"times_{name}": own / cost["seconds"] for name, own in baselines.items()}
+        ratios = {f"times_{name}": seconds / cost["seconds"] for name, seconds in baselines.items()}
         show(effort, cost | ratios | conll(test, resolved))
 
 

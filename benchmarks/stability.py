@@ -47,8 +47,8 @@ def hard_wrapped(document):
 
 def with_chains_of(document, other):
     mentions = [
-        own.model_copy(update={"chain": theirs.chain})
-        for own, theirs in zip(document.mentions, other.mentions, strict=True)
+        ours.model_copy(update={"chain": theirs.chain})
+        for ours, theirs in zip(document.mentions, other.mentions, strict=True)
     ]
     return document.model_copy(update={"mentions": mentions})
 

@@ -37,8 +37,8 @@ def bridged(pile, tiny_overrides, tmp_path):
     words = [sentence.words[-2] for sentence in pile.sentences]
 
     def coherence_of(block, chosen):
-        own = [words[sentence] for sentence in chosen]
-        return np.array([[float(a == "sank" or b == "rose") for b in own] for a in own])
+        expected = [words[sentence] for sentence in chosen]
+        return np.array([[float(a == "sank" or b == "rose") for b in expected] for a in expected])
 
     def texts(barred=(), **settings):
         config = load_config(tiny_overrides | {"bridges": settings})

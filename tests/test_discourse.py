@@ -116,7 +116,7 @@ def test_the_adversary_draws_splits_by_depth_and_keeps_its_losses_apart():
     losses = adversary.losses(trees, gold, gold._replace(splits=splits))
     weights = splits, adversary.judge[0].weight
     gradients = [torch.autograd.grad(loss, weights, allow_unused=True) for loss in losses]
-    assert [[own is not None for own in both] for both in gradients] == [
+    assert [[result is not None for result in both] for both in gradients] == [
         [True, False],
         [False, True],
     ]

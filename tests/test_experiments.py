@@ -31,7 +31,10 @@ def use_grid(folder, *groups):
 def own_stages(grid, name, other):
     """Those that the one trial needs and the other does not."""
     ours, theirs = (
-        {folder_of(part, own): part for own, part in grid.jobs(*grid.trials[trial][1:3])}
+        {
+            folder_of(part, experiment): part
+            for experiment, part in grid.jobs(*grid.trials[trial][1:3])
+        }
         for trial in (name, other)
     )
     return {ours[folder].partition("/")[0] for folder in ours.keys() - theirs.keys()}
@@ -73,7 +76,7 @@ def test_the_bootstrap_tells_a_steady_gain_from_one_topics_luck():
 )
 def test_a_variant_builds_only_what_it_changes(retrain, model, stages):
     grid = Grid({"experiments": {"retrain": retrain}})
-    names = (f"ecbplus-{own}-on-ecbplus-test" for own in (model, "coherence-0"))
+    names = (f"ecbplus-{name}-on-ecbplus-test" for name in (model, "coherence-0"))
     assert own_stages(grid, *names) == set(stages.split())
 
 
@@ -102,8 +105,8 @@ def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides, edit_code)
     def run(*patterns):
         grid = Grid(tiny_overrides | {"experiments": {**settings, "only": patterns}})
         for trial in grid.runnable:
-            for own, part in grid.jobs(trial.experiment, trial.stage):
-                update(part, own)
+            for experiment, part in grid.jobs(trial.experiment, trial.stage):
+                update(part, experiment)
         write_experiments(grid)
         return pd.read_csv("results/experiments.csv")
 

@@ -17,7 +17,7 @@ def groups(*entities, stories=None):
     traits, built = [], []
     for document, entity in enumerate(entities):
         kind, names = entity.split(": ")
-        own = [read(name, kind == "person") for name in names.split(", ")]
+        spellings = [read(name, kind == "person") for name in names.split(", ")]
         traits += [
             BLANK._replace(
                 type=kind,
@@ -26,9 +26,9 @@ def groups(*entities, stories=None):
                 is_titled=n.is_titled,
                 is_acronym=n.is_acronym,
             )
-            for n in own
+            for n in spellings
         ]
-        built.append(Entity(range(len(traits) - len(own), len(traits)), traits, document))
+        built.append(Entity(range(len(traits) - len(spellings), len(traits)), traits, document))
     links = [link[:2] for link in link_names(built, stories or range(len(built)), ENGLISH)]
     chains = components(
         len(traits), links + [(e.mentions[0], m) for e in built for m in e.mentions]

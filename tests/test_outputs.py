@@ -40,7 +40,7 @@ def resolution(names="abc", previous=None, path=("↑ causal",), scope="collecti
     words = [" ".join(collection.mention_words(mention)) for mention in collection.mentions]
     links = []
     for forms, score in ((("Ann Lee", "Lee", "She"), 0.9), (("= 1 + 1",), 0.6)):
-        first, *others = (mention for mention, own in enumerate(words) if own in forms)
+        first, *others = (mention for mention, word in enumerate(words) if word in forms)
         links += [(first, other, score) for other in others]
     table = link_table(links, "resolver")
     table["bridge"], table["path"] = [(MARKUP,)] * len(links), [path] * len(links)

@@ -116,4 +116,6 @@ def test_the_bridge_search_equals_brute_force(size, seed):
     for path, pair, pool in zip(best_paths(coherence, ends, pools, size), ends, pools, strict=True):
         bridges = permutations(np.flatnonzero(pool), min(size, int(pool.sum())))
         paths = [(a, *bridge, b) for bridge in bridges for a, b in (pair, pair[::-1])]
-        assert path == max(paths, key=lambda own: sum(coherence[step] for step in pairwise(own)))
+        assert path == max(
+            paths, key=lambda steps: sum(coherence[step] for step in pairwise(steps))
+        )

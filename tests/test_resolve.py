@@ -50,7 +50,9 @@ def test_ids_order_labels_and_cache_change_nothing(stories, either, monkeypatch,
     for cache in ("cache", "cold"):
         monkeypatch.setenv("COREFWEAVE_CACHE", str(tmp_path / cache))
         others = zip(either.resolve(disguised).documents[::-1], stories, strict=True)
-        report = score(expected, [d.model_copy(update={"id": own.id}) for d, own in others])
+        report = score(
+            expected, [d.model_copy(update={"id": original.id}) for d, original in others]
+        )
         assert report["event"]["conll"] == report["entity"]["conll"] == 100
 
 
@@ -60,7 +62,7 @@ def test_hard_wrapping_changes_nothing(stories, tiny):
         for d in stories
     ]
     others = zip(tiny.resolve(wrapped).documents, stories, strict=True)
-    unwrapped = [d.model_copy(update={"text": own.text}) for d, own in others]
+    unwrapped = [d.model_copy(update={"text": original.text}) for d, original in others]
     report = score(tiny.resolve(stories).documents, unwrapped)
     assert report["event"]["conll"] == report["entity"]["conll"] == 100
 
@@ -89,7 +91,7 @@ def test_odd_documents_come_back_whole(either, documents, tmp_path):
 
 def test_mentions_are_detected_only_where_the_key_is_absent(tiny, stories):
     raw, none = Document(id="a", text=stories[0].text), event(stories[1].text)
-    assert [bool(own) for own in chains(tiny.resolve([raw, none]))] == [True, False]
+    assert [bool(found) for found in chains(tiny.resolve([raw, none]))] == [True, False]
 
 
 def test_includes_goes_with_the_chains_that_it_names(tiny):
@@ -162,7 +164,7 @@ def test_text_in_the_other_language_gets_a_warning(tiny, caplog):
 
 def test_spacy_results_survive_docbin(tiny, tiny_model, stories):
     def groups(doc):
-        return {key: [(s.text, s.label_, s.id_) for s in own] for key, own in doc.spans.items()}
+        return {key: [(s.text, s.label_, s.id_) for s in group] for key, group in doc.spans.items()}
 
     nlp = spacy.blank("en")
     together = list(nlp.pipe(story.text for story in stories[:3]))

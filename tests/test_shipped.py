@@ -73,7 +73,7 @@ def test_each_english_model_is_what_its_preset_describes(name, preset):
     folder, config = find_model(name), load_config({"preset": preset})
     settings = config.model_dump(include=set(ModelSettings.model_fields))
     assert ModelSettings(**read_description(folder).settings).model_dump() == settings
-    for path in (own for stage in config.reuse for own in BRIDGED.glob(f"{stage}*")):
+    for path in (path for stage in config.reuse for path in BRIDGED.glob(f"{stage}*")):
         adapted = config.adapt_scorer and path.stem == "scorer-fast"
         assert ((folder / path.name).read_bytes() != path.read_bytes()) == adapted
 
@@ -83,7 +83,7 @@ def test_each_english_model_is_what_its_preset_describes(name, preset):
     [([NEWS, PLAIN, BRIDGED], 45e6), ([shipped_model("ru", "document")], 20e6)],
 )
 def test_the_shipped_models_are_small(folders, limit):
-    assert 0 < sum(path.stat().st_size for own in folders for path in own.iterdir()) < limit
+    assert 0 < sum(path.stat().st_size for folder in folders for path in folder.iterdir()) < limit
 
 
 def test_the_default_model_is_what_its_preset_describes():

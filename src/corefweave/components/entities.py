@@ -36,7 +36,7 @@ class Traits(NamedTuple):
 
 def traits_of(state: State) -> list[Traits]:
     traits = map(Traits._make, zip(*map(state.mention_attributes.get, Traits._fields), strict=True))
-    return [own._replace(core=(own.core[0], own.core[1]), name=tuple(own.name)) for own in traits]
+    return [row._replace(core=(row.core[0], row.core[1]), name=tuple(row.name)) for row in traits]
 
 
 class Entity:
@@ -46,15 +46,17 @@ class Entity:
         self, mentions: Sequence[int], traits: Sequence[Traits], document: int = 0
     ) -> None:
         self.mentions, self.document = mentions, document
-        own = [traits[mention] for mention in mentions]
-        self.type = commonest_type(own)
-        self.names = Counter(each.name for each in own if each.name)
+        described = [traits[mention] for mention in mentions]
+        self.type = commonest_type(described)
+        self.names = Counter(each.name for each in described if each.name)
         self.bearers = {traits[n].name: n for n in reversed(mentions)}  # the first with each name
-        self.acronyms = {each.name for each in own if each.is_acronym}
-        genders = Counter(each.gender for each in own if each.gender in ("masculine", "feminine"))
+        self.acronyms = {each.name for each in described if each.is_acronym}
+        genders = Counter(
+            each.gender for each in described if each.gender in ("masculine", "feminine")
+        )
         self.gender = next((gender for gender, _ in genders.most_common(1)), None)
-        self.is_titled = any(each.is_titled for each in own)
-        plural_names = sum(each.plural for each in own if each.name)
+        self.is_titled = any(each.is_titled for each in described)
+        plural_names = sum(each.plural for each in described if each.name)
         self.is_person = self.type == "person" and 2 * plural_names < self.names.total()
 
     @property
@@ -65,9 +67,9 @@ class Entity:
 def commonest_type(traits: Iterable[Traits]) -> str:
     """A name says most, and a pronoun little, unless it has a gender."""
     votes: dict[str, float] = {}
-    for own in traits:
-        weight = 2 if own.name else 1 if own.form != "pronoun" or own.gender else 0.1
-        votes[own.type] = votes.get(own.type, 0) + weight
+    for mention in traits:
+        weight = 2 if mention.name else 1 if mention.form != "pronoun" or mention.gender else 0.1
+        votes[mention.type] = votes.get(mention.type, 0) + weight
     return max(sorted(votes), key=votes.__getitem__)
 
 
@@ -78,4 +80,4 @@ def document_entities(state: State, traits: Sequence[Traits]) -> list[Entity]:
     for number, mention in enumerate(state.collection.mentions):
         if mention.kind == "entity":
             members.setdefault((mention.document, chains[number]), []).append(number)
-    return [Entity(own, traits, document) for (document, _), own in members.items()]
+    return [Entity(mentions, traits, document) for (document, _), mentions in members.items()]

@@ -22,8 +22,8 @@ def link_table(links: Iterable[Link], source: str) -> pd.DataFrame:
 def reasoned_links(links: Iterable[Sequence[Any]]) -> pd.DataFrame:
     """From two mentions, a score and the reason, which takes the source's place."""
     rows = list(links)
-    return link_table([(own[0], own[1], own[2]) for own in rows], "").assign(
-        source=[own[3] for own in rows]
+    return link_table([(row[0], row[1], row[2]) for row in rows], "").assign(
+        source=[row[3] for row in rows]
     )
 
 

@@ -23,13 +23,14 @@ class Reporter(Component):
     def __call__(self, state: State, runtime: Runtime) -> State:
         traits, chains = traits_of(state), state.chains().tolist()
         members = defaultdict(list)
-        for chain, own in zip(chains, traits, strict=True):
-            members[chain].append(own)
+        for chain, described in zip(chains, traits, strict=True):
+            members[chain].append(described)
         # The ranker tells an event's noun from other things, and the public types do not.
         types = {
-            chain: commonest_type(own).replace("event", "thing") for chain, own in members.items()
+            chain: commonest_type(mentions).replace("event", "thing")
+            for chain, mentions in members.items()
         }
-        hidden = [own.hidden for own in traits]
+        hidden = [mention.hidden for mention in traits]
         shown = {
             key: types[chain]
             for key, chain, is_hidden in zip(

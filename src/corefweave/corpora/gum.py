@@ -18,7 +18,9 @@ _DIS_NODE = re.compile(
 
 
 def read(archive: Path) -> list[Document]:
-    return [_document(*own) for own in layers(archive, "rst/lisp_binary/{}.dis", "dep/{}.conllu")]
+    return [
+        _document(*files) for files in layers(archive, "rst/lisp_binary/{}.dis", "dep/{}.conllu")
+    ]
 
 
 def layers(archive: Path, *patterns: str) -> Iterator[tuple[str, ...]]:

@@ -97,7 +97,7 @@ class _Parse:
         root = self._root(bracket)
         token, kind = self.tokens[root], bracket.fields[1]
         is_nominal = token.upos in ("NOUN", "PROPN", "PRON", "NUM", "SYM", "DET", "X")
-        is_clause = any(bracket.first <= own for own in self._children(root, "cop", "nsubj"))
+        is_clause = any(bracket.first <= child for child in self._children(root, "cop", "nsubj"))
         if is_clause or not (is_nominal or self._children(root, "det")):
             return None
         head = first = last = self._head(root, bracket)
@@ -172,7 +172,7 @@ class _Parse:
         return reach(-1), max(reach(1), self._head(root, bracket))
 
     def _roles(self, index: int) -> dict[str, Any]:
-        token, own = self.tokens[index], self._head(index)
+        token, head_word = self.tokens[index], self._head(index)
         agent, patient = (self._argument(index, relations) for relations in (AGENTS, PATIENTS))
         if token.relation == "acl" and token.xpos == "VBN" and patient is None:
             patient = token.head  # "a man arrested on Monday"
@@ -183,7 +183,10 @@ class _Parse:
         targets = {"governor": token.head, "agent": agent, "patient": patient}
         return {
             "role": ROLES.get(token.relation, "other"),
-            **{k: self._offset(own if n is None else self._head(n)) for k, n in targets.items()},
+            **{
+                k: self._offset(head_word if n is None else self._head(n))
+                for k, n in targets.items()
+            },
         }
 
     def _argument(self, index: int, relations: Sequence[str]) -> int | None:

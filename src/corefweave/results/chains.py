@@ -118,19 +118,23 @@ def _described(
         state.mention_attributes["chain_type"],
     )
     entities = {
-        n: own for n, own in members.items() if collection.mentions[own[0]].kind == "entity"
+        n: numbers
+        for n, numbers in members.items()
+        if collection.mentions[numbers[0]].kind == "entity"
     }
-    labels = {name: best_name(collection, traits, own) for name, own in entities.items()}
+    labels = {name: best_name(collection, traits, numbers) for name, numbers in entities.items()}
     recorder = Recorder(collection, traits, names, labels, dates)
-    records = {name: recorder(own) for name, own in members.items() if name not in entities}
-    for name, own in entities.items():
+    records = {name: recorder(numbers) for name, numbers in members.items() if name not in entities}
+    for name, numbers in entities.items():
         records[name] = Record(
-            labels[name] or f"unnamed {types[own[0]]}", is_vague=not labels[name]
+            labels[name] or f"unnamed {types[numbers[0]]}", is_vague=not labels[name]
         )
     parts: dict[str, list[str]] = {}
     for whole, part in sorted(state.includes):
         parts.setdefault(names[whole], []).append(records[names[part]].label)
-    records |= {name: Record(" + ".join(own)) for name, own in parts.items() if not labels[name]}
+    records |= {
+        name: Record(" + ".join(of_parts)) for name, of_parts in parts.items() if not labels[name]
+    }
     return records
 
 
@@ -142,14 +146,14 @@ def _worded(
 ) -> dict[str, Record]:
     """For a model that says nothing of its mentions but where they are."""
     collection = state.collection
-    wordings = {name: commonest_wording(collection, own) for name, own in members.items()}
+    wordings = {name: commonest_wording(collection, numbers) for name, numbers in members.items()}
     return {
         name: Record(
-            with_company(collection, own, names, wordings)
-            if collection.mentions[own[0]].kind == "event"
+            with_company(collection, numbers, names, wordings)
+            if collection.mentions[numbers[0]].kind == "event"
             else wordings[name]
         )
-        for name, own in members.items()
+        for name, numbers in members.items()
     }
 
 

@@ -41,7 +41,7 @@ class Recorder:
             names,
             labels,
         )
-        self._named = {name for name, own in zip(names, traits, strict=True) if own.name}
+        self._named = {name for name, mention in zip(names, traits, strict=True) if mention.name}
 
         @lru_cache(maxsize=256)
         def events(sentence: int) -> SentenceEvents:
@@ -56,11 +56,17 @@ class Recorder:
         }
         parties = Counter(
             chain
-            for own in found.values()
-            for chain in self._chains([*own.agents, *own.patients, *own.others])
+            for arguments in found.values()
+            for chain in self._chains([*arguments.agents, *arguments.patients, *arguments.others])
         )
-        places = Counter(chain for own in found.values() for chain in self._chains(own.places))
-        times = Counter(own.when.text for own in found.values() if own.when and own.when.text)
+        places = Counter(
+            chain for arguments in found.values() for chain in self._chains(arguments.places)
+        )
+        times = Counter(
+            arguments.when.text
+            for arguments in found.values()
+            if arguments.when and arguments.when.text
+        )
         triggers = Counter(self._lemma(number) for number in mentions)
         least = LEAST_SHARE * max(parties.values(), default=0)
         participants = tuple(
@@ -70,9 +76,11 @@ class Recorder:
 
         def merit(number: int) -> float:
             """The mention that says most, in the chain's usual words."""
-            own, trigger = found[number], self._traits[number]
+            arguments, trigger = found[number], self._traits[number]
             chains = [
-                chain for part in (own.agents, own.patients) for chain in self._chains(part)[:1]
+                chain
+                for part in (arguments.agents, arguments.patients)
+                for chain in self._chains(part)[:1]
             ]
             told = sum(
                 (1 + (chain in self._named)) * (1 + parties[chain] / len(mentions))

@@ -46,7 +46,7 @@ def make_stories(
     documents, subtopics = state.collection.documents, state.document_attributes.get("subtopic")
     if subtopics is None:
         return []
-    story_of = {document.id: own for document, own in zip(documents, subtopics, strict=True)}
+    story_of = {document.id: story for document, story in zip(documents, subtopics, strict=True)}
     members: dict[int, list[int]] = defaultdict(list)
     for number in order:
         members[subtopics[number]].append(number)
@@ -103,7 +103,10 @@ def write_stories(path: Path, stories: Sequence[Story], labels: Mapping[str, str
             len(story.documents) - len(story.duplicates),
             story.first_date,
             story.last_date,
-            *(" | ".join(map(labels.__getitem__, own)) for own in (story.events, story.entities)),
+            *(
+                " | ".join(map(labels.__getitem__, leading))
+                for leading in (story.events, story.entities)
+            ),
             *(
                 " | ".join(ids)
                 for ids in (story.documents, story.duplicates, story.events, story.entities)

@@ -86,7 +86,7 @@ def _link_precision(gold: Documents, predicted: Documents, kind: Kind) -> dict[s
     key, response = aligned_chains(gold, predicted, kind, ENGLISH)
     both: Chains = {place: (key[place], response[place]) for place in key}
     right, made = (
-        sum(comb(n, 2) for n in Counter(own.values()).values()) for own in (both, response)
+        sum(comb(n, 2) for n in Counter(side.values()).values()) for side in (both, response)
     )
     return {"link_precision": 100 * ratio(right, made)}
 

@@ -15,7 +15,7 @@ def corpus_files(name: str, config: Config) -> dict[str, list[Path]]:
     role = STAGES[name].settings.partition(" ")[0]
     settings = getattr(config, role, None)
     if isinstance(settings, CorpusList):
-        return {own: local_files(own, "corpus", config.data_dir) or [] for own in settings.names}
+        return {name: local_files(name, "corpus", config.data_dir) or [] for name in settings.names}
     if inputs_of(name):
         return {}
     if isinstance(settings, HeldOut):

@@ -20,13 +20,13 @@ class NameLinker(Component):
         traits, stories = traits_of(state), state.document_attributes["subtopic"]
         links = link_names(document_entities(state, traits), stories, state.collection.language)
         state = state.add(
-            reasoned_links(own for own in links if own.score > (runtime.threshold or 0))
+            reasoned_links(link for link in links if link.score > (runtime.threshold or 0))
         )
         # A shard loses the links that leave it, so each mention notes its chain, if that is named.
         chains = state.chains().tolist()
         named = {
             chain
-            for chain, own in zip(chains, traits, strict=True)
-            if own.name and own.type != "time"
+            for chain, mention in zip(chains, traits, strict=True)
+            if mention.name and mention.type != "time"
         }
         return state.add(mentions={"named": [chain if chain in named else -1 for chain in chains]})

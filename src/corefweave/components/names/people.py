@@ -56,8 +56,8 @@ def link_people(
         bearers[name, None if is_whole else stories[entity.document]].append(entity)
 
     people = []
-    for (name, story), own in bearers.items():
-        for group in _by_gender(own):
+    for (name, story), namesakes in bearers.items():
+        for group in _by_gender(namesakes):
             people.append(person := _Person(name, group, stories))
             score, reason = (0.98, "same name") if story is None else (0.85, "surname")
             yield from (NameLink(person.mention, e.bearers[name], score, reason) for e in group[1:])

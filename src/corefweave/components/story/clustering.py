@@ -34,10 +34,10 @@ def cluster(
     firsts: dict[Hashable, int] = {}
     cluster_of = [firsts.setdefault(start, item) for item, start in enumerate(starts)]
     sizes, known = dict.fromkeys(cluster_of, 0), dict[int, Facts]()
-    for item, own in enumerate(cluster_of):
-        sizes[own] += 1
-        known[own] = known[own] | facts[item] if own in known else facts[item]
-    edges: dict[int, dict[int, _Between]] = {own: {} for own in sizes}
+    for item, first_item in enumerate(cluster_of):
+        sizes[first_item] += 1
+        known[first_item] = known[first_item] | facts[item] if first_item in known else facts[item]
+    edges: dict[int, dict[int, _Between]] = {number: {} for number in sizes}
 
     def add(one: int, other: int, between: _Between) -> None:
         earlier = edges[one].get(other)
@@ -58,7 +58,7 @@ def cluster(
             if (mean := total / sizes[one] / sizes[other]) > threshold and best[0] > 0:
                 yield -mean, min(one, other), max(one, other), sizes[one] + sizes[other]
 
-    waiting = sorted({offer for own in sizes for offer in offers(own)})
+    waiting = sorted({offer for number in sizes for offer in offers(number)})
     while waiting:
         mean, one, other, size = heapq.heappop(waiting)
         is_current = one in sizes and other in sizes and sizes[one] + sizes[other] == size

@@ -55,11 +55,11 @@ class StoryLinker(Component):
             blocks,
             "Linking stories",
         )
-        links = reasoned_links(link for own in linked for link in own)
+        links = reasoned_links(link for of_block in linked for link in of_block)
         return state.add(links, mentions={"block": block_of.tolist()})
 
     def _chosen(self, runtime: Runtime) -> dict[Kind, float]:
-        return {kind: runtime.threshold or own for kind, own in self._thresholds.items()}
+        return {kind: runtime.threshold or default for kind, default in self._thresholds.items()}
 
 
 class StoryJoiner(StoryLinker):
@@ -89,8 +89,10 @@ class StoryJoiner(StoryLinker):
             links, everyone = list[NameLink](), [mention for block in blocks for mention in block]
             for kind in ("entity", "event"):
                 items = [_exemplars(story, block, kind, degrees) for block in blocks]
-                block_of = {item.mention: n for n, own in enumerate(items) for item in own}
-                waiting = [item for own in items for item in own]
+                block_of = {
+                    item.mention: n for n, of_block in enumerate(items) for item in of_block
+                }
+                waiting = [item for of_block in items for item in of_block]
                 for seed in range(ROUNDS if waiting else 0):
                     found, count = self._meet(
                         story, waiting, block_of, kind, thresholds[kind], seed
@@ -102,7 +104,7 @@ class StoryJoiner(StoryLinker):
             return links
 
         joined = in_parallel(join, large, "Joining blocks")
-        return state.add(reasoned_links(link for own in joined for link in own))
+        return state.add(reasoned_links(link for of_story in joined for link in of_story))
 
     def _meet(
         self,
@@ -142,6 +144,7 @@ def _one_for_each_chain(story: Story, items: list[Item]) -> list[Item]:
     for item in items:
         members[story.chains[item.mention]].append(item)
     kept = [
-        own[0]._replace(facts=reduce(or_, (item.facts for item in own))) for own in members.values()
+        of_chain[0]._replace(facts=reduce(or_, (item.facts for item in of_chain)))
+        for of_chain in members.values()
     ]
     return sorted(kept, key=lambda item: item.mention)

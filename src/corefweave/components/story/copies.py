@@ -21,11 +21,11 @@ def without_copies(story: Story, items: Sequence[Item]) -> tuple[list[Item], lis
 
     originals: dict[Hashable, dict[int, Item]] = defaultdict(dict)
     links = []
-    for document, own in by_document.items():
-        sources = Counter(source for key in own for source in originals[key])
+    for document, by_place in by_document.items():
+        sources = Counter(source for key in by_place for source in originals[key])
         source, shared = max(sources.items(), key=lambda pair: pair[1], default=(-1, 0))
-        is_copy = shared >= max(LEAST_SHARE * len(own), LEAST_ITEMS)
-        for key, (item, *_) in own.items():
+        is_copy = shared >= max(LEAST_SHARE * len(by_place), LEAST_ITEMS)
+        for key, (item, *_) in by_place.items():
             original = originals[key].get(source) if is_copy else None
             if original and not original.facts.conflict(item.facts):
                 links.append(NameLink(original.mention, item.mention, SCORE, "same sentence"))

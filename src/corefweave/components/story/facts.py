@@ -46,7 +46,7 @@ class Facts:
         return None
 
 
-_FIELDS = [own.name for own in fields(Facts)]
+_FIELDS = [declared.name for declared in fields(Facts)]
 
 
 def _differ(one: frozenset, other: frozenset) -> bool:

@@ -45,8 +45,8 @@ def first_features(collection: Collection, items: Sequence[Item], scales: Scales
 
     columns = [(bag @ bag.T).toarray().take(cells) for bag in bags.values()]
     columns += [
-        (cosines[name] if name in cosines else own @ own.T).take(cells)
-        for name, own in vectors.items()
+        (cosines[name] if name in cosines else rows_of @ rows_of.T).take(cells)
+        for name, rows_of in vectors.items()
     ]
     for one, other in (("head", "window 3"), ("head", "phrase")):  # as in an apposition
         both = tfidf(
@@ -82,9 +82,9 @@ def second_features(
     upper = sparse.csr_array((expit(logits), (first, second)), shape=(size, size))
     scores = (upper + upper.T).tocsr()
     dense, with_self = scores.toarray(), scores + sparse.eye_array(size, dtype=np.float32)
-    own = dense[first, second]
+    direct = dense[first, second]
     shared = (with_self @ with_self).toarray()
-    columns = [logits.clip(-8, 8), own, np.log1p(shared[first, second])]
+    columns = [logits.clip(-8, 8), direct, np.log1p(shared[first, second])]
     columns.append(
         shared[first, second] / np.sqrt(shared.diagonal()[first] * shared.diagonal()[second])
     )
@@ -101,12 +101,12 @@ def second_features(
         _, groups = np.unique(labels, return_inverse=True)
         best = np.zeros((size, groups.max() + 1), np.float32)
         for one, other in ((first, second), (second, first)):
-            np.maximum.at(best, (one, groups[other]), own)
+            np.maximum.at(best, (one, groups[other]), direct)
         totals = np.zeros((len(best.T), len(best.T)), np.float32)
         np.add.at(totals, groups, best)
         others = (np.bincount(groups) - 1).clip(min=1)
         ways = [(a, groups[a], groups[b]) for a, b in ((first, second), (second, first))]
-        columns += _ordered(*(best[item, theirs] - own for item, _, theirs in ways))
+        columns += _ordered(*(best[item, theirs] - direct for item, _, theirs in ways))
         columns += _ordered(
             *(
                 (totals[mine, theirs] - best[item, theirs]) / others[mine]

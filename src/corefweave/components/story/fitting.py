@@ -64,12 +64,12 @@ def fit_linker(
         story = Story(state)
         blocks = make_blocks(state.collection, state.document_attributes["group"], most)
         items = [items_of(story, block.mentions, kind) for block in blocks]
-        scored = [(own, scorers[kind](story.collection, own)) for own in items]
+        scored = [(of_block, scorers[kind](story.collection, of_block)) for of_block in items]
         return [
             _conll(
                 state,
                 kind,
-                [link[:2] for own in scored for link in link_items(story, *own, threshold)],
+                [link[:2] for block in scored for link in link_items(story, *block, threshold)],
             )
             for threshold in THRESHOLDS
         ]
@@ -79,7 +79,7 @@ def fit_linker(
         weights = train_story_scorer(taught, settings, run, name=f"story-{kind}")
         del taught
         scorers[kind] = StoryScorer(weights)
-        fitted.weights.update({f"{kind}.{name}": own for name, own in weights.items()})
+        fitted.weights.update({f"{kind}.{name}": tensor for name, tensor in weights.items()})
         curves = {name: curve(state, kind) for name, state in dev.items() if _gold(state, kind)}
         means = np.mean(list(curves.values()), axis=0)
         best = np.flatnonzero(means >= means.max() - SMALLEST_GAIN)[-1]

@@ -58,8 +58,9 @@ class Story:
         """The chains that have a person's full name. A part of one may be anybody's."""
         return {
             -1 - named
-            for named, own in zip(self._named, self.traits, strict=True)
-            if own.is_personal_name and (len(own.name) > 1 or own.is_titled or own.gender)
+            for named, mention in zip(self._named, self.traits, strict=True)
+            if mention.is_personal_name
+            and (len(mention.name) > 1 or mention.is_titled or mention.gender)
         }
 
     def arguments(self, event: int) -> Arguments:
@@ -79,16 +80,16 @@ class Story:
             else:
                 triggers.add((mention.document, self.traits[number].head))
         items = []
-        for (document, _), own in members.items():
+        for (document, _), of_chain in members.items():
             full = [
                 number
-                for number in own
+                for number in of_chain
                 if (traits := self.traits[number]).form in ("name", "noun")
                 and (traits.name or (document, traits.head) not in triggers)
             ]
             if full:
                 items.append(
-                    self._entity(Entity(own, self.traits, document), full[:MOST_DESCRIBED])
+                    self._entity(Entity(of_chain, self.traits, document), full[:MOST_DESCRIBED])
                 )
         return items
 
@@ -96,9 +97,9 @@ class Story:
         return [self._event(n) for n in mentions if self.collection.mentions[n].kind == "event"]
 
     def _entity(self, entity: Entity, described: Sequence[int]) -> Item:
-        first, own = described[0], [self.traits[number] for number in described]
+        first, descriptions = described[0], [self.traits[number] for number in described]
         sentence, chain = self.collection.mentions[first].sentence, int(self.chains[first])
-        plural = sum(traits.plural for traits in own) / len(own)
+        plural = sum(traits.plural for traits in descriptions) / len(descriptions)
         is_someone = entity.type == "person" and not plural and (entity.gender or entity.is_person)
         when = self._events(sentence).time(first) if entity.type == "time" else None
         # "The Navy" is a description, and may join "the Indian Navy".
@@ -112,7 +113,8 @@ class Story:
             times=frozenset(filter(None, [when])),
         )
         governors = [
-            self._word_at(n, traits.governor) for n, traits in zip(described, own, strict=True)
+            self._word_at(n, traits.governor)
+            for n, traits in zip(described, descriptions, strict=True)
         ]
         bags = {
             **self._bags(described),
@@ -121,7 +123,9 @@ class Story:
                 self.collection.language.initials(n) if n[1:] else n[0] for n in entity.names
             ],
             "governor": [word for word in governors if word],
-            "role": [f"{word} {t.role}" for word, t in zip(governors, own, strict=True) if word],
+            "role": [
+                f"{word} {t.role}" for word, t in zip(governors, descriptions, strict=True) if word
+            ],
             "chain": [str(chain)],
             "type": [entity.type],
         }
@@ -145,7 +149,9 @@ class Story:
             "involved": [*found.agents, *found.patients, *found.others],
             "place": found.places,
         }
-        chains = {role: frozenset(self.chains[list(own)].tolist()) for role, own in roles.items()}
+        chains = {
+            role: frozenset(self.chains[list(numbers)].tolist()) for role, numbers in roles.items()
+        }
         is_verb = trigger.form == "verb"
         facts = Facts(
             actors=chains["agent"] & self.people,
@@ -159,10 +165,10 @@ class Story:
         )
         bags = {
             **self._bags([number]),
-            **{role: [str(chain) for chain in own] for role, own in chains.items()},
+            **{role: [str(chain) for chain in numbers] for role, numbers in chains.items()},
             **{
-                f"{role} words": [self._word_at(n, self.traits[n].head) for n in own]
-                for role, own in roles.items()
+                f"{role} words": [self._word_at(n, self.traits[n].head) for n in numbers]
+                for role, numbers in roles.items()
             },
             "governor": [word for word in [self._word_at(number, trigger.governor)] if word],
             "time": [str(found.when)] if found.when else [],
@@ -176,8 +182,8 @@ class Story:
             *self._flags(number),
             *(trigger.type == kind for kind in TAGS["event_type"]),
             *(is_verb and trigger.mood == mood for mood in TAGS["mood"]),
-            *(bool(own) for own in (*roles.values(), found.when, facts.actors, facts.targets)),
-            *(any(chain < 0 for chain in own) for own in chains.values()),
+            *(bool(value) for value in (*roles.values(), found.when, facts.actors, facts.targets)),
+            *(any(chain < 0 for chain in numbers) for numbers in chains.values()),
         ]
         return Item(number, mention.document, mention.sentence, facts, bags, vectors, flags)
 
@@ -196,7 +202,7 @@ class Story:
                 f" {self.collection.documents[mention.document].text[slice(*traits.core)].lower()} "
             )
             neighbours = self.collection.sentence_mentions[mention.sentence]
-            own = {
+            of_mention = {
                 "head": [head],
                 "stem": [head[:4]],
                 "spelling": [spelling[start : start + 3] for start in range(len(spelling) - 2)],
@@ -216,7 +222,7 @@ class Story:
                     and self.chains[other] != self.chains[number]
                 ],
             }
-            for name, terms in own.items():
+            for name, terms in of_mention.items():
                 bags[name] = [*bags.get(name, ()), *terms]
         return bags
 

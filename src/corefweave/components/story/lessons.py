@@ -40,14 +40,14 @@ def training_blocks(
     rng, documents = np.random.default_rng(seed), story.collection.documents
     # Two stories of one topic read alike, so they share a fold, and are mixed in the handfuls.
     topics = number_in_order(
-        [getattr(d, "topic", own) for d, own in zip(documents, subtopics, strict=True)]
+        [getattr(d, "topic", subtopic) for d, subtopic in zip(documents, subtopics, strict=True)]
     )
     handfuls: list[Hashable] = [None] * len(documents)
     for topic in set(topics):
         members = rng.permutation(np.flatnonzero(np.array(topics) == topic))
         cuts = np.cumsum(rng.integers(1, 7, len(members)))
-        for number, own in enumerate(np.split(members, cuts[cuts < len(members)])):
-            for document in own:
+        for number, part in enumerate(np.split(members, cuts[cuts < len(members)])):
+            for document in part:
                 handfuls[document] = topic, number
     for groups in (subtopics, number_in_order(handfuls)):
         for block in make_blocks(story.collection, groups, most):
@@ -70,8 +70,8 @@ def make_lesson(
                 gold[number]
             )
     labels = [found[item.document, story.chains[item.mention]] for item in items]
-    numbers = np.array(number_in_order([frozenset(own) for own in labels]))
-    known = np.array([len(own) == 1 for own in labels])
+    numbers = np.array(number_in_order([frozenset(chains) for chains in labels]))
+    known = np.array([len(chains) == 1 for chains in labels])
     linked = np.where(known[:, None] & known, numbers[:, None] == numbers, -1).astype(np.int8)
 
     days = np.array(

@@ -77,4 +77,4 @@ def _reason(one: Item, other: Item, is_event: bool) -> str:
         "place": one.facts.places & other.facts.places,
         "day": one.facts.times and other.facts.times,
     }
-    return " ".join(["event", *(name for name, own in shared.items() if own)])
+    return " ".join(["event", *(name for name, common in shared.items() if common)])

@@ -34,8 +34,8 @@ class StoryScorer:
         weights = {name: tensor.astype(np.float32) for name, tensor in weights.items()}
         self.scales = part(weights, "scales")
         self.first, self.second = (
-            [part(own, fold) for fold in sorted({name.partition(".")[0] for name in own})]
-            for own in (part(weights, "first"), part(weights, "second"))
+            [part(of_round, fold) for fold in sorted({name.partition(".")[0] for name in of_round})]
+            for of_round in (part(weights, "first"), part(weights, "second"))
         )
 
     def __call__(self, collection: Collection, items: Sequence[Item], rounds: int = 2) -> Scores:
@@ -54,7 +54,9 @@ def mean_logits(folds: Sequence[Weights], features: Features) -> np.ndarray:
     """A pair that the first network finds hopeless is not shown to the others."""
     logits = _logits(folds[0], features, np.arange(len(features.ends)))
     rows = np.flatnonzero(logits > LEAST_LOGIT - 1)
-    logits[rows] = np.mean([logits[rows], *(_logits(own, features, rows) for own in folds[1:])], 0)
+    logits[rows] = np.mean(
+        [logits[rows], *(_logits(fold, features, rows) for fold in folds[1:])], 0
+    )
     return logits
 
 

@@ -58,14 +58,14 @@ def train_story_scorer(
     lessons = [lesson for lesson in lessons if len(lesson.items) > 1]
     scales = _scales([item for lesson in lessons for item in lesson.items[::5]])
     features = [
-        first_features(own.collection, own.items, scales)
-        for own in progress(lessons, "Pair features")
+        first_features(lesson.collection, lesson.items, scales)
+        for lesson in progress(lessons, "Pair features")
     ]
     first = _train_round(lessons, features, settings, run, f"{name}-first", EASY_SHARE)
     again = []
-    for lesson, own in zip(lessons, features, strict=True):
-        logits = mean_logits([first[lesson.fold % settings.folds]], own)
-        again.append(second_features(lesson.items, own, logits, logits > LEAST_LOGIT))
+    for lesson, described in zip(lessons, features, strict=True):
+        logits = mean_logits([first[lesson.fold % settings.folds]], described)
+        again.append(second_features(lesson.items, described, logits, logits > LEAST_LOGIT))
     second = _train_round(lessons, again, settings, run, f"{name}-second", 1)
     rounds = {"first": first, "second": second}
     return {f"scales.{key}": scale for key, scale in scales.items()} | {
@@ -108,7 +108,7 @@ def _train_round(
         )
         start += len(items)
     tables = [
-        torch.from_numpy(np.concatenate(own)).to(device()) for own in zip(*parts, strict=True)
+        torch.from_numpy(np.concatenate(arrays)).to(device()) for arrays in zip(*parts, strict=True)
     ]
     return [
         _train_network(tables, features[0], fold, settings, run, f"{name}-{fold + 1}")
@@ -132,10 +132,10 @@ def _train_network(
     rows = (folds != held_out).nonzero()[:, 0]
 
     def loss(batch: np.ndarray) -> Tensor:
-        own = rows[batch]
-        logits = network(pairs[own], items[ends[own]], vectors[ends[own]])
+        chosen = rows[batch]
+        logits = network(pairs[chosen], items[ends[chosen]], vectors[ends[chosen]])
         return nn.functional.binary_cross_entropy_with_logits(
-            logits, linked[own].float(), weights[own]
+            logits, linked[chosen].float(), weights[chosen]
         )
 
     fit(

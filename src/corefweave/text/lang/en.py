@@ -38,7 +38,9 @@ class English(Language):
     prepositions = frozenset(
         "of in on at for from with to by into near over about after off up out down".split()
     )
-    pronouns = MappingProxyType({w: own for words, own in _PRONOUNS.items() for w in words.split()})
+    pronouns = MappingProxyType(
+        {w: pronoun for words, pronoun in _PRONOUNS.items() for w in words.split()}
+    )
     conditionals = frozenset(("if", "unless"))
     relatives = MappingProxyType(
         {"who": _AGENTS, "whom": _AGENTS, "whose": _AGENTS, "where": ("place", "organization")}

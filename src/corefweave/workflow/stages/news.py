@@ -79,8 +79,10 @@ def _read(context: StageContext, names: Iterable[str]) -> Iterator[Document]:
 
 def _write(context: StageContext, documents: list[Document]) -> None:
     write_documents(context.output / "documents.jsonl", documents)
-    counts = {name: count(own) for name, own in _by_corpus(documents).items()}
-    context.report({name: {k: n for k, n in own.items() if n} for name, own in counts.items()})
+    counts = {name: count(of_corpus) for name, of_corpus in _by_corpus(documents).items()}
+    context.report(
+        {name: {k: n for k, n in of_corpus.items() if n} for name, of_corpus in counts.items()}
+    )
 
 
 def _by_corpus(documents: Iterable[Document]) -> dict[str, list[Document]]:

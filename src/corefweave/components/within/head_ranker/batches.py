@@ -70,7 +70,9 @@ class Batches(Dataset):
         lengths = [int(len(text.labels) * rng.uniform(1, 1.15)) + 1 for text in texts]
         batches, first = length_batches(lengths, self._settings.batch_size), len(self._dealt)
         for index in rng.permutation(len(batches)):
-            self._dealt.append(([texts[own] for own in batches[index]], int(rng.integers(2**31))))
+            self._dealt.append(
+                ([texts[number] for number in batches[index]], int(rng.integers(2**31)))
+            )
         return range(first, len(self._dealt))
 
     def get(self, number: int) -> Batch:
@@ -85,7 +87,7 @@ class Batches(Dataset):
             )
         windows, *tensors = next(self._loader)
         return Batch(
-            [own.to(device()) for own in windows],
+            [window.to(device()) for window in windows],
             *(tensor.to(device()) for tensor in tensors),
         )
 
@@ -93,17 +95,21 @@ class Batches(Dataset):
         examples, seed = self._dealt[number]
         rng = np.random.default_rng(seed)
         texts = [
-            self._renamer(own.sentences, rng) if rng.random() < RENAMED_SHARE else own.sentences
-            for own in examples
+            self._renamer(example.sentences, rng)
+            if rng.random() < RENAMED_SHARE
+            else example.sentences
+            for example in examples
         ]
         sentences = [words for text in texts for words in text]
         arrays = (
-            np.array([own.convention * (rng.random() > UNMARKED_SHARE) for own in examples]),
-            np.repeat(np.arange(len(texts)), [len(own.labels) for own in examples]),
+            np.array(
+                [example.convention * (rng.random() > UNMARKED_SHARE) for example in examples]
+            ),
+            np.repeat(np.arange(len(texts)), [len(example.labels) for example in examples]),
             np.repeat(np.arange(len(sentences)), [len(words) for words in sentences]),
             np.array([w.lower() in self._language.pronouns for words in sentences for w in words]),
             np.concatenate([word_cues(text) for text in texts]),
-            np.concatenate([own.labels for own in examples]),
+            np.concatenate([example.labels for example in examples]),
         )
         windows = [
             stack_windows([window for text in texts for window in cut_windows(tokenizer, text)])

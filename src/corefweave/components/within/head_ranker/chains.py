@@ -62,7 +62,7 @@ class DocumentChains:
     ) -> None:
         self._entities, self._language = entities, language
         self._traits = [found.traits for found in entities]
-        self._chain_of = [_Chain(number, own) for number, own in enumerate(self._traits)]
+        self._chain_of = [_Chain(number, traits) for number, traits in enumerate(self._traits)]
         numbers = {found.row: number for number, found in enumerate(entities)}
         self._scores = {
             (numbers[first], numbers[second]): score
@@ -89,23 +89,32 @@ class DocumentChains:
         """A mention of a whole and one of a part: of a coordination that is mentioned again, and
         of a plural pronoun without an antecedent, if just two people are mentioned before it."""
         for entity in self.entities():
-            own = [self._traits[number] for number in entity.mentions]
-            whole, is_pronouns = entity.mentions[0], all(t.form == "pronoun" for t in own)
+            described = [self._traits[number] for number in entity.mentions]
+            whole, is_pronouns = entity.mentions[0], all(t.form == "pronoun" for t in described)
             joined = [n for n in entity.mentions if self._traits[n].form == "coordination"]
             parts: Sequence[int] = ()
-            if joined and len(own) > 1:
+            if joined and len(described) > 1:
                 parts = self._conjuncts(joined[0])
-            elif is_pronouns and own[0].plural and own[0].type in ("person", "organization"):
+            elif (
+                is_pronouns
+                and described[0].plural
+                and described[0].type in ("person", "organization")
+            ):
                 parts = self._two_before(whole)
             chains = {id(self._chain_of[n]): n for n in parts if n not in entity.mentions}
             yield from ((whole, part) for part in chains.values() if len(chains) > 1)
 
     def _rule_out_clause_mates(self) -> None:
         """In "he brought a parcel for Talbot", he is not Talbot, and others get Talbot's odds."""
-        for pronoun, own in enumerate(self._traits):
-            if own.form != "pronoun" or own.role != "subject" or not own.gender or not own.governor:
+        for pronoun, traits in enumerate(self._traits):
+            if (
+                traits.form != "pronoun"
+                or traits.role != "subject"
+                or not traits.gender
+                or not traits.governor
+            ):
                 continue
-            clause, names = {own.governor}, []
+            clause, names = {traits.governor}, []
             for later in self._traits[pronoun + 1 : pronoun + 5]:
                 if later.governor in clause and later.role != "subject":
                     clause.add(later.head)
@@ -127,7 +136,7 @@ class DocumentChains:
                 n
                 for n in earlier
                 if n not in barred
-                and self._traits[n].type == own.type
+                and self._traits[n].type == traits.type
                 and not self._traits[n].plural
             ]
             if others:

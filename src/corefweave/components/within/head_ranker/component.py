@@ -73,7 +73,7 @@ class EntityRanker(Component):
 
         numbers = range(len(collection.documents))
         results = list(in_parallel(resolve, numbers, "Reading documents"))
-        by_id = {d.id: own for d, own in zip(collection.documents, results, strict=True)}
+        by_id = {d.id: result for d, result in zip(collection.documents, results, strict=True)}
         state = state.with_documents(
             _with_mentions(d, by_id[d.id].mentions, raw[n])
             for n, d in enumerate(collection.documents)
@@ -107,31 +107,31 @@ def _resolve(
     text: DocumentWords, reading: Reading, is_raw: bool, with_events: bool, threshold: float
 ) -> _Resolved:
     found = find_mentions(text, reading, is_raw, with_events)
-    entities = [own for own in found if own.kind == "entity"]
+    entities = [mention for mention in found if mention.kind == "entity"]
     by_rule = [*speaker_links(text, reading, entities), *relative_links(text, reading, entities)]
     chains = DocumentChains(entities, reading, text.language, threshold, by_rule)
     includes = list(chains.includes())
     linked = {end for link in (*chains.links, *includes) for end in link[:2]}
-    given = {own.span for own in text.given}
-    for number, own in enumerate(entities):
+    given = {mention.span for mention in text.given}
+    for number, entity in enumerate(entities):
         # "gas" in "gas leak" is no phrase, and "A and B" says no more than its parts. An "it"
         # that nothing links to is mostly empty, as in "it is raining".
-        is_it = own.traits.form == "pronoun" and own.traits.gender == "neuter"
-        is_part = own.traits.role == "modifier" and own.traits.form == "noun"
+        is_it = entity.traits.form == "pronoun" and entity.traits.gender == "neuter"
+        is_part = entity.traits.role == "modifier" and entity.traits.form == "noun"
         if (
-            (is_part or is_it or own.traits.form == "coordination")
+            (is_part or is_it or entity.traits.form == "coordination")
             and number not in linked
-            and own.span not in given
+            and entity.span not in given
         ):
-            entities[number] = own._replace(traits=own.traits._replace(hidden=True))
-    events = [own for own in found if own.kind == "event"]
+            entities[number] = entity._replace(traits=entity.traits._replace(hidden=True))
+    events = [mention for mention in found if mention.kind == "event"]
     return _Resolved([*entities, *events], chains.links, includes, reading.sentences.tobytes())
 
 
 def _with_mentions(document: Document, found: Sequence[Found], is_raw: bool) -> Document:
     given = document.mentions or ()
     known = {((mention.start, mention.end), mention.kind) for mention in given}
-    new = sorted({(own.span, own.kind) for own in found} - known)
+    new = sorted({(mention.span, mention.kind) for mention in found} - known)
     mentions = [Mention(start=start, end=end, kind=kind) for (start, end), kind in new]
     return document.model_copy(update={"mentions": (*given, *mentions)})
 
@@ -141,10 +141,12 @@ def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
     traits: dict[int, Traits] = {}
     links, includes = [], []
     for name, result in results.items():
-        own = [numbers[name, *found.span, found.kind] for found in result.mentions]
-        traits |= zip(own, (found.traits for found in result.mentions), strict=True)
-        links += [(own[first], own[second], *rest) for first, second, *rest in result.links]
-        includes += [(own[whole], own[part]) for whole, part in result.includes]
+        numbered = [numbers[name, *found.span, found.kind] for found in result.mentions]
+        traits |= zip(numbered, (found.traits for found in result.mentions), strict=True)
+        links += [
+            (numbered[first], numbered[second], *rest) for first, second, *rest in result.links
+        ]
+        includes += [(numbered[whole], numbered[part]) for whole, part in result.includes]
     rows = [traits[number] for number in range(len(numbers))]
     return state.add(
         reasoned_links(links),

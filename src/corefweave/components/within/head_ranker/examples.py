@@ -58,7 +58,7 @@ def _labelled(collection: Collection, number: int) -> tuple[Sentences, np.ndarra
     taught to be one either, or the ranker would learn that in such texts all words are.
     """
     document = collection.documents[number]
-    sentences = [collection.sentences[own] for own in collection.document_sentences[number]]
+    sentences = [collection.sentences[n] for n in collection.document_sentences[number]]
     words = [word for sentence in sentences for word in sentence.words]
     starts = [start for sentence in sentences for start in sentence.offsets]
     sentence_of = [sentence.position for sentence in sentences for _ in sentence.words]

@@ -37,20 +37,22 @@ class DocumentWords:
 
     def __init__(self, collection: Collection, number: int) -> None:
         self.language, numbers = collection.language, collection.document_sentences[number]
-        sentences = [collection.sentences[own] for own in numbers]
+        sentences = [collection.sentences[n] for n in numbers]
         self.sentences = [sentence.words for sentence in sentences]
         self.words = [word for words in self.sentences for word in words]
         self.starts = [start for sentence in sentences for start in sentence.offsets]
         self.ends = [end for sentence in sentences for end in sentence.ends]
         self.sentence_of = [sentence.position for sentence in sentences for _ in sentence.words]
         self.given = []
-        for own in (
+        for mention in (
             collection.mentions[n] for s in numbers for n in collection.sentence_mentions[s]
         ):
-            words = collection.sentences[own.sentence].words[own.words]
-            first = bisect_right(self.ends, own.span[0])
+            words = collection.sentences[mention.sentence].words[mention.words]
+            first = bisect_right(self.ends, mention.span[0])
             head = first + self.language.phrase_head(words)
-            self.given.append(_Given(own.span, own.kind, range(first, first + len(words)), head))
+            self.given.append(
+                _Given(mention.span, mention.kind, range(first, first + len(words)), head)
+            )
 
     def is_capital_by_place(self, word: int) -> bool:
         """Whether only a headline or a sentence's start explains it: "Gunman Kills Four"."""
@@ -63,13 +65,15 @@ class DocumentWords:
     def is_in_condition(self, word: int) -> bool:
         """ "If it erupts": the grammar has that verb as asserted."""
         clause = takewhile(str.isalnum, reversed(self.words[max(word - 4, 0) : word]))
-        return any(own.lower() in self.language.conditionals for own in clause)
+        return any(earlier.lower() in self.language.conditionals for earlier in clause)
 
     def is_part_of_name(self, word: int) -> bool:
-        own, opens = self.words[word], self._opens_sentence(word)
-        if not own[0].isupper() or is_headline(self.sentences[self.sentence_of[word]]):
+        spelling, opens = self.words[word], self._opens_sentence(word)
+        if not spelling[0].isupper() or is_headline(self.sentences[self.sentence_of[word]]):
             return False
-        return own != "The" and (not opens or self.language.is_common_name((own.lower(),)))
+        return spelling != "The" and (
+            not opens or self.language.is_common_name((spelling.lower(),))
+        )
 
     def _opens_sentence(self, word: int) -> bool:
         is_first = word == 0 or self.sentence_of[word - 1] != self.sentence_of[word]
@@ -147,10 +151,10 @@ def find_mentions(
         found[text.span(*core), "event"] = describe(head, "event", text.span(*core), core, False)
     chosen = list(_given_heads(text, heads, entities))
     replaced = {head.row for given, head, _ in chosen if given.kind == "entity"}
-    found = {key: own for key, own in found.items() if own.row not in replaced}
+    found = {key: mention for key, mention in found.items() if mention.row not in replaced}
     for given, head, core in chosen:
         found[given.span, given.kind] = describe(head, given.kind, given.span, core, False)
-    return sorted(found.values(), key=lambda own: (own.row, own.span, own.kind))
+    return sorted(found.values(), key=lambda mention: (mention.row, mention.span, mention.kind))
 
 
 _Extent = tuple[_Head, int, tuple[int, int]]  # with its phrase's first word, and its core
@@ -184,7 +188,11 @@ def _entity_extents(text: DocumentWords, heads: Sequence[_Head]) -> list[_Extent
     covering: dict[int, list[_Extent]] = {}
     for head in sorted(heads, key=lambda head: cores[head.row][0] - cores[head.row][1]):
         core = cores[head.row]
-        outer = [own for own in covering.get(head.word, ()) if own[2][0] <= head.word <= own[2][1]]
+        outer = [
+            extent
+            for extent in covering.get(head.word, ())
+            if extent[2][0] <= head.word <= extent[2][1]
+        ]
         if any(_swallows(other, head) for other, _, _ in outer):
             continue
         is_pronoun = core[0] == core[1] and text.words[head.word].lower() in text.language.pronouns
@@ -193,12 +201,18 @@ def _entity_extents(text: DocumentWords, heads: Sequence[_Head]) -> list[_Extent
             text.widened(phrase, phrase)[0],
             bisect_left(text.sentence_of, text.sentence_of[head.word]),
         )
-        for first, own in ((phrase, core), (core[0], core), (head.word, (head.word, head.word))):
-            first = min(own[0], first) if not is_pronoun else core[0]
-            others = [(o[1], o[2][1]) for end in (first, own[1]) for o in covering.get(end, ())]
-            if not any(_cross((first, own[1]), other) for other in others):
-                kept.append((head, first, own))
-                for word in range(first, own[1] + 1):
+        for first, kept_core in (
+            (phrase, core),
+            (core[0], core),
+            (head.word, (head.word, head.word)),
+        ):
+            first = min(kept_core[0], first) if not is_pronoun else core[0]
+            others = [
+                (o[1], o[2][1]) for end in (first, kept_core[1]) for o in covering.get(end, ())
+            ]
+            if not any(_cross((first, kept_core[1]), other) for other in others):
+                kept.append((head, first, kept_core))
+                for word in range(first, kept_core[1] + 1):
                     covering.setdefault(word, []).append(kept[-1])
                 break
     return kept
@@ -243,9 +257,9 @@ def _given_heads(
     taken: set[int] = set()
     for given in sorted(
         text.given,
-        key=lambda own: (
-            own.head not in by_core or by_core[own.head][0].word != own.head,
-            len(own.words),
+        key=lambda mention: (
+            mention.head not in by_core or by_core[mention.head][0].word != mention.head,
+            len(mention.words),
         ),
     ):
         head = at_word[given.head]
@@ -255,7 +269,7 @@ def _given_heads(
         near = (by_core[word] for word in (given.head, *given.words[::-1]) if word in by_core)
         first, last = _core(text, head)
         alone = head, (max(first, given.words[0]), min(last, given.words[-1]))
-        head, core = next((own for own in near if own[0].row not in taken), alone)
+        head, core = next((pair for pair in near if pair[0].row not in taken), alone)
         taken.add(head.row)
         yield given, head, core
 

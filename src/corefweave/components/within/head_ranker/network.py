@@ -95,7 +95,7 @@ class PairScorer(nn.Module):
         gaps = next(places)[:, :, None] - next(places)[:, None]
         steps = (gaps[..., None] >= gaps.new_tensor((0, *BUCKETS))).flatten(3)
         facts = [3 * cues.matches(later.cues, earlier.cues), steps]
-        hidden = self.features(torch.cat([products, *(own.to(products) for own in facts)], dim=3))
+        hidden = self.features(torch.cat([products, *(fact.to(products) for fact in facts)], dim=3))
         anaphors = anaphors + self.conventions(conventions)[:, None].to(anaphors)
         hidden = hidden + anaphors[:, :, None] + antecedents[:, None]
         return 3 * self.output(hidden)[..., 0].float() + products[..., :2].float().sum(3) - 3

@@ -22,11 +22,15 @@ class Renamer:
         )
         genders: dict[str, Counter[str]] = defaultdict(Counter)
         surnames = set()
-        for given, surname, gender in (p for own in examples for p in _people(own, language)):
+        for given, surname, gender in (
+            p for example in examples for p in _people(example, language)
+        ):
             if self._is_name(given) and self._is_name(surname) and not language.is_title(given):
                 surnames.add(surname)
                 genders[given].update([gender] if gender else [])
-        self._gender_of = {name: next(iter(own)) for name, own in genders.items() if len(own) == 1}
+        self._gender_of = {
+            name: next(iter(seen)) for name, seen in genders.items() if len(seen) == 1
+        }
         self._given: dict[str, list[str]] = defaultdict(list)
         for name, gender in sorted(self._gender_of.items()):
             self._given[gender].append(name)

@@ -144,7 +144,7 @@ def _taught_loss(batch: Batch, grid: _Grid, ours: _Verdict, theirs: _Verdict) ->
         cross_entropy(mine, taught.softmax(1), reduction="sum")
         for mine, taught in zip(_choices(ours.tagged), _choices(theirs.tagged), strict=True)
     )
-    mine, taught = (_with_no_antecedent(own.pairs, grid.earlier) for own in (ours, theirs))
+    mine, taught = (_with_no_antecedent(output.pairs, grid.earlier) for output in (ours, theirs))
     ranking = (taught.softmax(2) * (taught.log_softmax(2) - mine.log_softmax(2))).sum(2)
     links = ranking + _pair_loss(ours.pairs, theirs.pairs.sigmoid(), grid.earlier)
     return TAG_WEIGHT * tags + ((1 + 2 * batch.is_pronoun[grid.words]) * links).sum()
