@@ -5,6 +5,7 @@ shards: 1
 
 # What you put here overrides the preset, for example `bridges: {event: 2}`; null and {} do not.
 # workflow/presets/base.yaml lists and explains every key.
+partitions: {}
 scopes: null
 reuse: null
 corpus: {}
@@ -34,6 +35,7 @@ document_trees: {}
 ranker: {}
 ablation: {}
 train_rankers: null
+int8: null
 ranker_corpora: {}
 fast_ranker: {}
 accurate_ranker: {}

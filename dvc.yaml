@@ -365,6 +365,16 @@ stages:
       - results/${preset}/accurate_ranker
     params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, seed, yardstick]]
     outs: ["results/${preset}/accurate_linker": {persist: true}]
+  int8_export:
+    cmd: corefweave stage int8_export
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/story_corpus
+      - results/${preset}/fast_ranker
+      - results/${preset}/accurate_ranker
+    params: [config.yaml: [preset, scopes, reuse, int8, fast_ranker, accurate_ranker, train_rankers, yardstick]]
+    outs: ["results/${preset}/int8_export": {persist: true}]
   news_model:
     cmd: corefweave stage news_model
     deps:
@@ -374,7 +384,8 @@ stages:
       - results/${preset}/accurate_ranker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
-    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, yardstick]]
+      - results/${preset}/int8_export
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, int8, yardstick]]
     outs: ["results/${preset}/news_model": {persist: true}]
   yardstick:
     cmd: corefweave stage yardstick
@@ -425,6 +436,7 @@ stages:
       - results/${preset}/story_corpus
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
+      - results/${preset}/int8_export
       - results/${preset}/news_model
       - results/${preset}/yardstick
     outs: ["results/${preset}/report"]

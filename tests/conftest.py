@@ -45,6 +45,11 @@ def stories():
 
 
 @pytest.fixture(scope="session")
+def model():
+    return load()
+
+
+@pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory, stories):
     """Saves a three-layer model of the given family, with random weights, and gives its folder."""
     letters = string.ascii_lowercase + string.digits + "абвгдежзиклмнопрстуфхцчшщыьэюя"

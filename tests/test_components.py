@@ -45,7 +45,7 @@ class SameWords(Component):
 @pytest.fixture
 def listing(tiny_model, tmp_path, monkeypatch):
     """Gives a copy of the tiny model that lists other components."""
-    monkeypatch.setitem(COMPONENTS, "words", SameWords)
+    monkeypatch.setitem(COMPONENTS, "words", f"{__name__}:SameWords")
 
     def copy(components):
         path = shutil.copytree(tiny_model, tmp_path / "model") / "model.json"

@@ -28,16 +28,11 @@ def document(text, *mentions, **keys):
     return Document(id="d", text=text, mentions=spans, **keys)
 
 
-@pytest.fixture(scope="module")
-def model():
-    return load()
-
-
 @pytest.mark.parametrize("sizes", [[3], [10] * 30, [140, 2], [1, 61, 62, 63]])
 def test_windows_hold_each_word_once(tiny_encoder, sizes):
     encoder = Encoder(tiny_encoder())
     sentences = [[("the", "dam", "a")[n % 3] for n in range(size)] for size in sizes]
-    windows = list(cut_windows(encoder, sentences))
+    windows = list(cut_windows(encoder.to_tokens, sentences))
     ids = [int(window.ids[first]) for window in windows for first, _ in window.words]
     assert encoder.tokenizer.convert_ids_to_tokens(ids) == [w for words in sentences for w in words]
     assert max(len(window.ids) for window in windows) <= encoder.max_tokens
@@ -78,7 +73,7 @@ PIECES = [
     *"Ann Lee she Mr . , \" ' s and the of U.S. al-Qaeda said on Monday 3 - é 😀 \u0301 \0".split(
         " "
     ),
-    "\n",
+    *["\n", "</p>", "<b>", "her", "they", "Ann Lee said that she left.", "Rene\u0301e"],
 ]
 
 
@@ -92,6 +87,11 @@ PIECES = [
 def test_any_text_gives_mentions_that_nest_inside_their_sentences(model, texts):
     result = model.resolve(texts)
     assert all(chain.label for chain in result.chains)
+    assert [document.text for document in result.documents] == texts
+    for mention in (mention for chain in result.chains for mention in chain.mentions):
+        assert texts[int(mention.document)][mention.start : mention.end] == mention.text
+        assert mention.text == mention.text.strip() != ""
+    assert len(result.resolved_texts) == len(texts)
     for resolved in result.documents:
         spans = [(m.start, m.end, m.kind) for m in resolved.mentions or ()]
         bounds = [

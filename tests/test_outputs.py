@@ -1,50 +1,15 @@
 import errno
-import shutil
+from concurrent.futures import ThreadPoolExecutor
 
+import networkx as nx
+import openpyxl
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from made_up import id_of, linked, resolution
 
-from corefweave import Document, Mention, Resolution
-from corefweave.components.links import link_table
-from corefweave.components.state import State
+from corefweave import CorefweaveError
 from corefweave.formats.conll import read_mentions, split_documents
-from corefweave.text.collection import Collection
-
-MARKUP = "</script><img src=x onerror=document.title=1>"
-TEXTS = {
-    "a": f"😀 [Ann_Lee] {{=1+1}} {MARKUP}. [She] {{left}}.",
-    "b": "Café owner [Lee] {=1+1} again.",
-    "c": "[Lee] sat by [Bo].",
-}
-
-
-def marked(name, text, **columns):
-    """Entities are in square brackets, and events in curly ones."""
-    plain, mentions = "", []
-    for letter in text:
-        if letter in "[{":
-            start = len(plain)
-        elif letter in "]}":
-            kind = "entity" if letter == "]" else "event"
-            mentions.append(Mention(start=start, end=len(plain), kind=kind))
-        else:
-            plain += letter.replace("_", " ")
-    return Document(id=name, text=plain, mentions=mentions, **columns)
-
-
-def resolution(names="abc", previous=None, path=("↑ causal",), scope="collection"):
-    """Lee is one chain, and the formula another."""
-    dates = {"a": "2024-05-03", "b": "2024-05-02", "c": "2024-05-01"}
-    collection = Collection(marked(n, TEXTS[n], date=dates[n], source="@wire") for n in names)
-    words = [" ".join(collection.mention_words(mention)) for mention in collection.mentions]
-    links = []
-    for forms, score in ((("Ann Lee", "Lee", "She"), 0.9), (("= 1 + 1",), 0.6)):
-        first, *others = (mention for mention, word in enumerate(words) if word in forms)
-        links += [(first, other, score) for other in others]
-    table = link_table(links, "resolver")
-    table["bridge"], table["path"] = [(MARKUP,)] * len(links), [path] * len(links)
-    return Resolution(State(collection, table), list(names), scope, previous)
+from corefweave.storage.files import holding
 
 
 def test_the_chain_table_leads_with_wide_chains_and_runs_no_formula(tmp_path):
@@ -65,6 +30,7 @@ def test_the_mention_table_has_exact_offsets_and_the_users_columns(tmp_path):
     table, texts = result.to_dataframe(), {d.id: d.text for d in result.documents}
     assert [texts[m.document][m.start : m.end] for m in table.itertuples()] == list(table.text)
     assert list(table.source) == ["@wire"] * 8
+    assert table.set_index("text").sentence["She"] == "She left."
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "mentions.parquet"), table)
 
 
@@ -84,7 +50,8 @@ def test_a_chain_keeps_its_id_when_articles_are_added(tmp_path):
 
     assert lee(resolution("bc")) == lee(resolution("abc"))  # a later article
     resolution("ab").save(tmp_path)
-    assert lee(resolution("ab")) == lee(resolution("abc", tmp_path))  # an earlier one
+    assert lee(resolution("abc")) != lee(resolution("ab"))  # an earlier one, without the folder
+    assert lee(resolution("abc", tmp_path)) == lee(resolution("ab"))
 
 
 def test_a_full_disk_spares_the_earlier_result(tmp_path, monkeypatch):
@@ -111,47 +78,79 @@ def test_a_save_that_fails_half_way_into_place_is_undone(tmp_path):
 
 def test_a_second_save_removes_the_firsts_files_and_none_of_the_users(tmp_path):
     resolution().save(tmp_path)
+    assert (tmp_path / "events.conll").exists()
     resolution(scope="document").save(tmp_path)
     assert not (tmp_path / "events.conll").exists()
     mine = [tmp_path / name for name in ("notes.txt", "rucoco/mine.json", "rucoco/b.json")]
     for path in mine:
         path.write_text("{}")
+    assert (tmp_path / "rucoco/c.json").exists()
     resolution("a", scope="document").save(tmp_path)
     assert {path.stem for path in tmp_path.glob("rucoco/*")} == {"a", "b", "mine"}
     assert [path.read_text() for path in mine] == ["{}"] * 3
 
 
-def test_the_page_keeps_the_bridges_of_a_model_without_trees(tmp_path):
-    resolution(path=()).save(tmp_path)
-    assert '{"bridge":["' in (tmp_path / "index.html").read_text()
+def test_an_id_follows_the_name_that_it_had_and_not_the_larger_part(tmp_path):
+    text = "[Ann_Lee] met [Bo]. [He] said [he] knew [him]."
+    linked({"a": text}, ["Ann Lee", "He", "he", "him"]).save(tmp_path)
+    before = id_of(linked({"a": text}, ["Ann Lee", "He", "he", "him"]), "Ann Lee")
+    after = linked({"a": text}, ["Bo", "He", "he", "him"], previous=tmp_path)
+    assert id_of(after, "Ann Lee") == before != id_of(after, "Bo")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_page_in_a_browser(tmp_path):
-    resolution().save(tmp_path)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((tmp_path / "index.html").as_uri())
-        labels = page.locator("#chains b")
-        expect(labels).to_have_text(["Ann Lee", "=1+1 (Ann Lee)"])
-        expect(page.locator("#chain > .sentence mark")).to_have_text(
-            ["Lee", "Lee", "Ann Lee", "She"]
-        )
+def test_an_id_stays_with_its_text_when_row_numbers_shift(tmp_path):
+    first = linked({"1": "[Ann] left."})
+    first.save(tmp_path)
+    after = linked({"1": "[Bob] left.", "2": "[Ann] left."}, previous=tmp_path)
+    assert id_of(after, "Ann") == id_of(first, "Ann") != id_of(after, "Bob")
 
-        page.locator("#chain summary").first.click()
-        for part in ("Score 0.90", MARKUP, "↑ causal"):
-            expect(page.locator(".reason").first).to_contain_text(part)
-        page.locator("#chain h3 button").last.click()
-        expect(page.locator("#document mark.chosen")).to_have_text(["Ann Lee", "She"])
-        expect(page.locator("#document")).to_contain_text(MARKUP)
 
-        page.check("#singletons")
-        expect(labels).to_have_count(4)
-        page.select_option("#kind", "entity")
-        expect(labels).to_have_text(["Ann Lee", "Bo"])
-        page.fill("#search", "SHE")
-        expect(labels).to_have_text(["Ann Lee"])
-        assert (page.locator("img").count(), len(requests), errors) == (0, 1, [])
+def test_every_document_of_a_chain_is_in_some_table(tmp_path):
+    linked({str(n): f"[Lee] won {n}." for n in range(8)}, ["Lee"]).save(tmp_path)
+    assert pd.read_csv(tmp_path / "chains.csv").document_ids[0].endswith("and 3 more")
+    assert sorted(pd.read_csv(tmp_path / "chain_documents.csv").document) == list(range(8))
+
+
+def test_the_workbook_and_the_graph_keep_text_as_text(tmp_path):
+    texts = {"a": "[=A1] met [<b>&\x01] .", "b": "[=A1] met [<b>&\x01] again."}
+    linked(texts, ["=A1"], ["<b>&\x01"]).save(tmp_path, xlsx=True, graphml=True)
+    workbook = openpyxl.load_workbook(tmp_path / "chains.xlsx")
+    cells = [cell for sheet in workbook for row in sheet.iter_rows() for cell in row]
+    assert {cell.data_type for cell in cells if cell.value == "=A1"} == {"s"}
+    assert [row[-1] for row in workbook["mentions"].values].count("=A1 met <b>&\ufffd again.") == 2
+    graph = nx.read_graphml(tmp_path / "chains.graphml")
+    assert sorted(label for _, label in graph.nodes(data="label")) == ["<b>&\ufffd", "=A1"]
+    assert [weight for *_, weight in graph.edges(data="weight")] == [2]
+
+    linked(texts).save(tmp_path)
+    assert not list(tmp_path.glob("chains.[xg]*"))
+
+
+def test_rucocos_scorer_finds_its_names_and_no_two_differ_only_in_case(tmp_path):
+    texts = {"X.txt": "[Ann] and [Ann].", "x.txt": "[Bo] and [Bo].", "con": "[Cy]."}
+    linked(texts, ["Ann"], ["Bo"], scope="document").save(tmp_path)
+    names = [path.name for path in tmp_path.glob("rucoco/*")]
+    assert {"X.txt.json", "X.json"} <= set(names)
+    assert len({name.lower() for name in names} - {"con.json"}) == 5
+
+
+def test_a_folder_that_another_run_holds_is_refused(tmp_path):
+    with (
+        holding(tmp_path),
+        ThreadPoolExecutor() as other,
+        pytest.raises(CorefweaveError, match="in use"),
+    ):
+        other.submit(resolution().save, tmp_path).result()
+    assert not (tmp_path / "chains.csv").exists()
+
+
+def test_a_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    def refuse(prefix, dir):
+        raise PermissionError(errno.EACCES, "Permission denied", f"{dir}/{prefix}x")
+
+    monkeypatch.setattr("corefweave.storage.files.TemporaryDirectory", refuse)
+    with (
+        pytest.raises(OSError, match=f"to the folder {tmp_path}: Permission denied$"),
+        holding(tmp_path),
+    ):
+        pytest.fail("the work began")

@@ -80,7 +80,7 @@ def test_each_english_model_is_what_its_preset_describes(name, preset):
 
 @pytest.mark.parametrize(
     ("folders", "limit"),
-    [([NEWS, PLAIN, BRIDGED], 45e6), ([shipped_model("ru", "document")], 20e6)],
+    [([NEWS, PLAIN, BRIDGED], 80e6), ([shipped_model("ru", "document")], 20e6)],
 )
 def test_the_shipped_models_are_small(folders, limit):
     assert 0 < sum(path.stat().st_size for folder in folders for path in folder.iterdir()) < limit

@@ -1,7 +1,9 @@
 import json
+import shutil
 from contextlib import chdir
 
 import pytest
+import sentencepiece
 import spacy
 
 from corefweave import CorefweaveError, Document, Mention, load, read_documents, score
@@ -9,6 +11,7 @@ from corefweave.components.within.span_ranker.decoding import Thresholds, decode
 from corefweave.components.within.span_ranker.ranking import Ranking
 from corefweave.config import load_config
 from corefweave.corpora.loading import DEMO_FOLDER
+from corefweave.encoders.torch_backend import Encoder
 from corefweave.formats.inputs import InputReader
 from corefweave.text.collection import Collection
 from corefweave.text.lang import language
@@ -20,6 +23,32 @@ TEXTS = read_documents(DEMO_FOLDER / "document_corpus.jsonl")
 @pytest.fixture(scope="module")
 def ranker(tiny_project):
     return load(tiny_project / "results/demo/document_model")
+
+
+@pytest.fixture
+def tiny_mluke(tiny_encoder, tmp_path):
+    """With the files that the hub has for its tokenizer: SentencePiece's, and no tokenizer.json."""
+    folder = shutil.copytree(
+        tiny_encoder("luke"), tmp_path / "mluke", ignore=shutil.ignore_patterns("tok*", "vocab*")
+    )
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(text.text for text in TEXTS),
+        model_prefix=folder / "sentencepiece.bpe",
+        vocab_size=150,
+        minloglevel=2,
+    )
+    entities = ["[PAD]", "[UNK]", "[MASK]", "[MASK2]"]
+    (folder / "entity_vocab.json").write_text(json.dumps({e: n for n, e in enumerate(entities)}))
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "MLukeTokenizer"}')
+    return str(folder)
+
+
+def test_mlukes_tokenizer_reads_words_and_leaves_a_special_token_as_text(tiny_mluke):
+    encoder = Encoder(tiny_mluke)
+    ids, words = encoder.to_tokens([["Он", "сказал", "</s>"]])
+    assert type(encoder.tokenizer).__name__ == "MLukeTokenizer"
+    assert encoder.tokenizer.decode(ids[slice(*words[1])]).strip() == "сказал"
+    assert ids.tolist().count(encoder.tokenizer.sep_token_id) == 1
 
 
 def test_russian_words_sentences_and_tags():
@@ -44,6 +73,7 @@ def test_a_part_is_kept_though_alone_and_never_includes_its_whole():
 def test_given_mentions_are_kept_and_events_refused(ranker):
     long = Document(id="long", text="да " * 30, mentions=[Mention(start=0, end=89, kind="entity")])
     given = [TEXTS[0], long, Document(id="none", text="Да.", mentions=[])]
+    assert given[0].mentions
     for before, after in zip(given, ranker.resolve(given).documents, strict=True):
         assert [(m.start, m.end) for m in after.mentions] == [
             (m.start, m.end) for m in before.mentions
@@ -60,12 +90,12 @@ def test_a_long_text_is_read_to_its_end(ranker):
     assert max(mention.end for mention in document.mentions) > len(text) - len(TEXTS[0].text)
 
 
-def test_the_papers_ranker_runs_on_a_tiny_luke(project, tiny_overrides, tiny_encoder, tmp_path):
+def test_the_papers_ranker_runs_on_a_tiny_luke(project, tiny_overrides, tiny_mluke, tmp_path):
     nlp = spacy.blank("xx")
     nlp.add_pipe("entity_ruler").add_patterns([{"label": "PER", "pattern": "Ветрова"}])
     nlp.to_disk(tmp_path / "ner")
     overrides = tiny_overrides | {
-        "document_encoder": {"name": tiny_encoder("luke"), "layers": [3]},
+        "document_encoder": {"name": tiny_mluke, "layers": [3]},
         "document_trees": {"unit": "document"},
         "ranker": {"trained_layers": 2, "ner": str(tmp_path / "ner"), "width": 8, "epochs": 1},
     }

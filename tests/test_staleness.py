@@ -40,7 +40,9 @@ def swap_two_words(encoder):
     path.write_text(json.dumps(content))
 
 
-@pytest.mark.parametrize("file", ["results/page.js", "results/__init__.py", "text/lang/en.py"])
+@pytest.mark.parametrize(
+    "file", ["results/page.assets/main.js", "results/__init__.py", "text/lang/en.py"]
+)
 def test_a_digest_covers_scripts_and_packages(edit_code, file):
     before = code_digest("results.resolution")
     edit_code(file)

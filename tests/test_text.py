@@ -1,4 +1,5 @@
 import textwrap
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from corefweave import Document, Mention
 from corefweave.text.collection import MAX_SENTENCE_WORDS, Collection
-from corefweave.text.lang import ENGLISH
+from corefweave.text.lang import ENGLISH, language
 from corefweave.text.words import render
 
 SENTENCES = [
@@ -96,3 +97,34 @@ def test_any_mention_of_any_text_has_words(text, data):
 )
 def test_head_lemmas(phrase, head):
     assert ENGLISH.lemma(phrase.split()[ENGLISH.head_index(phrase.split())]) == head
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It fell. 😀 She ran.",
+        "It fell!👍🏽She ran.",
+        "It fell 😀 She ran.",
+        "<b>It fell.</b> She ran.",
+        'It fell. <a href="x.html">She ran.</a>',
+        "<h1>It fell</h1><p>She ran.</p>",
+    ],
+)
+def test_a_sentence_may_end_before_a_tag_or_an_emoji(text):
+    first, second = Collection([Document(id="d", text=text)]).sentences
+    assert ("fell" in first.words, second.words[0]) == (True, "She")
+
+
+@pytest.mark.parametrize("code", ["en", "ru"])
+def test_decomposed_letters_give_the_same_words(code):
+    text = "Андрей Ёлкин и Renée ушли. Йошкар-Ола спит."
+    one, other = (
+        [
+            s.words
+            for s in Collection(
+                [Document(id="d", text=normalize(form, text))], language(code)
+            ).sentences
+        ]
+        for form in ("NFC", "NFD")
+    )
+    assert one == other and len(one) == 2

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import sys
 from contextlib import chdir
 from pathlib import Path
@@ -8,10 +9,13 @@ import pytest
 import yaml
 from helpers import ROOT, start, succeed
 
-from corefweave import CorefweaveError, load, read_documents, score, write_documents
-from corefweave.config import Config, load_config
+from corefweave import CorefweaveError, Document, load, read_documents, score, write_documents
+from corefweave.components.pairs.scorer import Round
+from corefweave.components.subtopics.grouping import group_documents
+from corefweave.config import Config, load_config, merge
 from corefweave.model.shipped import BRIDGED
 from corefweave.storage.tables import SUBTOPICS, read_table, write_table
+from corefweave.text.collection import Collection
 from corefweave.workflow import manifest
 from corefweave.workflow.dvc_file import dvc_text
 from corefweave.workflow.graph import (
@@ -28,7 +32,9 @@ TRAINING = stages_for("collection", "document")
 
 def assert_same_chains(one, other):
     report = score(read_documents(one), read_documents(other))
-    assert min(report["event"]["conll"], report["entity"]["conll"]) >= 99.5
+    for kind in ("event", "entity"):
+        assert report[kind]["muc"]["f1"] >= 99.5  # which two sides without any link would fail
+        assert report[kind]["conll"] >= 99.5
 
 
 def test_dvc_yaml_is_what_the_declarations_give():
@@ -39,8 +45,8 @@ def test_every_stage_has_a_rule_with_its_resources(tmp_path):
     listing = succeed(tmp_path, "corefweave", "run", "--list-rules")
     assert not [
         name
-        for name in stages_for("collection", "document", "resolve")
-        if f"{name} " not in listing.replace("\n", " ")
+        for name in stages_for("collection", "document", "news", "resolve")
+        if not re.search(rf"^{name}\b", listing, re.MULTILINE)
     ]
     plan = succeed(tmp_path, "corefweave", "run", "scorer", "-n", "--cores", "8", "--quiet", "host")
     resources = dict(re.findall(r"rule (\w+):.*?resources: (.*?)\n", plan, re.DOTALL))
@@ -50,7 +56,8 @@ def test_every_stage_has_a_rule_with_its_resources(tmp_path):
 
 def test_two_targets_can_be_asked_for_at_once(tmp_path):
     plan = succeed(tmp_path, "corefweave", "run", "subtopics", "parser", "-n")
-    assert all(name in plan for name in ("corpus", "treebank_vectors"))
+    jobs = set(re.findall(r"^(\w+) +1$", plan, re.MULTILINE))
+    assert jobs == {"corpus", "subtopics", "treebank", "treebank_vectors", "parser"}
 
 
 def test_a_current_stage_imports_nothing_heavy(tiny_project):
@@ -66,7 +73,7 @@ def test_a_current_stage_imports_nothing_heavy(tiny_project):
 def test_config_yaml_and_the_stages_cover_every_section():
     assert set(yaml.safe_load((ROOT / "config.yaml").read_text())) == set(Config.model_fields)
     used = {key for stage in STAGES.values() for key in stage.sections}
-    unread = {"preset", "scopes", "data_dir", "reuse", "experiments"}
+    unread = {"preset", "scopes", "data_dir", "reuse", "experiments", "partitions"}
     assert used - {"held_out"} == set(Config.model_fields) - unread
 
 
@@ -146,7 +153,7 @@ def test_shards_change_no_chain(tiny_project, project, tiny_overrides):
     with chdir(project):
         for stage in training_stages(config):
             run_stage(stage, config)
-    assert len(list(project.glob("results/demo/trees/*"))) == 3
+    assert len(list(project.glob("results/demo/trees/*/trees.parquet"))) == 3
     path = "results/demo/evaluation/accurate.jsonl"
     assert_same_chains(tiny_project / path, project / path)
 
@@ -204,7 +211,9 @@ def test_a_model_without_bridges_or_trees_needs_neither_and_still_links(project,
         "resolver": {**tiny_overrides["resolver"], "tree": False},
     }
     config = load_config(tiny_overrides | plain | {"scopes": ["collection"]})
-    assert not {"nsp", "orders", "coherence", "matrices", "trees"} & {*training_stages(config)}
+    assert not {"nsp", "orders", "coherence", "matrices", "parser", "trees"} & {
+        *training_stages(config)
+    }
     with chdir(project):
         for stage in training_stages(config):
             run_stage(stage, config)
@@ -261,3 +270,40 @@ def test_the_packaged_model_can_be_scored_without_any_training(tmp_path):
     metrics = json.loads((tmp_path / "results/metam/metrics.json").read_text())
     assert metrics["protocol"]["reused from the packaged model"] == ["model"]
     assert metrics["event"]["conll"] > metrics["lemma_baseline"]["event"]["conll"]
+
+
+@pytest.mark.parametrize("method", ["gold", "kmeans"])
+def test_subtopics_that_need_labels_are_refused_without_them(method):
+    settings = load_config({"subtopics": {"method": method}}).subtopics
+    with pytest.raises(CorefweaveError, match="needs the key 'subtopic'"):
+        group_documents(Collection([Document(id="d", text="Rain fell.")]), settings, 0)
+
+
+def test_thresholds_are_chosen_on_scores_from_outside_their_fold(
+    project, tiny_overrides, monkeypatch
+):
+    logits, folds = Round.logits, []
+    monkeypatch.setattr(Round, "logits", lambda *given: folds.append(given[2:]) or logits(*given))
+    shutil.rmtree(project / "results/demo/model")
+    with chdir(project):
+        run_stage("model", load_config(tiny_overrides))
+    assert {(0,), (1,), (None,)} <= set(folds)  # train's two folds, and dev
+
+
+def test_the_encoders_can_be_swapped_as_the_docs_say(
+    build_project, tiny_overrides, tiny_encoder, stories
+):
+    docs = (ROOT / "docs/workflow.md").read_text().partition("### Another encoder")[2]
+    swap = yaml.safe_load(
+        docs.split("```")[1].removeprefix("yaml").replace("my-encoder", tiny_encoder("xlm-roberta"))
+    )
+    for section in ("fast_encoder", "discourse_encoder"):
+        swap[section]["layers"] = [1]
+    folder = build_project(
+        merge(tiny_overrides, swap)
+        | {"bridges": {"choice": "none"}, "scopes": ["collection", "news"]}
+    )
+    for name in ("model", "news_model"):
+        model = load(folder / "results/demo" / name)
+        assert tiny_encoder("xlm-roberta") in model._pipeline.description.encoders
+        assert model.resolve(stories[:3]).chains

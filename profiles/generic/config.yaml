@@ -17,6 +17,8 @@ groups:
   - treebank=prepare
   - document_corpus=prepare
   - document_treebank=prepare
+  - ranker_corpus=prepare
+  - story_corpus=prepare
   - candidates=choose
   - bridges=choose
-group-components: [prepare=4]
+group-components: [prepare=6]

@@ -1,11 +1,16 @@
 #!/usr/bin/env bash
 # Given what the submit command printed, say whether the job is running, a success or has failed.
 job=${1%%;*}
-state=$(squeue --noheader --states=all --format=%T --jobs="$job" 2>/dev/null)
-# The queue forgets a finished job after a few minutes.
-[ -n "$state" ] || state=$(sacct --noheader --allocations --parsable2 --format=State --jobs="$job")
+queue=$(squeue --noheader --states=all --format=%T --jobs="$job" 2>&1) && state=$queue
+if [ -z "${state:-}" ]; then
+  # The queue forgets a finished job after a few minutes. Any other error of its says nothing.
+  case $queue in "" | *"Invalid job id"*) ;; *) echo running; exit ;; esac
+  state=$(sacct --noheader --allocations --parsable2 --format=State --jobs="$job" 2>&1)
+fi
 case $state in
   COMPLETED) echo success ;;
-  PENDING | CONFIGURING | RUNNING | COMPLETING | SUSPENDED | REQUEUED) echo running ;;
-  *) echo failed ;;
+  FAILED | CANCELLED* | TIMEOUT | OUT_OF_MEMORY | NODE_FAIL | BOOT_FAIL | DEADLINE) echo failed ;;
+  # Forgotten by both, or by the queue of a cluster without accounting.
+  PREEMPTED | REVOKED | SPECIAL_EXIT | "" | *"storage is disabled"*) echo failed ;;
+  *) echo running ;;
 esac

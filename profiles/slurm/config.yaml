@@ -10,9 +10,12 @@ groups:
   - treebank=prepare
   - document_corpus=prepare
   - document_treebank=prepare
+  - ranker_corpus=prepare
+  - story_corpus=prepare
   - candidates=choose
   - bridges=choose
-group-components: [prepare=4]
+group-components: [prepare=6]
 # For your cluster:
-# default-resources: {slurm_account: my-account, slurm_partition: cpu}
-# set-resources: {resolver: {slurm_partition: gpu, runtime: 600}}
+# default-resources: {slurm_account: my-account}
+# set-resources: {resolver: {runtime: 600}}
+# Name the partitions in the project's config.yaml: `partitions: {cpu: short, gpu: volta}`.

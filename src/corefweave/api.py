@@ -1,60 +1,83 @@
 """Loading a trained model, and applying it to documents."""
 
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import Sequence
 from pathlib import Path
 
-from corefweave.config import EFFORTS, Effort, Scope
-from corefweave.documents import Document, as_documents
+from corefweave.config import EFFORTS, Device, Effort, Scope
+from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
+from corefweave.formats.objects import Given, given_documents
 from corefweave.model.description import read_description
 from corefweave.model.known_answer import check_known_answer
 from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import find_model
+from corefweave.results.corrections import Correction, Corrections, corrections_for
 from corefweave.results.resolution import Resolution
+from corefweave.results.saved import SavedResult
+from corefweave.storage.cache import size_limit, trim
 from corefweave.storage.files import cache_folder
 from corefweave.storage.progress import log
 from corefweave.text.lang import LANGUAGES
 
-# Roughly, at `accurate` on two cores without bfloat16.
-WORDS_PER_SECOND_IN_ONE_PASS, WORDS_PER_SECOND_BY_PAIRS = 300, 25
+SECONDS_BETWEEN_TRIMS = 60  # each reads the size of every file in the cache
 
 
 class Model:
     """The result of `load`, which is the only way to make one."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
+        self._pipeline, self._next_trim = pipeline, time.monotonic()
 
     def resolve(
         self,
-        documents: Iterable[str | Document],
+        documents: Given,
         *,
         threshold: float | None = None,
         previous: str | Path | None = None,
+        add: bool = False,
+        corrections: Corrections = (),
     ) -> Resolution:
         """Link the documents' mentions, after finding those of any document that lists none.
 
-        A higher `threshold`, up to 1, gives fewer and surer links. Chains keep the ids that they
-        have in `previous`, a folder that an earlier result was saved to.
+        Give texts or Documents, a dict from id to text, or a DataFrame with a `text` column. A
+        higher `threshold`, up to 1, gives fewer and surer links. `previous` is a folder that an
+        earlier result was saved to: its chains keep their ids, its corrections still hold and,
+        with `add`, its documents are resolved too. `corrections` is a file, or its lines as dicts.
         """
-        return self._resolve(as_documents(documents), threshold, previous, cache_folder())
+        folder, given, limit = (
+            Path(previous) if previous else None,
+            given_documents(documents),
+            size_limit(),
+        )
+        if add:
+            if not folder:
+                raise CorefweaveError("add=True needs `previous`, the folder of the result.")
+            given = SavedResult(folder).with_added(given)
+        kept = corrections_for(folder, corrections)
+        resolution = self._resolve(given, threshold, cache_folder(), folder, kept)
+        if time.monotonic() >= self._next_trim:
+            trim(cache_folder(), limit)
+            self._next_trim = time.monotonic() + SECONDS_BETWEEN_TRIMS
+        return resolution
 
     def _resolve(
         self,
         documents: list[Document],
         threshold: float | None,
-        previous: str | Path | None,
-        cache: Path,
+        cache: Path | None = None,
+        previous: Path | None = None,
+        corrections: Sequence[Correction] = (),
     ) -> Resolution:
         if threshold is not None and not 0 < threshold < 1:
             raise CorefweaveError(f"The threshold must lie between 0 and 1, not at {threshold}.")
         _warn_of_other_languages(documents, self._pipeline.description.language)
-        if self._pipeline.effort == "accurate":
+        if self._pipeline.effort == "accurate" and self._pipeline.device == "cpu":
             _announce_duration(documents, self._pipeline)
         state = self._pipeline.resolve(documents, cache, threshold)
-        ids, earlier = [d.id for d in documents], None if previous is None else Path(previous)
-        return Resolution(state, ids, self._pipeline.scope, earlier)
+        ids = [document.id for document in documents]
+        return Resolution(state, ids, self._pipeline.scope, previous, corrections)
 
 
 def load(
@@ -63,6 +86,7 @@ def load(
     effort: Effort = "fast",
     lang: str | None = None,
     scope: Scope | None = None,
+    device: Device = "auto",
 ) -> Model:
     """A folder that the workflow wrote or, by default, the package's model for `lang` and `scope`.
 
@@ -76,7 +100,7 @@ def load(
     if lang not in (None, description.language) or scope not in (None, *description.by_scope):
         options = f"--lang {description.language} --scope {' or '.join(description.by_scope)}"
         raise CorefweaveError(f"The model in {model} is for {options}.")
-    pipeline = Pipeline(folder, description, effort, scope)
+    pipeline = Pipeline(folder, description, effort, scope, device=device)
     if pipeline.effort != effort:
         log.info("This model has a single level of effort, which --effort does not change.")
     if description.notice:
@@ -105,18 +129,11 @@ def _warn_of_other_languages(documents: list[Document], language: str) -> None:
 
 
 def _announce_duration(documents: list[Document], pipeline: Pipeline) -> None:
-    """A resolver of pairs reads only sentences with mentions, so it goes by those if given."""
-    words = [len(document.text.split()) for document in documents]
-    if any(name.startswith("head_ranker") for name in pipeline.components):
-        minutes = sum(words) / WORDS_PER_SECOND_IN_ONE_PASS / 60
-    else:
-        read = (
-            count if d.mentions is None else min(count, 5 * len(d.mentions))
-            for d, count in zip(documents, words, strict=True)
-        )
-        minutes = sum(read) / WORDS_PER_SECOND_BY_PAIRS / 60
+    """Given mentions, a resolver of pairs reads only their sentences, and takes less."""
+    pace = min(component.words_per_second for component in pipeline.components.values())
+    minutes = sum(len(document.text.split()) for document in documents) / pace / 60
     duration = f"{minutes / 60:.0f} hours" if minutes > 120 else f"{max(minutes, 2):.0f} minutes"
     log.info(
-        f"At 'accurate', this may take about {duration} on two cores. An interrupted run resumes, "
+        f"At 'accurate', this may take up to {duration} on two cores. An interrupted run resumes, "
         "and 'fast' is many times quicker."
     )

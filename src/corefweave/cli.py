@@ -1,6 +1,7 @@
 """The command line. Heavy libraries are imported only by the command that needs them."""
 
 import gc
+import io
 import json
 import os
 import subprocess
@@ -11,13 +12,17 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from corefweave.config import Effort, Scope, pipeline_folder, read_yaml
+from corefweave.config import Device, Effort, Scope, pipeline_folder, read_yaml
 from corefweave.documents import KINDS, Document, Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.inputs import InputReader
 from corefweave.formats.json import JSON, JSON_LINES
 from corefweave.formats.registry import FORMATS
+from corefweave.formats.rucoco import without_twins
 from corefweave.model.shipped import NEWS, PLAIN, SCOPES, find_model
+from corefweave.nn.hardware import core_count
+from corefweave.storage.cache import LIMIT_VARIABLE, PARTS, entries, size_limit, trim
+from corefweave.storage.files import cache_folder, holding
 from corefweave.storage.progress import as_command, log
 from corefweave.workflow import warm_start
 
@@ -31,7 +36,10 @@ app = typer.Typer(
 
 
 SOME_INPUT_SKIPPED = 3  # an exit status
-OUTPUT_FILES = ("documents.jsonl", "mentions.parquet", "chains.csv")  # that could also be read
+OUTPUT_FILES = (  # that could also be read
+    "documents.jsonl mentions.parquet chains.csv stories.csv chain_documents.csv "
+    "story_documents.csv index.html resolved.jsonl chains.xlsx corrections.jsonl"
+).split()
 METRIC_NAMES = {
     "mentions": "Mentions",
     "muc": "MUC",
@@ -53,6 +61,7 @@ ModelFolder = Annotated[
 Lang = Annotated[str | None, typer.Option(metavar="en|ru", help="By default, en.")]
 TextColumn = Annotated[str, typer.Option(help="The column or key that holds the text.")]
 IdColumn = Annotated[str | None, typer.Option(help="By default 'id', or else the file and row.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 Encoding = Annotated[str, typer.Option(help="Of the text files, such as utf-16 or cp1252.")]
 
 
@@ -76,22 +85,81 @@ def resolve(
     text_column: TextColumn = "text",
     id_column: IdColumn = None,
     encoding: Encoding = "utf-8",
+    add: Annotated[bool, typer.Option("--add", help="Add to the result in that folder.")] = False,
+    corrections: Annotated[
+        Path | None, typer.Option(help="JSON Lines of same, apart and label. They are kept.")
+    ] = None,
+    resolved_text: Annotated[
+        bool, typer.Option("--resolved-text", help="Also the texts, with names for pronouns.")
+    ] = False,
+    xlsx: Annotated[bool, typer.Option("--xlsx", help="Also the tables as a workbook.")] = False,
+    graphml: Annotated[bool, typer.Option("--graphml", help="Also a graph, for Gephi.")] = False,
+    device: Annotated[Device, typer.Option(help="'auto' takes a GPU if there is one.")] = "auto",
 ) -> None:
     """Find the events and entities in documents, and link them into chains."""
     find_model(model, lang, scope)  # a refusal need not wait for the imports
     reader = InputReader(text_column, id_column, encoding)
-    documents = _read_inputs(reader, inputs, output)
+    documents = _read_inputs(reader, inputs, output, corrections)
+    extras = {"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml}
+    with holding(output):
+        from corefweave.api import load
+        from corefweave.results.saved import SavedResult
 
-    from corefweave.api import load
-
-    loaded = load(model, effort=effort, lang=lang, scope=scope)
-    resolution = loaded.resolve(documents, threshold=threshold, previous=output)
-    resolution.save(output, singletons=singletons)
+        saved = SavedResult(output)
+        if add and saved.notes:
+            extras |= dict.fromkeys(saved.notes.extras, True)
+            if not model and lang in (None, saved.notes.language):
+                lang, scope = saved.notes.language or None, scope or saved.notes.scope
+        if not add and (dropped := saved.dropped_by(documents)):
+            log.warning(
+                f"This run drops {_counted(len(dropped), 'document')} of the result in {output}, "
+                f"such as {dropped[0]!r}. To keep them, stop it and give --add."
+            )
+        del saved
+        resolution = load(model, effort=effort, lang=lang, scope=scope, device=device).resolve(
+            documents, threshold=threshold, previous=output, add=add, corrections=corrections or ()
+        )
+        resolution.save(output, singletons=singletons, **extras)
     sizes = [len(chain.mentions) for chain in resolution.chains]
     found = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
-    read, page = _counted(len(documents), "document"), output / "index.html"
+    read, page = _counted(len(resolution._order), "document"), output / "index.html"
     log.info("%s, %s, %s of two or more. Open %s.", read, *found, page)
+    if resolution._problems:
+        log.warning(
+            "Corrections that were not followed: %d, named above.", len(resolution._problems)
+        )
     _finish(reader)
+
+
+@app.command()
+def show(
+    folder: Annotated[Path, typer.Argument(metavar="OUT", help="What `resolve` wrote.")],
+    query: Annotated[str | None, typer.Argument(help="Words of a name or an event.")] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many of each to list.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """List a result's stories, people, bodies and events, or the chains that match a query."""
+    from corefweave.results.questions import in_words, overview, search
+    from corefweave.results.saved import SavedResult
+
+    saved = SavedResult(folder)
+    answer = overview(saved, top) if query is None else search(saved, query, top)
+    typer.echo(json.dumps(answer, indent=2) if as_json else in_words(answer))
+
+
+@app.command()
+def cache(
+    action: Annotated[Literal["show", "clear"], typer.Argument(help="show or clear")] = "show",
+    clear: Annotated[bool, typer.Option("--clear", hidden=True)] = False,
+) -> None:
+    """Show the size of the cache, or clear it. Pretrained models are in Hugging Face's own."""
+    folder, limit = cache_folder(), size_limit()
+    if clear or action == "clear":
+        log.info("Freed %.0f MB.", trim(folder, 0, PARTS) / 1e6)
+    typer.echo(f"{folder}, limited to {limit / 1e9:g} GB besides downloads ({LIMIT_VARIABLE})")
+    for part in PARTS:
+        sizes = [entry.size for entry in entries(folder / part)]
+        typer.echo(f"  {part:<10}{sum(sizes) / 1e6:10.1f} MB in {_counted(len(sizes), 'file')}")
 
 
 @app.command()
@@ -113,21 +181,23 @@ def parse(
     from corefweave.api import load
     from corefweave.results.trees import write_trees
 
-    count = write_trees(output, documents, load(folder, lang=lang)._pipeline)
+    with holding(output):
+        count = write_trees(output, documents, load(folder, lang=lang)._pipeline)
     trees, sources = _counted(count, "tree"), _counted(len(documents), "document")
     log.info("Wrote %s to %s, for %s.", trees, output, sources)
     _finish(reader)
 
 
-def _read_inputs(reader: InputReader, inputs: list[Path], output: Path) -> list[Document]:
+def _read_inputs(
+    reader: InputReader, inputs: list[Path], output: Path, corrections: Path | None = None
+) -> list[Document]:
     folder = output.resolve()
     for path in (path.resolve() for path in inputs):
         if path in (folder, folder / "rucoco", *(folder / name for name in OUTPUT_FILES)):
             raise CorefweaveError(
                 f"{path} is an input, and would be overwritten. Choose another -o."
             )
-    documents = reader.read(inputs, output)
-    output.mkdir(parents=True, exist_ok=True)  # fail now, not after the work
+    documents = reader.read(inputs, output, *filter(None, [corrections]))
     log.info("Read %s.", _counted(len(documents), "document"))
     return documents
 
@@ -137,9 +207,14 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _finish(reader: InputReader) -> None:
+    for what, places in (
+        ("Passed over as of unknown types", reader.passed_over),
+        ("Skipped as broken, scanned or empty", reader.skipped),
+    ):
+        if places:
+            shown = "; ".join(places[:3]) + ("; …" if places[3:] else "")
+            log.warning("%s: %d (%s).", what, len(places), shown)
     if reader.skipped:
-        shown = "; ".join(reader.skipped[:3]) + ("; …" if reader.skipped[3:] else "")
-        log.warning("Skipped as broken or empty: %d (%s).", len(reader.skipped), shown)
         raise typer.Exit(SOME_INPUT_SKIPPED)
 
 
@@ -149,7 +224,7 @@ def score(
         Path, typer.Argument(help="JSON Lines, RuCoCo JSON (a file or a folder) or CoNLL.")
     ],
     predicted: Annotated[Path, typer.Argument(help="In the same format.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    as_json: AsJson = False,
     singletons: Annotated[
         Literal["keep", "drop"], typer.Option(help="'drop' removes them from both sides.")
     ] = "keep",
@@ -165,6 +240,8 @@ def score(
         key, response = reader.read([gold]), reader.read([predicted])
         if reader.skipped:
             raise CorefweaveError("A score needs both sides whole. Mend what was skipped.")
+        if predicted.is_dir():
+            response = without_twins(response, {document.id for document in key})
         if len(key) == len(response) == 1 and gold.suffix == ".json":  # named after their files
             response = [response[0].model_copy(update={"id": key[0].id})]
         report = protocol.score(key, response, singletons=singletons)
@@ -201,29 +278,34 @@ def run(context: typer.Context) -> None:
 
 
 @app.command(hidden=True)
-def stage(name: str, overrides: str | None = None, experiment: str | None = None) -> None:
+def stage(
+    name: str, overrides: str | None = None, experiment: str | None = None, gpus: int | None = None
+) -> None:
     """Bring a stage up to date. Snakemake passes its config as JSON; DVC uses config.yaml."""
     given = json.loads(overrides) if overrides else read_yaml(Path("config.yaml"))
     if warm_start.ADDRESS in os.environ:
         raise typer.Exit(warm_start.hand_over(name, given, experiment))
 
+    from corefweave.workflow.gpus import claiming_gpu
     from corefweave.workflow.runner import run_command
 
-    run_command(name, given, experiment)
+    with claiming_gpu(gpus):
+        run_command(name, given, experiment)
 
 
 def main() -> None:
     gc.set_threshold(100_000, 20, 20)  # by default, a third of a run goes to sweeping live tuples
     _limit_threads()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console in cp1251 has no "³"
+            stream.reconfigure(errors="backslashreplace")
     with as_command():
         app()
 
 
 def _limit_threads() -> None:
     """`--cores 8` on two cores exports eight threads, which then fight over them."""
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    cores = core_count()
     for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         if (threads := os.environ.get(variable, "")).isdigit():
             os.environ[variable] = str(min(int(threads), cores))

@@ -1,6 +1,7 @@
 """Every setting, checked. Values and their meanings are in workflow/presets/base.yaml."""
 
 import os
+import re
 from collections.abc import Mapping
 from copy import deepcopy
 from functools import cache
@@ -18,6 +19,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
@@ -29,6 +31,7 @@ Effort = Literal["fast", "accurate"]
 EFFORTS: tuple[Effort, ...] = ("fast", "accurate")
 
 Scope = Literal["collection", "document"]
+Device = Literal["auto", "cpu", "cuda"]
 Distance = Literal["linear", "rhetorical", "lca"]
 Linkage = Literal["average_link", "best_first"]
 BridgeChoice = Literal["coherence", "none", "random", "median", "bertscore", "sbert", "lda", "llm"]
@@ -253,6 +256,17 @@ class GridSettings(Settings):
     retrain: bool
 
 
+class Partitions(Settings):
+    cpu: str | None
+    gpu: str | None
+
+    @model_validator(mode="after")
+    def _check_both(self) -> Self:
+        if (self.cpu is None) != (self.gpu is None):
+            raise ValueError("name both 'cpu' and 'gpu', even if they are one partition")
+        return self
+
+
 class HeldOut(Settings):
     """The documents that a trial is scored on."""
 
@@ -323,12 +337,28 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     document_treebank: TreebankSettings
     ablation: AblationSettings
     train_rankers: bool
+    int8: list[Effort]
     ranker_corpora: RankerCorpora
     story_corpora: CorpusList
     story_linker: ScorerSettings
     yardstick: YardstickSettings
     resolve: ResolveSettings
     experiments: GridSettings
+    partitions: Partitions
+
+    @field_validator("language")
+    @classmethod
+    def _check_language(cls, code: str) -> str:
+        """Any other spelling of these would silently get no rules at all."""
+        for known, spellings in (("ru", "ru rus russian"), ("en", "en eng english")):
+            if code != known and re.split("[-_]", code.lower())[0] in spellings.split():
+                raise ValueError(f"write it as {known!r}")
+        return code
+
+    @property
+    def uses_parser(self) -> bool:
+        """A packaged one costs nothing, and lets the model serve `corefweave parse`."""
+        return self.resolver.tree or "parser" in self.reuse
 
     def home(self, stage: str) -> Path:
         """The folder that holds the stage's own."""
@@ -360,10 +390,14 @@ def load_config(overrides: Mapping[str, Any]) -> Config:
     """The base settings, then the preset's, then `overrides`."""
     presets = {path.stem: path for path in pipeline_folder().glob("workflow/presets/*.yaml")}
     base = read_yaml(presets.pop("base"))
-    preset = str(overrides.get("preset", base["preset"]))
+    preset = str(_with_nulls(overrides).get("preset") or base["preset"])
     if preset not in presets:
         raise CorefweaveError(f"There is no preset {preset!r}. Use {', '.join(sorted(presets))}.")
-    given = {key: value for key, value in overrides.items() if value is not None or key not in base}
+    given = {
+        key: value
+        for key, value in _with_nulls(overrides).items()
+        if value is not None or key not in base
+    }
     merged = merge(merge(base, read_yaml(presets[preset])), given)
     merged["data_dir"] = merged["data_dir"] or os.environ.get("COREFWEAVE_DATA") or None
     try:
@@ -372,6 +406,13 @@ def load_config(overrides: Mapping[str, Any]) -> Config:
         raise CorefweaveError(
             f"Bad config: {describe(error)}. workflow/presets/base.yaml lists every key."
         ) from error
+
+
+def _with_nulls(value: Any) -> Any:
+    """Snakemake hands on a `null` in --config as text."""
+    if isinstance(value, Mapping):
+        return {key: _with_nulls(inner) for key, inner in value.items()}
+    return None if value in ("null", "~") else value
 
 
 _parse_yaml = cache(yaml.safe_load)  # the grid of experiments reads the presets a hundred times

@@ -3,9 +3,9 @@
 spaCy imports this whenever it builds a pipeline, so the rest of the package is imported late.
 """
 
+import os
+import sys
 from collections.abc import Callable, Iterable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from spacy.language import Language
@@ -47,20 +47,37 @@ def make_component(
     threshold: float | None,
 ) -> Callable[[Doc], Doc]:
     """The component links each Doc by itself, in the pipeline's language."""
-    from corefweave.api import load
     from corefweave.model.shipped import SCOPES
 
     chosen_scope = scope or (None if model else SCOPES.get(nlp.lang))
-    loaded = load(model, effort=effort, lang=None if model else nlp.lang, scope=chosen_scope)
+    return DocLinker(model, effort, None if model else nlp.lang, chosen_scope, threshold)
 
-    def link(doc: Doc) -> Doc:
-        with TemporaryDirectory() as cache:  # a file for every Doc would clog the shared cache
-            _annotate(
-                [doc], loaded._resolve(as_documents([doc.text]), threshold, None, Path(cache))
-            )
+
+class DocLinker:
+    """It pickles as its settings, and loads its model again in each of spaCy's processes."""
+
+    def __init__(
+        self,
+        model: str | None,
+        effort: Effort,
+        lang: str | None,
+        scope: Scope | None,
+        threshold: float | None,
+    ) -> None:
+        from corefweave.api import load
+
+        self._settings, self._process = (model, effort, lang, scope, threshold), os.getpid()
+        self._model = load(model, effort=effort, lang=lang, scope=scope)
+
+    def __reduce__(self) -> tuple:
+        return DocLinker, self._settings
+
+    def __call__(self, doc: Doc) -> Doc:
+        if os.getpid() != self._process and (torch := sys.modules.get("torch")):
+            torch.set_num_threads(1)  # a forked process would wait for its parent's threads
+        # Without the cache, which a file for every Doc would clog.
+        _annotate([doc], self._model._resolve(as_documents([doc.text]), self._settings[-1]))
         return doc
-
-    return link
 
 
 def _annotate(docs: list[Doc], resolution: "Resolution") -> None:
@@ -70,9 +87,10 @@ def _annotate(docs: list[Doc], resolution: "Resolution") -> None:
     for chain in resolution.chains:
         key = PREFIX + chain.id
         attrs = {"kind": chain.kind, "label": chain.label, "confidence": chain.confidence}
+        ids = {"span_id": chain.id, "kb_id": chain.id}  # Doc.to_json keeps only the second
         for mention in chain.mentions:
             doc = docs[int(mention.document)]
             if key not in doc.spans:
                 doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs)
             span = mention.start, mention.end, chain.kind
-            doc.spans[key].append(doc.char_span(*span, span_id=chain.id, alignment_mode="expand"))
+            doc.spans[key].append(doc.char_span(*span, **ids, alignment_mode="expand"))

@@ -5,6 +5,7 @@ preset: demo
 data_dir: null # local copies of the corpora, in place of downloads; or set COREFWEAVE_DATA
 seed: 0
 shards: 1 # jobs that share the encoding, the matrices, the parsing and the pair scoring
+partitions: {cpu: null, gpu: null} # SLURM's, for the jobs without and with a GPU
 scopes: [collection] # what is trained: collection (across documents), document (within), news
 
 # Across documents
@@ -188,6 +189,7 @@ ablation: # the paper's Table 2: a ranker with no distance, and one with each
 # The model for news: the scope `news`
 
 train_rankers: true # false takes the packaged ones, and trains only the story linkers
+int8: [fast] # the rankers that are also exported to ONNX, which is what a CPU then runs
 
 ranker_corpora: # their train splits
   names: [tne, gum-entities, litbank, gap, ecbplus, gvc, wikinews]

@@ -5,6 +5,7 @@ pipeline = Rules(config, workflow)
 
 ENVIRONMENT = "../../envs/corefweave.yaml"  # for --sdm conda
 RUN_STAGE = "{params.command} 2>&1 | tee {log:q} >&2"
+RUN_JOB = RUN_STAGE.replace(" ", " --gpus {resources.gpu} ", 1)
 
 
 wildcard_constraints:

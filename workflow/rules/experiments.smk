@@ -16,10 +16,11 @@ rule experiment_stage:
         mem_mb=pipeline.resource("mem_mb"),
         runtime=pipeline.resource("minutes"),
         gpu=pipeline.resource("gpu"),
+        **pipeline.partition(),
     params:
         command=lambda wildcards: pipeline.command(wildcards.part, wildcards.experiment),
     shell:
-        RUN_STAGE
+        RUN_JOB
 
 
 rule experiments:

@@ -23,10 +23,11 @@ def stage_rule(stage):
             mem_mb=pipeline.resource("mem_mb"),
             runtime=pipeline.resource("minutes"),
             gpu=pipeline.resource("gpu"),
+            **pipeline.partition(),
         params:
             command=command(part),
         shell:
-            RUN_STAGE
+            RUN_JOB
 
     workflow.get_rule(stage).docstring = STAGES[stage].summary
 
@@ -81,6 +82,7 @@ stage_rule("fast_ranker")
 stage_rule("story_corpus")
 stage_rule("fast_linker")
 stage_rule("accurate_linker")
+stage_rule("int8_export")
 stage_rule("news_model")
 stage_rule("yardstick")
 

@@ -8,7 +8,6 @@ from scipy import sparse
 from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
-from sklearn.preprocessing import normalize
 
 ROUNDS = 4
 
@@ -51,6 +50,8 @@ def neighbourhoods(rows: Rows, most: int, seed: int = 0) -> list[np.ndarray]:
         if len(group) <= most:
             groups.append(group)
             continue
+        from sklearn.preprocessing import normalize  # slow to import, and seldom needed
+
         units = normalize(rows[group], copy=False)
         side = np.zeros(len(group), np.float32)
         side[rng.choice(len(group), 2, replace=False)] = 1, -1

@@ -1,18 +1,21 @@
 """The one interface of a model's components, and what they are given to work with."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from corefweave.components.state import State
 from corefweave.config import Effort, EncoderSettings
-from corefweave.encoders.vectors import Vectors
 from corefweave.errors import CorefweaveError, describe
 from corefweave.text.collection import Collection
+
+if TYPE_CHECKING:
+    from corefweave.encoders.vectors import Vectors
 
 # What a component must see at once. A shard holds whole groups, with the links inside them.
 Unit = Literal["document", "group", "collection"]
@@ -53,11 +56,13 @@ class Runtime:
     """The options and caches of one run."""
 
     vector_folders: Sequence[Path]  # new vectors go into the first
-    memo: Path  # for finished work; only the same model, code and options get this folder
+    memo: Path | None  # for finished work; only the same model, code and options get this folder
     threshold: float | None = None  # the user's, in place of the model's
-    _encoded: dict[str, tuple[Collection, Vectors]] = field(default_factory=dict)
+    _encoded: dict[str, tuple[Collection, "Vectors"]] = field(default_factory=dict)
 
-    def vectors(self, collection: Collection, encoder: EncoderSettings) -> Vectors:
+    def vectors(self, collection: Collection, encoder: EncoderSettings) -> "Vectors":
+        from corefweave.encoders.vectors import Vectors  # which needs torch
+
         key = encoder.model_dump_json()
         if key not in self._encoded or self._encoded[key][0] is not collection:
             self._encoded[key] = collection, Vectors(collection, encoder, *self.vector_folders)
@@ -71,6 +76,8 @@ class Component(ABC):
     needs: ClassVar[tuple[str, ...]] = ()
     adds: ClassVar[tuple[str, ...]]
     efforts: ClassVar[tuple[Effort, ...]] = ("fast",)  # those that it tells apart
+    joins_groups: ClassVar[bool] = False  # with weights that no other component uses
+    words_per_second: ClassVar[float] = math.inf  # roughly, at `accurate` on two cores
     encoders: Sequence[EncoderSettings] = ()  # whose vectors it asks the runtime for
     fine_tuned: Sequence[str] = ()  # the pretrained encoders that its own weights change
 

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from corefweave.components.state import State
 from corefweave.documents import Span
+from corefweave.text.collection import Collection
 from corefweave.text.names import Words, fullest
+
+_NO_NAMES: Counter[Words] = Counter()
 
 
 class Traits(NamedTuple):
@@ -26,7 +29,6 @@ class Traits(NamedTuple):
     agent: int | None
     patient: int | None
     mood: str
-    vector: bytes  # float16 [2, width]: the head by itself, and in its context
     hidden: bool  # found in a document that came with its own mentions, and so not to be reported
 
     @property
@@ -35,8 +37,9 @@ class Traits(NamedTuple):
 
 
 def traits_of(state: State) -> list[Traits]:
-    traits = map(Traits._make, zip(*map(state.mention_attributes.get, Traits._fields), strict=True))
-    return [row._replace(core=(row.core[0], row.core[1]), name=tuple(row.name)) for row in traits]
+    columns: dict[str, Iterable] = {name: state.mention_attributes[name] for name in Traits._fields}
+    columns |= {name: map(tuple, columns[name]) for name in ("core", "name")}  # a shard has lists
+    return list(map(Traits._make, zip(*columns.values(), strict=True)))
 
 
 class Entity:
@@ -47,17 +50,15 @@ class Entity:
     ) -> None:
         self.mentions, self.document = mentions, document
         described = [traits[mention] for mention in mentions]
-        self.type = commonest_type(described)
-        self.names = Counter(each.name for each in described if each.name)
+        self.type = commonest_type(described) if described[1:] else described[0].type
         self.bearers = {traits[n].name: n for n in reversed(mentions)}  # the first with each name
-        self.acronyms = {each.name for each in described if each.is_acronym}
-        genders = Counter(
-            each.gender for each in described if each.gender in ("masculine", "feminine")
-        )
-        self.gender = next((gender for gender, _ in genders.most_common(1)), None)
-        self.is_titled = any(each.is_titled for each in described)
-        plural_names = sum(each.plural for each in described if each.name)
-        self.is_person = self.type == "person" and 2 * plural_names < self.names.total()
+        named = [mention for mention in described if mention.name]
+        self.names = Counter([mention.name for mention in named]) if named else _NO_NAMES
+        self.acronyms = {mention.name for mention in named if mention.is_acronym}
+        genders = [m.gender for m in described if m.gender in ("masculine", "feminine")]
+        self.gender = max(dict.fromkeys(genders), key=genders.count, default=None)
+        self.is_titled = any(mention.is_titled for mention in described)
+        self.is_person = self.type == "person" and 2 * sum(m.plural for m in named) < len(named)
 
     @property
     def fullest(self) -> Words:
@@ -73,11 +74,41 @@ def commonest_type(traits: Iterable[Traits]) -> str:
     return max(sorted(votes), key=votes.__getitem__)
 
 
-def document_entities(state: State, traits: Sequence[Traits]) -> list[Entity]:
-    """What each chain has of each document."""
+def named_entities(state: State, traits: Sequence[Traits]) -> list[Entity]:
+    """What each chain has of each document, if that includes a name."""
     members: dict[tuple[int, int], list[int]] = {}
     chains = state.chains().tolist()
     for number, mention in enumerate(state.collection.mentions):
         if mention.kind == "entity":
             members.setdefault((mention.document, chains[number]), []).append(number)
-    return [Entity(mentions, traits, document) for (document, _), mentions in members.items()]
+    return [
+        Entity(mentions, traits, document)
+        for (document, _), mentions in members.items()
+        if any(traits[number].name for number in mentions)
+    ]
+
+
+def plain_traits(collection: Collection, number: int) -> Traits:
+    """Of an entity mention that no ranker has described, and so has no role."""
+    mention, language = collection.mentions[number], collection.language
+    words = collection.mention_words(mention)
+    pronoun = language.pronouns.get(words[0].lower()) if len(words) == 1 else None
+    is_name = not pronoun and words[-1][0].isupper()
+    gender = pronoun.gender if pronoun else None
+    return Traits(
+        type="person" if gender in ("masculine", "feminine") else "thing",
+        form="pronoun" if pronoun else "name" if is_name else "noun",
+        plural=bool(pronoun and pronoun.plural),
+        head=collection.sentences[mention.sentence].offsets[mention.words.stop - 1],
+        core=mention.span,
+        name=language.read_name((), words, False).words if is_name else (),
+        is_titled=False,
+        is_acronym=False,
+        gender=gender,
+        role="",
+        governor=None,
+        agent=None,
+        patient=None,
+        mood="asserted",
+        hidden=False,
+    )

@@ -4,6 +4,7 @@ Its columns are those of `tables.LINKS`.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -15,20 +16,23 @@ from corefweave.storage.tables import LINKS
 
 def link_table(links: Iterable[Link], source: str) -> pd.DataFrame:
     """For links that come with no bridge and no path."""
-    rows = [(first, second, score, source, (), ()) for first, second, score in links]
-    return pd.DataFrame(rows, columns=list(LINKS)).astype({"first": int, "second": int})
+    return reasoned_links((*link, source) for link in links)
 
 
 def reasoned_links(links: Iterable[Sequence[Any]]) -> pd.DataFrame:
     """From two mentions, a score and the reason, which takes the source's place."""
     rows = list(links)
-    return link_table([(row[0], row[1], row[2]) for row in rows], "").assign(
-        source=[row[3] for row in rows]
-    )
+    first, second, scores, reasons = zip(*rows, strict=True) if rows else [()] * 4
+    nothing = np.fromiter(repeat(()), object, len(rows))
+    ends = np.array(first, int), np.array(second, int)
+    columns = *ends, np.array(scores, float), np.array(reasons, object), nothing, nothing
+    return pd.DataFrame(dict(zip(LINKS, columns, strict=True)))
 
 
 def join_links(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
     filled = [table for table in tables if len(table)]
+    if len(filled) == 1:
+        return filled[0].reset_index(drop=True)
     return pd.concat(filled, ignore_index=True) if filled else link_table([], "")
 
 
@@ -37,4 +41,4 @@ def renumbered(links: pd.DataFrame, numbers: np.ndarray) -> pd.DataFrame:
 
 
 def chains_of(links: pd.DataFrame, count: int) -> np.ndarray:
-    return components(count, links[["first", "second"]].to_numpy())
+    return components(count, np.stack([links["first"], links["second"]], axis=1))

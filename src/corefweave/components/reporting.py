@@ -9,7 +9,7 @@ from corefweave.components.entities import Traits, commonest_type, traits_of
 from corefweave.components.links import reasoned_links
 from corefweave.components.state import State
 from corefweave.config import Effort
-from corefweave.documents import Mention
+from corefweave.documents import Document
 
 
 class Reporter(Component):
@@ -25,26 +25,8 @@ class Reporter(Component):
         members = defaultdict(list)
         for chain, described in zip(chains, traits, strict=True):
             members[chain].append(described)
-        # The ranker tells an event's noun from other things, and the public types do not.
-        types = {
-            chain: commonest_type(mentions).replace("event", "thing")
-            for chain, mentions in members.items()
-        }
+        types = {chain: chain_type(mentions) for chain, mentions in members.items()}
         hidden = [mention.hidden for mention in traits]
-        shown = {
-            key: types[chain]
-            for key, chain, is_hidden in zip(
-                state.collection.mention_keys(), chains, hidden, strict=True
-            )
-            if not is_hidden
-        }
-
-        def typed(name: str, mentions: Sequence[Mention]) -> Iterator[Mention]:
-            for mention in mentions:
-                if found := shown.get((name, mention.start, mention.end, mention.kind)):
-                    given = "type" in (mention.model_extra or {})
-                    yield mention if given else mention.model_copy(update={"type": found})
-
         stand_in = {chains[n]: n for n in reversed(range(len(chains))) if not hidden[n]}
         includes = [
             (stand_in.get(chains[a], a), stand_in.get(chains[b], b)) for a, b in state.includes
@@ -56,10 +38,21 @@ class Reporter(Component):
                 "vector": [b""] * len(chains),
             }
         )
-        return state.with_documents(
-            d.model_copy(update={"mentions": tuple(typed(d.id, d.mentions or ()))})
-            for d in state.collection.documents
-        )
+        keys = state.collection.mention_keys()
+        dropped = {key for key, is_hidden in zip(keys, hidden, strict=True) if is_hidden}
+
+        def shown(document: Document) -> Document:
+            mentions = document.mentions or ()
+            kept = [m for m in mentions if (document.id, m.start, m.end, m.kind) not in dropped]
+            return document.model_copy(update={"mentions": tuple(kept)})
+
+        return state.with_documents(map(shown, state.collection.documents))
+
+
+def chain_type(traits: Sequence[Traits]) -> str:
+    """The ranker tells an event's noun from other things, and the public types do not."""
+    found = commonest_type(traits) if traits[1:] else traits[0].type
+    return "thing" if found == "event" else found
 
 
 def _past_hidden(state: State, hidden: Sequence[bool]) -> Iterator[tuple[int, int, float, str]]:

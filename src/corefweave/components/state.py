@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -50,7 +51,7 @@ class State:
 
     def with_documents(self, documents: Iterable[Document]) -> "State":
         """For some of the documents, or with other mentions in them. This renumbers everything."""
-        return gather(Collection(documents, self.collection.language), [self])
+        return gather(Collection(documents, self.collection.language, self.collection), [self])
 
     def chains(self) -> np.ndarray:
         """A number for each mention."""
@@ -77,8 +78,13 @@ def gather(collection: Collection, states: Iterable[State]) -> State:
 
 
 def _fill(columns: dict[str, list], size: int, source: Attributes, rows: Sequence[int]) -> None:
+    kept = [row >= 0 for row in rows]
+    targets = list(compress(rows, kept))
+    is_whole = targets == list(range(size))  # as it mostly is, which saves a loop in Python
     for name, values in source.items():
+        if is_whole:
+            columns[name] = list(compress(values, kept))
+            continue
         column = columns.setdefault(name, [None] * size)
-        for row, value in zip(rows, values, strict=True):
-            if row >= 0:
-                column[row] = value
+        for row, value in zip(targets, compress(values, kept), strict=True):
+            column[row] = value

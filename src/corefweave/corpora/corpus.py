@@ -13,6 +13,7 @@ class File(NamedTuple):
     url: str
     sha256: str | None
     folder: str | None = None  # in `data_dir`, if that is not the corpus's name
+    blob: str | None = None  # git's SHA-1 of it, where no SHA-256 is known
 
 
 class Corpus(NamedTuple):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from corefweave.corpora import ecbplus
-from corefweave.corpora.corpus import GITHUB, Corpus, by_split, files_at
+from corefweave.corpora.corpus import GITHUB, Corpus, File, by_split
 from corefweave.corpora.tokenised import lay_out
 from corefweave.documents import Document, Mention
 from corefweave.storage.files import read_json
@@ -67,11 +67,12 @@ def _rewritten(
 _META = f"{GITHUB}/ahmeshaf/llms_coref/5090fdc02ebbd220bfd1f79fe0b640d0fba8453d/project/corpus"
 
 
-def _meta(name: str, upstream: str) -> Corpus:
-    tasks = files_at(f"{_META}/{upstream}", {"tasks.json": None}, f"ecbmeta/{name}")
-    counts = by_split(["documents"], dev=[197], test=[210])
-    return Corpus(name, read, [*ecbplus.CORPUS.files, *tasks], counts)
+def _meta(name: str, upstream: str, blob: str) -> Corpus:
+    tasks = File("tasks.json", f"{_META}/{upstream}/tasks.json", None, f"ecbmeta/{name}", blob)
+    # Upstream has no span for a few of ECB+'s 1,245 and 1,780.
+    counts = by_split(["documents", "event mentions"], dev=[197, 1200], test=[210, 1720])
+    return Corpus(name, read, [*ecbplus.CORPUS.files, tasks], counts, complete=False)
 
 
-META1 = _meta("meta1", "ecb_meta_single")
-METAM = _meta("metam", "ecb_meta_multi")
+META1 = _meta("meta1", "ecb_meta_single", "1a16cccbca7d108a1b8489804ba9eb466fefdf0d")
+METAM = _meta("metam", "ecb_meta_multi", "dc3ad21339df6ec24e390c48c00995d229abe987")

@@ -1,12 +1,13 @@
 """Getting a corpus: bundled, from a local copy or by download, and checked."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-from corefweave.corpora.corpus import Corpus
+from corefweave.corpora.corpus import Corpus, File
 from corefweave.corpora.registry import CORPORA
 from corefweave.documents import KINDS, SPLITS, Document, check_unique_ids
 from corefweave.errors import CorefweaveError
@@ -32,11 +33,21 @@ def copy_protocol(name: str, data_dir: Path | None) -> dict[str, Any]:
     """Whether scores on this copy of a corpus can be set beside published ones."""
     if name not in CORPORA:
         return {"copy": "own", "comparable": False}
-    local = local_files(name, "corpus", data_dir)
-    if not local or [*map(file_digest, local)] == [file.sha256 for file in CORPORA[name].files]:
+    corpus, local = CORPORA[name], local_files(name, "corpus", data_dir)
+    # A download's SHA-256 was checked as it came.
+    checked = [(corpus.path(file), file) for file in corpus.files if local or file.blob]
+    folder = data_dir.expanduser() if data_dir else cache_folder() / "downloads"
+    if all(_is_upstreams(folder / path, file) for path, file in checked):
         return {"copy": "upstream", "comparable": True}
-    comparable = CORPORA[name].checked_to_the_mention
-    return {"copy": "local, not known to be upstream's", "comparable": comparable}
+    copy = f"{'local' if local else 'downloaded'}, not known to be upstream's"
+    return {"copy": copy, "comparable": corpus.checked_to_the_mention}
+
+
+def _is_upstreams(path: Path, file: File) -> bool:
+    if not (file.blob and path.is_file()):
+        return path.is_file() and file_digest(path) == file.sha256
+    content = path.read_bytes()
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest() == file.blob
 
 
 def check_present(name: str, paths: Sequence[Path]) -> None:
@@ -94,7 +105,7 @@ def read_checked(corpus: Corpus, paths: Sequence[Path]) -> list[Document]:
     advice = f"Replace the copy in {paths[-1].parent}, or delete it if it was downloaded."
     try:
         documents = corpus.read(*paths)
-    except (BadZipFile, ParseError, LookupError, ValueError) as error:
+    except (BadZipFile, ParseError, LookupError, TypeError, ValueError) as error:
         raise CorefweaveError(f"Cannot read {corpus.name} ({error!r}). {advice}") from error
     for split, expected in corpus.counts.items():
         found = count([document for document in documents if document.split == split])

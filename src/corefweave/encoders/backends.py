@@ -7,6 +7,7 @@ from corefweave.encoders.hub import fingerprint
 from corefweave.encoders.interface import FrozenEncoder
 from corefweave.encoders.torch_backend import TorchEncoder
 from corefweave.errors import CorefweaveError
+from corefweave.nn.devices import device
 from corefweave.storage.files import digest
 from corefweave.storage.fingerprints import code_digest
 
@@ -16,7 +17,7 @@ BACKENDS: dict[str, type[FrozenEncoder]] = {"torch": TorchEncoder}
 def frozen_encoder(settings: EncoderSettings) -> FrozenEncoder:
     """The last few stay loaded, so that models can share them."""
     name = settings.name
-    return _load(_backend(settings), name, tuple(settings.layers), fingerprint(name))
+    return _load(_backend(settings), name, tuple(settings.layers), (fingerprint(name), device()))
 
 
 def vectors_key(settings: EncoderSettings) -> str:
@@ -36,6 +37,6 @@ def _backend(settings: EncoderSettings) -> type[FrozenEncoder]:
 
 @lru_cache(maxsize=4)
 def _load(
-    backend: type[FrozenEncoder], name: str, layers: tuple[int, ...], files: str
+    backend: type[FrozenEncoder], name: str, layers: tuple[int, ...], files_and_device: tuple
 ) -> FrozenEncoder:
     return backend(name, layers)

@@ -13,6 +13,7 @@ from safetensors.numpy import save
 
 from corefweave.encoders.interface import Encoded
 from corefweave.storage.files import bytes_digest, file_digest, replacing
+from corefweave.storage.memo import mark_as_used
 from corefweave.storage.progress import log
 
 
@@ -38,6 +39,8 @@ class VectorCache:
                 whole = False
             if whole:
                 self.places |= places
+                if places:
+                    mark_as_used(path)
             else:
                 log.warning("%s is damaged; its passages will be encoded again.", path)
                 path.unlink(missing_ok=True)

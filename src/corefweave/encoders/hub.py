@@ -1,6 +1,5 @@
 """Fetching pretrained models, with one clear message when that fails."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +12,9 @@ SPLITTABLE = ("bert", "roberta", "xlm-roberta")
 _SMALL_FILES = (
     "config.json tokenizer*.json special_tokens_map.json vocab.* merges.txt *.model".split()
 )
+_TEMPLATE = "chat_template.jinja"
 _WEIGHTS = "model.safetensors"
+_INDEX, _SHARDS = "model.safetensors.index.json", "model*-of-*.safetensors"
 
 
 class Pin(NamedTuple):
@@ -44,7 +45,7 @@ PINS = {
 def model_folder(name: str) -> Path:
     """The model's files, to be loaded. A pinned model's weights are checked first."""
     folder, pin = _find(name), _pin(name)
-    if pin and _file_digest(folder / _WEIGHTS) != pin.weights:
+    if pin and file_digest(folder / _WEIGHTS) != pin.weights:
         raise CorefweaveError(
             f"{folder / _WEIGHTS} is not the {name} that corefweave was built on. Delete it, so "
             "that it is downloaded again, or name its folder to use it as it is."
@@ -64,13 +65,16 @@ def _find(name: str) -> Path:
 
     revision = PINS[name].revision if name in PINS else None
     try:
-        weights = try_to_load_from_cache(name, _WEIGHTS, revision=revision)
-        # Another program may have fetched the weights alone.
-        if isinstance(weights, str) and any(Path(weights).parent.glob("tokenizer*.json")):
-            return Path(weights).parent
+        for file in (_WEIGHTS, _INDEX):
+            found = try_to_load_from_cache(name, file, revision=revision)
+            # Another program may have fetched the weights alone.
+            folder = Path(found).parent if isinstance(found, str) else None
+            if folder and any(folder.glob("tokenizer*.json")) and not _missing_weights(folder):
+                return folder
         # The weights come last, so that an interrupted download is not taken for a whole one.
-        snapshot_download(name, revision=revision, allow_patterns=_SMALL_FILES)
-        folder = Path(snapshot_download(name, revision=revision, allow_patterns=[_WEIGHTS]))
+        snapshot_download(name, revision=revision, allow_patterns=[*_SMALL_FILES, _TEMPLATE])
+        weights = [_WEIGHTS, _INDEX, _SHARDS]
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=weights))
     except Exception as error:  # the hub client raises its HTTP library's errors as well as its own
         raise CorefweaveError(
             f"Cannot fetch the model {name!r} ({type(error).__name__}). Check its name and your "
@@ -84,26 +88,27 @@ def fingerprint(name: str) -> str:
     if pin := _pin(name):
         return digest(pin)
     folder = _find(name)
-    paths = {path for pattern in (*_SMALL_FILES, _WEIGHTS) for path in folder.glob(pattern)}
-    return digest({path.name: _file_digest(path) for path in paths})
-
-
-def _file_digest(path: Path) -> str:
-    status = path.stat()
-    return _digest_once(path.resolve(), status.st_size, status.st_ctime_ns)
-
-
-@cache
-def _digest_once(path: Path, size: int, changed: int) -> str:
-    return file_digest(path)
+    patterns = *_SMALL_FILES, _WEIGHTS, _SHARDS
+    paths = {path for pattern in patterns for path in folder.glob(pattern)}
+    return digest({path.name: file_digest(path) for path in paths})
 
 
 def architecture(name: str) -> dict[str, Any]:
     return read_json(_find(name) / "config.json")
 
 
+def _missing_weights(folder: Path) -> list[str]:
+    files = {_WEIGHTS}
+    if (folder / _INDEX).exists() and not (folder / _WEIGHTS).exists():
+        files = set(read_json(folder / _INDEX)["weight_map"].values())
+    return sorted(file for file in files if not (folder / file).exists())
+
+
 def _with_weights(folder: Path, name: str) -> Path:
-    if not (folder / _WEIGHTS).exists():
+    missing = _missing_weights(folder)
+    if missing and missing != [_WEIGHTS]:
+        raise CorefweaveError(f"The model {name!r} lacks its part {missing[0]}. Fetch it again.")
+    if missing:
         raise CorefweaveError(
             f"The model {name!r} has no {_WEIGHTS}, and pickled weights are never loaded. "
             "Save it to a folder with save_pretrained(), and name that folder."

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from threading import Lock
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
+from torch import nn
 from torch.nn.functional import scaled_dot_product_attention
 
 from corefweave.encoders.hub import SPLITTABLE, model_folder
 from corefweave.encoders.interface import Encoded, Passage
+from corefweave.encoders.tokenizer import Tokenizer
 from corefweave.errors import CorefweaveError
 from corefweave.nn.devices import device, encoder_dtype, encoder_precision, equal_batches, pad
-from corefweave.text.words import render
 
 # A text is padded by its own length alone, so its vectors are the same in any batch.
 PADDING_STEP = 4
 
+_RESIZING = Lock()
 _LAYER = re.compile(r"\blayers?\.(\d+)\.")
 
 
@@ -44,27 +45,12 @@ class Encoder(torch.nn.Module):
         self.splittable = self.model.config.model_type in SPLITTABLE
         # RoBERTa and its kin keep two positions for padding.
         self.max_tokens: int = self.model.config.max_position_embeddings - 2
+        self.to_tokens = Tokenizer(self.tokenizer.backend_tokenizer.to_str(), self.max_tokens)
         self.requires_grad_(False).eval().to(device())
 
     def tokenize(self, passages: Sequence[Sequence[Sequence[str]]]) -> list[Tokens]:
         """Tokenize passages, each a run of sentences, each a run of words."""
-        texts, word_spans = [], []
-        for sentences in passages:
-            text, spans = "", []
-            for sentence, inner_spans in map(render, sentences):
-                text += " "
-                spans += [(len(text) + start, len(text) + end) for start, end in inner_spans]
-                text += sentence
-            texts.append(text)
-            word_spans.append(np.array(spans))
-        # split_special_tokens: a "<s>" or "[SEP]" in the user's text stays text.
-        encoded = self.tokenizer(texts, return_offsets_mapping=True, split_special_tokens=True)
-        return [
-            Tokens(torch.tensor(ids), _word_tokens(spans, np.array(offsets)[1:-1]))
-            for ids, offsets, spans in zip(
-                encoded["input_ids"], encoded["offset_mapping"], word_spans, strict=True
-            )
-        ]
+        return [Tokens(*map(torch.from_numpy, self.to_tokens(passage))) for passage in passages]
 
     def keep_lower(self, layers: int) -> None:
         """Drop the layers above, where the family allows it."""
@@ -101,16 +87,24 @@ class Encoder(torch.nn.Module):
             if hasattr(module, "lora_A"):
                 module.merge()
 
-    def forward(self, texts: Sequence[torch.Tensor], layers: Sequence[int]) -> list[torch.Tensor]:
+    def forward(
+        self,
+        texts: Sequence[torch.Tensor],
+        layers: Sequence[int],
+        focus: Sequence[torch.Tensor] | None = None,
+    ) -> list[torch.Tensor]:
         """Each text's token ids as [tokens, layers, width].
 
-        A text too long for the model is read in windows; none of it is cut off.
+        A text too long for the model is read in windows; none of it is cut off. `focus` marks
+        the tokens of each text that get Longformer's global attention.
         """
-        owners, windows = [], []
+        owners, windows, marked = [], [], []
         for owner, ids in enumerate(texts):
             for inner in ids[1:-1].split(self.max_tokens - 2):
                 owners.append(owner)
                 windows.append(torch.cat([ids[:1], inner, ids[-1:]]))
+            marks = torch.zeros_like(ids) if focus is None else focus[owner].long()
+            marked += [nn.functional.pad(m, (1, 1)) for m in marks[1:-1].split(self.max_tokens - 2)]
         outputs = {}
         sizes = [
             min(len(window) + -len(window) % PADDING_STEP, self.max_tokens) for window in windows
@@ -122,7 +116,10 @@ class Encoder(torch.nn.Module):
             )
             ids = ids.masked_fill(~mask, self.tokenizer.pad_token_id)
             with encoder_precision():
-                output = self.model(ids, attention_mask=mask.long(), output_hidden_states=True)
+                if self.model.config.model_type == "longformer":
+                    output = self._longformer(ids, mask, pad([marked[n] for n in batch])[0])
+                else:
+                    output = self.model(ids, attention_mask=mask.long(), output_hidden_states=True)
             states = torch.stack([output.hidden_states[layer].float() for layer in layers], dim=2)
             for index, row in zip(batch, states, strict=True):
                 outputs[index] = row[: len(windows[index])]
@@ -133,6 +130,30 @@ class Encoder(torch.nn.Module):
             torch.cat([pieces[0][:1], *(part[1:-1] for part in pieces), pieces[-1][-1:]])
             for pieces in parts
         ]
+
+    def _longformer(self, ids: torch.Tensor, mask: torch.Tensor, focus: torch.Tensor) -> Any:
+        """It pads a text to its window. One of twice the text's length sees all of it too."""
+        attentions = [layer.attention.self for layer in self.model.encoder.layer]
+        with _RESIZING:
+            whole = self.model.config.attention_window
+            sizes = [min(size, 2 * ids.shape[1]) for size in whole]
+            try:
+                self._set_windows(attentions, sizes if len(set(whole)) == 1 else whole)
+                return self.model(
+                    ids,
+                    attention_mask=mask.long(),
+                    global_attention_mask=nn.functional.pad(
+                        focus, (0, ids.shape[1] - focus.shape[1])
+                    ),
+                    output_hidden_states=True,
+                )
+            finally:
+                self._set_windows(attentions, whole)
+
+    def _set_windows(self, attentions: Sequence[Any], sizes: Sequence[int]) -> None:
+        self.model.config.attention_window = sizes
+        for attention, size in zip(attentions, sizes, strict=True):
+            attention.one_sided_attn_window_size = size // 2
 
     def run_layer(
         self, number: int, queries: torch.Tensor, context: torch.Tensor, bias: torch.Tensor
@@ -158,7 +179,6 @@ class TorchEncoder:
     def __init__(self, name: str, layers: Sequence[int]) -> None:
         self._encoder, self._layers = Encoder(name), layers
         self._encoder.keep_lower(layers[-1])
-        self._tokenizing = Lock()  # a tokenizer changes its own state as it is called
         self.width = self._encoder.width
 
     @staticmethod
@@ -166,17 +186,9 @@ class TorchEncoder:
         return encoder_dtype()
 
     def encode(self, passages: Sequence[Passage]) -> list[Encoded]:
-        with self._tokenizing:
-            tokenized = self._encoder.tokenize(passages)
+        tokenized = self._encoder.tokenize(passages)
         states = self._encoder([tokens.ids for tokens in tokenized], self._layers)
         return [
             Encoded(vectors.half().cpu().numpy(), tokens.words.numpy())
             for tokens, vectors in zip(tokenized, states, strict=True)
         ]
-
-
-def _word_tokens(words: np.ndarray, tokens: np.ndarray) -> torch.Tensor:
-    first = np.searchsorted(tokens[:, 1], words[:, 0], side="right")
-    stop = np.searchsorted(tokens[:, 0], words[:, 1], side="left")
-    # A word that the tokenizer drops, such as a control character, borrows the next token.
-    return torch.from_numpy(np.stack([first, np.maximum(stop, first + 1)], axis=1) + 1)

@@ -73,23 +73,29 @@ def write_conll(
             document = collection.documents[number]
             name = file_name(document.id)
             for index in collection.document_sentences[number]:
-                marks: dict[int, list[str]] = defaultdict(list)
-                mentions = [
-                    (collection.mentions[n], names[n]) for n in collection.sentence_mentions[index]
-                ]
+                mentions = (
+                    (collection.mentions[n], n) for n in collection.sentence_mentions[index]
+                )
                 spans = [
-                    (m.words.start, m.words.stop - 1, numbers.setdefault(chain, len(numbers)))
-                    for m, chain in mentions
+                    (m.words.start, m.words.stop - 1, numbers.setdefault(names[n], len(numbers)))
+                    for m, n in mentions
                     if m.kind == kind
                 ]
-                # Closings come first, or they would pass for those of a mention that opens here.
-                for first, last, chain in spans:
-                    marks[last] += [f"{chain})"] * (first < last)
-                for first, last, chain in spans:
-                    marks[first].append(f"({chain}" if first < last else f"({chain})")
-                sentence = collection.sentences[index]
-                for word, span in enumerate(zip(sentence.offsets, sentence.ends, strict=True)):
-                    token, chains = document.text[slice(*span)], "|".join(marks.get(word, ()))
-                    file.write(f"{name}\t{sentence.position}\t{word}\t{token}\t{chains or '-'}\n")
-                file.write("\n")
+                _, position, _, starts, ends = collection.sentences[index]
+                marks = _marks(spans, len(starts))
+                lines = [
+                    f"{name}\t{position}\t{word}\t{document.text[start:end]}\t{mark}\n"
+                    for word, (start, end, mark) in enumerate(zip(starts, ends, marks, strict=True))
+                ]
+                file.write("".join(lines) + "\n")
         file.write("#end document\n")
+
+
+def _marks(spans: Sequence[tuple[int, int, int]], size: int) -> list[str]:
+    """Closings come first, or they would pass for those of a mention that opens at that token."""
+    closings = [(last, f"{chain})") for first, last, chain in spans if first < last]
+    openings = [(first, f"({chain}" + ")" * (first == last)) for first, last, chain in spans]
+    marks = ["-"] * size
+    for token, mark in (*closings, *openings):
+        marks[token] = mark if marks[token] == "-" else f"{marks[token]}|{mark}"
+    return marks

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from corefweave.errors import CorefweaveError
-from corefweave.formats.records import Format, Options, Record, column_key, read_text
+from corefweave.formats.records import Format, Options, Record, column_key, column_names, read_text
 
 DELIMITERS = ",;\t|"
 ROWS_ABOVE_HEADER = 20
@@ -20,9 +20,7 @@ def _records(path: Path, options: Options) -> Iterator[Record]:
         return
     lines = io.StringIO(text).readlines()
     skipped, delimiter, header = _find_header(lines[:ROWS_ABOVE_HEADER], options.text_column)
-    names = [name.strip() or f"column {number}" for number, name in enumerate(header, start=1)]
-    for name in (name for name in names if names.count(name) > 1):
-        raise CorefweaveError(f"two columns are named {name!r}")
+    names = column_names(header)
 
     csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
     body = lines[skipped + 1 :]

@@ -17,6 +17,7 @@ from corefweave.formats.json import JSON
 from corefweave.formats.records import Options, Refusal, column_key, shown
 from corefweave.formats.registry import FORMATS
 from corefweave.formats.rucoco import from_markup
+from corefweave.formats.web import HTML
 from corefweave.storage.progress import log
 
 STRUCTURED_KEYS = ("mentions", "sentences", "annotated", "includes")
@@ -28,15 +29,22 @@ class InputReader:
     id_column: str | None = None
     encoding: str = "utf-8"
     skipped: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)  # files of unknown types
 
-    def read(self, inputs: Sequence[Path], output: Path | None = None) -> list[Document]:
-        """A folder is searched at any depth, but for hidden files and the `output` folder."""
+    def read(self, inputs: Sequence[Path], *ignored: Path) -> list[Document]:
+        """A folder is searched at any depth, but for hidden files and what is `ignored`."""
         try:
             "".encode(self.encoding)
         except LookupError as error:
             raise Refusal(f"{self.encoding!r} is no encoding. Try utf-16 or cp1252.") from error
         documents: dict[str, tuple[str, Document]] = {}
-        for path, name in [file for given in inputs for file in _files(given, len(inputs), output)]:
+        for path, name in [
+            file for given in inputs for file in _files(given, len(inputs), ignored)
+        ]:
+            if path.suffix.lower() not in FORMATS:
+                self.passed_over.append(shown(path))
+                log.warning("Passed over %s: it is of an unknown type.", shown(path))
+                continue
             for place, document in self._read_or_skip(path, name):
                 if document.id in documents:
                     raise Refusal(
@@ -72,7 +80,7 @@ class InputReader:
             k for r in records if isinstance(r.content, dict) for k in r.content
         )
         wanted = (self.text_column, self.id_column or "id") if form.has_columns else ("text", "id")
-        text_key, id_key = (_find_column(columns, column) for column in wanted)
+        text_key, id_key = (find_column(columns, column) for column in wanted)
         for key, column, option in ((text_key, wanted[0], "text"), (id_key, self.id_column, "id")):
             if form.has_columns and columns and column and not key:
                 raise CorefweaveError(
@@ -89,43 +97,42 @@ class InputReader:
                 self._skip(place, "it has no text")
                 continue
             if not form.has_columns:
-                given = name
+                given = given or (f"{name}:{number}" if where else name)
             elif given in (None, ""):
                 alone = form.names_a_lone_record and len(records) == 1
                 given = name[: -len(path.suffix)] if alone else f"{name}:{number}"
             others = {key: content[key] for key in content if key not in (text_key, id_key)}
-            yield place, _document(place, given, text, others, form is JSON)
+            yield place, make_document(place, given, text, others, form is JSON)
 
 
-def _files(path: Path, inputs: int, output: Path | None) -> Iterator[tuple[Path, str]]:
+def _files(path: Path, inputs: int, ignored: Sequence[Path]) -> Iterator[tuple[Path, str]]:
     """Each file with its name: inside the one folder, or as typed if there are several inputs."""
     if not path.exists():
         raise Refusal(f"There is no file or folder {shown(path)}.")
     if not path.is_dir():
-        if path.suffix.lower() not in FORMATS:
+        if path.suffix.lower() not in FORMATS and inputs == 1:
             raise Refusal(f"{shown(path)} is none of {', '.join(FORMATS)}. Save it as one of them.")
         yield path, shown(path if inputs > 1 else Path(path.name))
         return
-    others = []
-    for file in sorted(path.rglob("*")):
+    files = sorted(path.rglob("*"))
+    # A browser saves a page's images, scripts and frames in a folder beside it.
+    assets = {f.with_name(f"{f.stem}_files") for f in files if f.suffix.lower() in HTML.suffixes}
+    for file in files:
         inside = file.relative_to(path)
-        hidden = any(part.startswith((".", "__MACOSX")) for part in inside.parts)
-        if hidden or file.is_dir() or (output and file.resolve().is_relative_to(output.resolve())):
-            continue
-        if file.suffix.lower() in FORMATS:
+        hidden = any(part.startswith((".", "__MACOSX", "~$")) for part in inside.parts)
+        is_ignored = any(file.resolve().is_relative_to(other.resolve()) for other in ignored)
+        if not (hidden or is_ignored or file.is_dir() or assets.intersection(file.parents)):
             yield file, shown(file if inputs > 1 else inside)
-        else:
-            others.append(shown(file))
-    if others:
-        log.warning("Passed over %d files of other types: %s.", len(others), ", ".join(others[:5]))
 
 
-def _find_column(columns: dict[str, None], wanted: str) -> str | None:
+def find_column(columns: dict[str, None], wanted: str) -> str | None:
     alike = (name for name in columns if column_key(name) == column_key(wanted))
     return wanted if wanted in columns else next(alike, None)
 
 
-def _document(place: str, name: Any, text: str, others: dict[str, Any], is_json: bool) -> Document:
+def make_document(
+    place: str, name: Any, text: str, others: dict[str, Any], is_json: bool
+) -> Document:
     record: dict[str, Any] = {}
     for key, value in others.items():
         # A column of the user's may have a name that means something else here.

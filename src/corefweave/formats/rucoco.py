@@ -1,13 +1,13 @@
 """RuCoCo's markup: a JSON file per text, with `entities` and `includes`."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt
 
 from corefweave.documents import Document, Mention, Span
-from corefweave.storage.files import file_name, write_json
+from corefweave.storage.files import file_names, write_json
 
 
 class _Markup(BaseModel, extra="allow"):
@@ -49,10 +49,29 @@ def to_markup(document: Document) -> dict[str, Any]:
     }
 
 
-def write_rucoco(folder: Path, documents: Iterable[Document]) -> None:
+def write_rucoco(folder: Path, documents: Sequence[Document]) -> None:
+    for path, document in markup_files(folder, documents):
+        write_json(path, to_markup(document))
+
+
+def markup_files(folder: Path, documents: Sequence[Document]) -> list[tuple[Path, Document]]:
+    """X.txt gets X.txt.json, and also X.json, which is where RuCoCo's scorer looks."""
+    named = {document.id: document for document in documents}
     for document in documents:
-        write_json(markup_file(folder, document), to_markup(document))
+        named.setdefault(official_name(document.id), document)
+    return [(folder / f"{file}.json", named[name]) for name, file in file_names(named).items()]
 
 
-def markup_file(folder: Path, document: Document) -> Path:
-    return folder / f"{file_name(document.id)}.json"
+def official_name(name: str) -> str:
+    return name.removesuffix(".txt")
+
+
+def without_twins(documents: Sequence[Document], wanted: Container[str]) -> list[Document]:
+    """Of a text that a folder has under both its names, the one that is not wanted is left out."""
+    texts = {document.id: document.text for document in documents}
+
+    def is_twin(document: Document) -> bool:
+        names = {official_name(document.id), f"{document.id}.txt"} - {document.id}
+        return any(name in wanted and texts.get(name) == document.text for name in names)
+
+    return [document for document in documents if document.id in wanted or not is_twin(document)]

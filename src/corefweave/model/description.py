@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from corefweave.config import Scope
+from corefweave.config import Effort, Scope
 from corefweave.encoders.hub import fingerprint
 from corefweave.errors import CorefweaveError, describe
 from corefweave.storage.files import FORMAT_VERSION, check_version, read_json, write_json
@@ -26,6 +26,7 @@ class Description(BaseModel, extra="allow", frozen=True):
     scope: Scope = "collection"  # unless the user asks for another that `components` has
     components: list[str] | dict[Scope, list[str]] | None = None
     encoders: dict[str, str] = {}  # the fingerprints of those that it was trained over
+    int8: list[Effort] = []  # those whose ranker is also exported, for a CPU
     notice: str | None = None  # what its training data's licence asks of a user
     settings: dict[str, Any]
 

@@ -20,6 +20,7 @@ THRESHOLD = 0.05  # low, so that rounding moves scores a little and does not fli
 TOLERANCE = 0.04  # of a score; between bfloat16 and float32, the packaged models' move by 0.01
 FLIPS = 2  # scores that may move further, since a mention at the edge of detection takes its link
 LEAST_AGREEMENT = 0.75  # all that was promised of an answer that is stored by effort alone
+LEAST_IN_INT8 = 0.85  # whose rounding differs from one kind of CPU to another, and from a GPU
 
 Answer = Mapping[str, float]  # the best score of each mention that is linked
 
@@ -36,18 +37,20 @@ def write_known_answer(folder: Path) -> None:
 
 def check_known_answer(model: Pipeline) -> None:
     stored, found = read_json(model.folder / FILE), _answers(model)
-    if known := stored.get(f"{model.scope} {model.effort}"):
-        holds = all(_holds(known.get(case, {}), answer) for case, answer in found.items())
-    else:
+    if not (known := stored.get(f"{model.scope} {model.effort}")):
         known = stored.get(model.effort, {})
-        holds = _roughly_holds(known, found["together"])
+        holds = _agreement(known, found["together"]) >= LEAST_AGREEMENT
         if holds and not _holds(known, found["together"]):
             log.warning("The model in %s gives its known answer only roughly.", model.folder)
+    elif model.effort in model.description.int8:
+        holds = all(_agreement(known.get(c, {}), a) >= LEAST_IN_INT8 for c, a in found.items())
+    else:
+        holds = all(_holds(known.get(case, {}), answer) for case, answer in found.items())
     if not holds:
         raise CorefweaveError(
             f"The model in {model.folder} no longer gives its known answer, so its chains cannot "
-            "be trusted. Its weights, its encoder, torch or transformers have changed since it "
-            "was trained. Install corefweave in a new environment, or train the model again."
+            "be trusted. Its weights, its encoder or a library have changed since it was "
+            "trained. Install corefweave in a new environment, or train the model again."
         )
 
 
@@ -56,22 +59,21 @@ def _holds(known: Answer, found: Answer) -> bool:
     return sum(move > TOLERANCE for move in moves) <= FLIPS
 
 
-def _roughly_holds(known: Answer, found: Answer) -> bool:
+def _agreement(known: Answer, found: Answer) -> float:
     shared = sum(min(score, found.get(mention, 0)) for mention, score in known.items())
-    return 2 * shared + 1 >= LEAST_AGREEMENT * (sum(known.values()) + sum(found.values()) + 1)
+    return (2 * shared + 1) / (sum(known.values()) + sum(found.values()) + 1)
 
 
 def _answers(model: Pipeline) -> dict[str, Answer]:
     start = State.start(as_documents(model.language.sample_texts), model.language)
     cases = {"together": start}
-    if any(component.unit == "group" for component in model.components.values()):
+    if any(component.joins_groups for component in model.components.values()):
         # One story in two groups, which only a component of the whole collection can join.
         cases["apart"] = start.add(documents={"subtopic": [0, 0], "group": [0, 1]})
-    with TemporaryDirectory() as cache:
-        return {
-            case: _answer(model.resolve(state, Path(cache), THRESHOLD))
-            for case, state in cases.items()
-        }
+    # The cases share token vectors, which only a folder can hold.
+    with TemporaryDirectory() as scratch:
+        cache = Path(scratch) if model.encoders else None
+        return {case: _answer(model.resolve(s, cache, THRESHOLD)) for case, s in cases.items()}
 
 
 def _answer(state: State) -> Answer:

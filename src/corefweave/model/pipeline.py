@@ -1,20 +1,24 @@
 """A loaded model: its components, checked against each other and run in order."""
 
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from corefweave.components.base import ModelFiles, Runtime
 from corefweave.components.state import State
-from corefweave.config import EFFORTS, Effort, Scope
+from corefweave.components.twins import with_twins
+from corefweave.config import EFFORTS, Device, Effort, Scope
 from corefweave.documents import Document
-from corefweave.encoders.backends import vectors_key
 from corefweave.encoders.hub import fingerprint
 from corefweave.errors import CorefweaveError
 from corefweave.model.description import Description
-from corefweave.model.registry import COMPONENTS
+from corefweave.model.registry import COMPONENTS, component
+from corefweave.nn.hardware import choose_device, on_device
 from corefweave.storage.files import digest, file_digest
-from corefweave.storage.fingerprints import code_digest
+from corefweave.storage.fingerprints import source_digest
+from corefweave.storage.progress import log
 from corefweave.text.lang import language
 
 
@@ -28,17 +32,21 @@ class Pipeline:
         effort: Effort = "fast",
         scope: Scope | None = None,
         only: Sequence[str] | None = None,
+        device: Device = "auto",
     ) -> None:
         self.folder, self.description, self.scope = folder, description, scope or description.scope
         self.language = language(description.language)
         names = component_names(description, self.scope)
         self.effort: Effort = effort if effort in efforts_of(names) else "fast"
         files = ModelFiles(folder, description.model_dump(mode="json"))
-        self.components = {
-            name: COMPONENTS[name](files, self.effort) for name in (names if only is None else only)
-        }
-        self.encoders = [e for component in self.components.values() for e in component.encoders]
-        tuned = {name for component in self.components.values() for name in component.fine_tuned}
+        self.device, self._last = choose_device(device), names[-1]
+        with on_device(self.device):
+            self.components = {
+                name: component(name)(files, self.effort)
+                for name in (names if only is None else only)
+            }
+        self.encoders = [e for step in self.components.values() for e in step.encoders]
+        tuned = {name for step in self.components.values() for name in step.fine_tuned}
         for name in (tuned | {e.name for e in self.encoders}) & description.encoders.keys():
             if fingerprint(name) != description.encoders[name]:
                 raise CorefweaveError(
@@ -46,24 +54,43 @@ class Pipeline:
                     "it. Put the earlier one back, or train the model again."
                 )
         stored = [file_digest(path) for path in sorted(folder.glob("*.*")) if path.is_file()]
-        code = code_digest("model.pipeline")
-        self._identity = [code, stored, files.description, names, self.effort]
+        self._key = digest([source_digest(), stored, files.description, names, self.effort])
 
     def runtime(self, vectors: Sequence[Path], memos: Path, threshold: float | None) -> Runtime:
-        key = digest([self._identity, [*map(vectors_key, self.encoders)], threshold])
-        return Runtime(vectors, memos / key, threshold)
+        key = [self._key, self.device, threshold]
+        if self.encoders:
+            from corefweave.encoders.backends import vectors_key  # which needs torch
+
+            with on_device(self.device):
+                key += map(vectors_key, self.encoders)
+        return Runtime(vectors, memos / digest(key), threshold)
 
     def run(self, state: State, runtime: Runtime, names: Iterable[str] | None = None) -> State:
-        for name in self.components if names is None else names:
-            state = self.components[name](state, runtime)
+        with on_device(self.device):
+            for name in self.components if names is None else names:
+                started = time.perf_counter()
+                state = self.components[name](state, runtime)
+                if name == self._last and self.scope == "collection":
+                    state = with_twins(state)
+                log.debug("%s took %.1f s", name, time.perf_counter() - started)
         return state
 
     def resolve(
-        self, documents: Iterable[Document] | State, cache: Path, threshold: float | None = None
+        self,
+        documents: Iterable[Document] | State,
+        cache: Path | None,
+        threshold: float | None = None,
     ) -> State:
         if not isinstance(documents, State):
             documents = State.start(documents, self.language)
-        return self.run(documents, self.runtime([cache / "vectors"], cache / "links", threshold))
+        if cache:
+            return self.run(
+                documents, self.runtime([cache / "vectors"], cache / "links", threshold)
+            )
+        if not self.encoders:
+            return self.run(documents, Runtime([], None, threshold))
+        with TemporaryDirectory() as scratch:  # token vectors are always read from disk
+            return self.resolve(documents, Path(scratch), threshold)
 
 
 def component_names(description: Description, scope: Scope) -> list[str]:
@@ -77,17 +104,17 @@ def component_names(description: Description, scope: Scope) -> list[str]:
                 f"The model needs the component {name!r}, and this corefweave has only "
                 f"{', '.join(COMPONENTS)}. Upgrade corefweave."
             )
-        if missing := sorted(set(COMPONENTS[name].needs) - known):
+        if missing := sorted(set(component(name).needs) - known):
             raise CorefweaveError(
                 f"The model's component {name!r} needs {', '.join(missing)}, which none before it "
                 "adds. Mend 'components' in its model.json."
             )
-        known.update(COMPONENTS[name].adds)
+        known.update(component(name).adds)
     return description.by_scope[scope]
 
 
 def efforts_of(names: Sequence[str]) -> list[Effort]:
-    return [e for e in EFFORTS if any(e in COMPONENTS[name].efforts for name in names)]
+    return [e for e in EFFORTS if any(e in component(name).efforts for name in names)]
 
 
 class Phases(NamedTuple):
@@ -101,8 +128,8 @@ class Phases(NamedTuple):
 
 
 def phases(names: Sequence[str]) -> Phases:
-    units = {name: COMPONENTS[name].unit for name in names}
-    grouping = [n for n in names if "group" in COMPONENTS[n].adds and not COMPONENTS[n].needs]
+    units = {name: component(name).unit for name in names}
+    grouping = [n for n in names if "group" in component(n).adds and not component(n).needs]
     if "group" in units.values() and not grouping:
         raise CorefweaveError("This model's groups depend on more than text, so it has no shards.")
     rest = [name for name in names if name not in grouping]

@@ -1,27 +1,24 @@
-"""The components that a model.json can name."""
+"""The components that a model.json can name. Each is imported when used, since some need torch."""
+
+from pkgutil import resolve_name
 
 from corefweave.components.base import Component
-from corefweave.components.joining.component import BlockJoiner
-from corefweave.components.mentions.component import MentionDetector
-from corefweave.components.names.component import NameLinker
-from corefweave.components.pairs.component import PairLinker
-from corefweave.components.reporting import Reporter
-from corefweave.components.story.component import StoryJoiner, StoryLinker
-from corefweave.components.subtopics.component import Stories, Subtopics
-from corefweave.components.within.head_ranker.component import EntityAndEventRanker, EntityRanker
-from corefweave.components.within.span_ranker.component import SpanRanker
 
-COMPONENTS: dict[str, type[Component]] = {
-    "detector": MentionDetector,
-    "head_ranker": EntityRanker,
-    "head_ranker_with_events": EntityAndEventRanker,
-    "names": NameLinker,
-    "reporter": Reporter,
-    "stories": Stories,
-    "story_joiner": StoryJoiner,
-    "story_linker": StoryLinker,
-    "joiner": BlockJoiner,
-    "pairs": PairLinker,
-    "span_ranker": SpanRanker,
-    "subtopics": Subtopics,
+COMPONENTS = {
+    "detector": "corefweave.components.mentions.component:MentionDetector",
+    "head_ranker": "corefweave.components.within.head_ranker.component:EntityRanker",
+    "head_ranker_with_events": "corefweave.components.within.head_ranker.component:EntityAndEventRanker",
+    "names": "corefweave.components.names.component:NameLinker",
+    "reporter": "corefweave.components.reporting:Reporter",
+    "stories": "corefweave.components.subtopics.component:Stories",
+    "story_joiner": "corefweave.components.story.component:StoryJoiner",
+    "story_linker": "corefweave.components.story.component:StoryLinker",
+    "joiner": "corefweave.components.joining.component:BlockJoiner",
+    "pairs": "corefweave.components.pairs.component:PairLinker",
+    "span_ranker": "corefweave.components.within.span_ranker.component:SpanRanker",
+    "subtopics": "corefweave.components.subtopics.component:Subtopics",
 }
+
+
+def component(name: str) -> type[Component]:
+    return resolve_name(COMPONENTS[name])

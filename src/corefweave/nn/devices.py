@@ -1,34 +1,50 @@
 """Where tensors live, and how much work goes into one batch there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import groupby
 
 import torch
 
+from corefweave.nn.hardware import chosen_device
+
+_is_exact = ContextVar("is_exact", default=False)
+
 
 def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return torch.device(chosen_device.get() or ("cuda" if torch.cuda.is_available() else "cpu"))
 
 
 def mixed_precision() -> torch.autocast:
     """bfloat16 on a GPU that has it. It has float32's range, so losses need no scaling."""
-    supported = torch.cuda.is_available() and torch.cuda.is_bf16_supported(False)
+    supported = device().type == "cuda" and torch.cuda.is_bf16_supported(False)
     return torch.autocast(device().type, dtype=torch.bfloat16, enabled=supported)
 
 
 def encoder_precision() -> torch.autocast:
-    return torch.autocast(device().type, torch.bfloat16, enabled=encoder_dtype() == "bfloat16")
+    enabled = encoder_dtype() == "bfloat16" and not _is_exact.get()
+    return torch.autocast(device().type, torch.bfloat16, enabled=enabled)
+
+
+@contextmanager
+def without_bfloat16() -> Iterator[None]:
+    token = _is_exact.set(True)
+    try:
+        yield
+    finally:
+        _is_exact.reset(token)
 
 
 def encoder_dtype() -> str:
     """For an encoder's large products, bfloat16 pays on a CPU that has it too."""
-    if torch.cuda.is_available():
+    if device().type == "cuda":
         return "bfloat16" if torch.cuda.is_bf16_supported(False) else "float32"
     return "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
 
 
 def batch_tokens() -> int:
-    if not torch.cuda.is_available():
+    if device().type == "cpu":
         return 1536  # larger batches fall out of a CPU's cache
     gibibytes = torch.cuda.get_device_properties(device()).total_memory >> 30
     return 2048 * min(max(gibibytes, 1), 32)

@@ -1,5 +1,7 @@
 """Small network parts that several models share."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -30,12 +32,19 @@ def feed_forward(inputs: int, width: int, outputs: int, dropout: float) -> nn.Se
     )
 
 
+def in_float32(network: nn.RNNBase, rows: Any) -> Any:
+    """A recurrent network's outputs. Under autocast, cuDNN would run it in float16, whatever was
+    asked for, and unscaled gradients vanish there."""
+    with torch.autocast(rows.data.device.type, enabled=False):
+        return network(rows.float())[0]
+
+
 def recur(network: nn.RNNBase, rows: Tensor, mask: Tensor) -> Tensor:
     """Run a recurrent network over padded [batch, steps, width] without reading the padding."""
     packed = nn.utils.rnn.pack_padded_sequence(
         rows, mask.sum(1).cpu(), batch_first=True, enforce_sorted=False
     )
-    return nn.utils.rnn.pad_packed_sequence(network(packed)[0], batch_first=True)[0]
+    return nn.utils.rnn.pad_packed_sequence(in_float32(network, packed), batch_first=True)[0]
 
 
 def span_means(rows: Tensor, spans: Tensor) -> Tensor:

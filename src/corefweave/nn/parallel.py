@@ -1,18 +1,14 @@
-"""Sharing the cores among many small tasks."""
+"""Sharing torch's threads among many small tasks."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import torch
 from threadpoolctl import threadpool_limits
 
-from corefweave.storage.progress import progress, silence_this_thread
+from corefweave.nn.devices import device
+from corefweave.nn.threads import Result, Task, in_threads
 
 MOST_WORKERS = 4  # beyond, they wait for the interpreter, and each holds a task's memory
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 
 def in_parallel(
@@ -20,21 +16,10 @@ def in_parallel(
 ) -> Iterator[Result]:
     """The results in order. A core per task beats splitting each of its small tensor operations."""
     threads = torch.get_num_threads()
-    workers = 1 if torch.cuda.is_available() else min(threads, len(tasks), MOST_WORKERS)
-    if workers < 2:
-        yield from map(work, progress(tasks, label))
-        return
-    pool = ThreadPoolExecutor(workers, initializer=_start_worker, initargs=(threads // workers,))
+    workers = 1 if device().type == "cuda" else max(min(threads, len(tasks), MOST_WORKERS), 1)
+    share = threads // workers
     try:
-        with threadpool_limits(threads // workers, user_api="blas"):
-            results = pool.map(work, tasks)
-            for _ in progress(tasks, label):
-                yield next(results)
+        with threadpool_limits(share if workers > 1 else None, user_api="blas"):
+            yield from in_threads(work, tasks, label, workers, lambda: torch.set_num_threads(share))
     finally:
-        pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)  # the workers' count would reach later threads
-
-
-def _start_worker(threads: int) -> None:
-    torch.set_num_threads(threads)
-    silence_this_thread()

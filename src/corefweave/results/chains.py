@@ -7,10 +7,13 @@ from datetime import date
 from corefweave.components.entities import traits_of
 from corefweave.components.state import State
 from corefweave.documents import Kind
+from corefweave.nn.processes import in_processes
 from corefweave.results.confidence import chain_confidences
 from corefweave.results.labels import best_name, commonest_wording, with_company
 from corefweave.results.records import Record, Recorder
 from corefweave.text.collection import Collection, MentionSpan
+
+EVENTS_PER_TASK = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,22 +58,24 @@ def make_chains(
     order: Sequence[int],
     dates: Mapping[str, date],
     originals: Mapping[str, str],
+    labels: Mapping[str, str],
 ) -> list[Chain]:
     """Those that most independent documents have come first, and minor ones after the rest.
 
     `order` is that of the mentions in a listing, and `originals` has each near-duplicate's.
+    `labels` are the user's, by chain.
     """
     collection = state.collection
     members: dict[str, list[int]] = {}
     for mention in order:
         members.setdefault(names[mention], []).append(mention)
     types = state.mention_attributes.get("chain_type")
-    records = (_described if types else _worded)(state, names, members, dates)
+    records = (_described if types else _worded)(state, names, members, dates, labels)
     confidences = chain_confidences(state, names)
 
     chains = []
     for name, numbers in members.items():
-        mentions = tuple(_mention(collection, collection.mentions[number]) for number in numbers)
+        mentions = tuple([_mention(collection, collection.mentions[number]) for number in numbers])
         documents = tuple(dict.fromkeys(mention.document for mention in mentions))
         days = [dates[document] for document in documents if document in dates]
         record, kind = records[name], types[numbers[0]] if types else None
@@ -78,7 +83,7 @@ def make_chains(
             Chain(
                 name,
                 collection.mentions[numbers[0]].kind,
-                record.label,
+                labels.get(name, record.label),
                 mentions,
                 documents,
                 round(confidences[name], 2) if name in confidences else None,
@@ -111,6 +116,7 @@ def _described(
     names: Sequence[str],
     members: Mapping[str, Sequence[int]],
     dates: Mapping[str, date],
+    given: Mapping[str, str],
 ) -> dict[str, Record]:
     collection, traits, types = (
         state.collection,
@@ -122,18 +128,32 @@ def _described(
         for n, numbers in members.items()
         if collection.mentions[numbers[0]].kind == "entity"
     }
-    labels = {name: best_name(collection, traits, numbers) for name, numbers in entities.items()}
-    recorder = Recorder(collection, traits, names, labels, dates)
-    records = {name: recorder(numbers) for name, numbers in members.items() if name not in entities}
+    labels = {
+        name: given.get(name) or best_name(collection, traits, numbers)
+        for name, numbers in entities.items()
+    }
+    recorder, events = Recorder(collection, traits, names, labels, dates), members.keys() - entities
+    ordered = sorted(events, key=lambda name: members[name][0])  # so that sentences are read once
+    parts = [
+        ordered[start : start + EVENTS_PER_TASK]
+        for start in range(0, len(ordered), EVENTS_PER_TASK)
+    ]
+    recorded = in_processes(
+        lambda part: [recorder(members[name]) for name in part],
+        parts,
+        "Describing events",
+        len(events),
+    )
+    records = dict(zip(ordered, (record for part in recorded for record in part), strict=True))
     for name, numbers in entities.items():
         records[name] = Record(
             labels[name] or f"unnamed {types[numbers[0]]}", is_vague=not labels[name]
         )
-    parts: dict[str, list[str]] = {}
+    wholes: dict[str, list[str]] = {}
     for whole, part in sorted(state.includes):
-        parts.setdefault(names[whole], []).append(records[names[part]].label)
+        wholes.setdefault(names[whole], []).append(records[names[part]].label)
     records |= {
-        name: Record(" + ".join(of_parts)) for name, of_parts in parts.items() if not labels[name]
+        name: Record(" + ".join(of_parts)) for name, of_parts in wholes.items() if not labels[name]
     }
     return records
 
@@ -143,10 +163,14 @@ def _worded(
     names: Sequence[str],
     members: Mapping[str, Sequence[int]],
     dates: Mapping[str, date],
+    given: Mapping[str, str],
 ) -> dict[str, Record]:
     """For a model that says nothing of its mentions but where they are."""
     collection = state.collection
-    wordings = {name: commonest_wording(collection, numbers) for name, numbers in members.items()}
+    wordings = {
+        name: given.get(name) or commonest_wording(collection, numbers)
+        for name, numbers in members.items()
+    }
     return {
         name: Record(
             with_company(collection, numbers, names, wordings)

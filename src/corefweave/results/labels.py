@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from corefweave.components.entities import Traits
 from corefweave.text.collection import Collection
+from corefweave.text.words import composed
 
 LONGEST_LABEL = 80
 
 
 def shortened(text: str, longest: int = LONGEST_LABEL) -> str:
-    text = " ".join(text.split())
+    text = " ".join(composed(text).split())
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
@@ -22,6 +23,9 @@ def best_name(collection: Collection, traits: Sequence[Traits], mentions: Sequen
             collection.documents[collection.mentions[number].document].text[slice(*span)]
         )
 
+    if len(mentions) == 1 and not (only := traits[mentions[0]]).name:  # as most chains are
+        span = collection.mentions[mentions[0]].span
+        return "" if only.form == "pronoun" else text_of(mentions[0], span)
     if named := [number for number in mentions if traits[number].name]:
         counts = Counter(traits[number].name for number in named)
         usual, language = (

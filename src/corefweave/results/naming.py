@@ -2,36 +2,76 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
 
-from corefweave.documents import Document
-from corefweave.storage.files import digest
+from corefweave.documents import Document, Mention
+from corefweave.results.labels import shortened
+from corefweave.results.saved import SavedResult
+from corefweave.storage.files import bytes_digest, digest
 from corefweave.text.collection import Collection, MentionKey
+from corefweave.text.words import composed
 
 PREFIXES = {"event": "E", "entity": "N"}
+
+
+class Claim(NamedTuple):
+    """A mention's chain in an earlier result."""
+
+    chain: str
+    gave_label: bool
+
+
+def earlier_claims(collection: Collection, saved: SavedResult) -> dict[MentionKey, Claim]:
+    """A document is known by its text, since ids that count rows shift when rows are added. If its
+    text was edited, only the unmoved mentions that gave a label still count."""
+    texts = {document.id: document.text for document in collection.documents}
+    by_text = {text: name for name, text in texts.items()}
+    renamed = {
+        name: name if texts.get(name) == text else by_text.get(text)
+        for name, text in saved.texts.items()
+    }
+    columns = ["document", "start", "end", "kind", "chain", "label", "text"]
+    table = saved.mentions(columns)
+    claims, labelled = {}, set()
+    for name, start, end, kind, chain, label, words in zip(
+        *(table[column].tolist() for column in columns), strict=True
+    ):
+        # Of an event, the label is a phrase around the trigger.
+        gave_label = (
+            label in shortened(words, len(words)) if kind == "entity" else composed(words) in label
+        )
+        if gave_label:
+            labelled.add(chain)
+        if renamed.get(name) or (gave_label and texts.get(name, "")[start:end] == words):
+            claims[renamed.get(name) or name, start, end, kind] = Claim(chain, gave_label)
+    return {
+        key: Claim(chain, gave or chain not in labelled) for key, (chain, gave) in claims.items()
+    }
 
 
 def name_chains(
     collection: Collection,
     chains: Sequence[Hashable],
     rank: Mapping[str, int] | None = None,
-    earlier: Mapping[MentionKey, str] | None = None,
+    earlier: Mapping[MentionKey, Claim] | None = None,
 ) -> list[str]:
     """An id for each mention's chain.
 
-    An `earlier` id goes to the chain that has most of its mentions. Any other chain is named by a
-    hash of its first mention, in the document of lowest `rank`, which later ones do not change.
+    An `earlier` id goes to the chain that has most of the mentions that gave its label, or else to
+    none, so that it never comes to mean someone else. Any other chain is named by a hash of its
+    first mention, in the document of lowest `rank`, which later ones do not change.
     """
     ids = [document.id for document in collection.documents]
     names: dict[Hashable, str] = {}
-    taken: set[str] = set()
-    shared = Counter(
-        (chain, name)
-        for mention, chain in zip(collection.mentions, chains, strict=True)
-        if earlier and (name := earlier.get((ids[mention.document], *mention.span, mention.kind)))
-    )
-    for (chain, name), _ in shared.most_common():
-        if chain not in names and name not in taken:
-            taken.add(names.setdefault(chain, name))
+    claims = map(earlier.get, collection.mention_keys()) if earlier else ()
+    found = [(chain, claim) for chain, claim in zip(chains, claims, strict=False) if claim]
+    shared = Counter((chain, claim.chain) for chain, claim in found)
+    bearing = Counter((chain, claim.chain) for chain, claim in found if claim.gave_label)
+    heirs: dict[str, Hashable] = {}
+    for chain, name in sorted(bearing, key=lambda pair: (-bearing[pair], -shared[pair])):
+        if heirs.setdefault(name, chain) == chain:
+            names.setdefault(chain, name)
+    taken = {claim.chain for claim in (earlier or {}).values()}
 
     texts = [digest(document.text) for document in collection.documents]
     ranked = sorted(
@@ -41,33 +81,38 @@ def name_chains(
     for mention, chain in ranked:
         code = texts[mention.document]
         while chain not in names:  # again only for a copy of a document, or by rare chance
-            code = digest([code, mention.span])
+            code = bytes_digest('["{}", [{}, {}]]'.format(code, *mention.span).encode())[:24]
             if (name := f"{PREFIXES[mention.kind]}-{code[:10]}") not in taken:
                 taken.add(names.setdefault(chain, name))
     return [names[chain] for chain in chains]
 
 
 def with_chains(
-    collection: Collection, names: Sequence[str], includes: Sequence[tuple[int, int]] = ()
+    collection: Collection,
+    names: Sequence[str],
+    includes: Sequence[tuple[int, int]] = (),
+    types: Sequence[str] | None = None,
 ) -> dict[str, Document]:
     """The documents by id. `includes` pairs a mention of a whole with one of a part."""
-    name_of = {
-        (mention.document, *mention.span, mention.kind): name
-        for mention, name in zip(collection.mentions, names, strict=True)
-    }
+    numbers = {(m.document, *m.span, m.kind): n for n, m in enumerate(collection.mentions)}
+
+    def labelled(document: int, mention: Mention) -> Mention:
+        number = numbers[document, mention.start, mention.end, mention.kind]
+        added = {"chain": names[number]}
+        if types and "type" not in (mention.model_extra or {}):
+            added["type"] = types[number]
+        return mention.model_copy(update=added)
+
     parts: dict[int, dict[str, tuple[str, ...]]] = {}
     for whole, part in includes:
         included = parts.setdefault(collection.mentions[whole].document, {})
         included[names[whole]] = (*included.get(names[whole], ()), names[part])
-    labelled = {}
+    documents = {}
     for number, document in enumerate(collection.documents):
-        mentions = tuple(
-            m.model_copy(update={"chain": name_of[number, m.start, m.end, m.kind]})
-            for m in document.mentions or ()
-        )
+        mentions = tuple([labelled(number, mention) for mention in document.mentions or ()])
         # The old `includes` names the chains that the document came with, and goes with them.
         kept = document.model_dump(exclude={"mentions", "includes"}, exclude_unset=True)
         if number in parts:
             kept["includes"] = parts[number]
-        labelled[document.id] = Document(**kept, mentions=mentions)
-    return labelled
+        documents[document.id] = Document(**kept).model_copy(update={"mentions": mentions})
+    return documents

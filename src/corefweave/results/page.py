@@ -2,93 +2,141 @@
 
 import base64
 import hashlib
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from string import Template
 from typing import Any
 
+from pydantic_core import to_json
+
 from corefweave.components.state import State
 from corefweave.results.chains import Chain
-from corefweave.results.tables import as_text, user_columns
-from corefweave.storage.files import replacing
+from corefweave.results.labels import shortened
+from corefweave.results.stories import Story
+from corefweave.results.tables import as_text, column_named, title_of, user_columns
 
-FOLDER = Path(__file__).parent
+ASSETS = Path(__file__).with_suffix(".assets")
+SCRIPTS = "data elements overview chain article search corrections main".split()
+LONGEST_COLUMN = 200
+_SHOWN_APART = {"title", "headline", "url", "link", "date"}
 
 
 def write_page(
-    path: Path, state: State, names: Sequence[str], order: Sequence[int], chains: Sequence[Chain]
+    path: Path,
+    state: State,
+    names: Sequence[str],
+    order: Sequence[int],
+    chains: Sequence[Chain],
+    stories: Sequence[Story],
+    dates: Mapping[str, date],
 ) -> None:
-    """`names` has each mention's chain, and `order` the mentions as they are to be listed."""
-    script, style, page = (
-        (FOLDER / name).read_text(encoding="utf-8") for name in ("page.js", "page.css", "page.html")
+    """`names` has each mention's chain, and `order` the documents as they are to be listed."""
+    page, style, *scripts = (
+        (ASSETS / name).read_text(encoding="utf-8")
+        for name in ("page.html", "page.css", *(f"{name}.js" for name in SCRIPTS))
     )
-    data = json.dumps(_data(state, names, order, chains), ensure_ascii=False, separators=(",", ":"))
+    script = "\n".join(['"use strict";', *scripts])
+    rows = {state.collection.documents[number].id: row for row, number in enumerate(order)}
+    data = {
+        "documents": [_document(state, number, dates) for number in order],
+        "stories": [
+            {"id": s.id, "title": s.title, "duplicates": len(s.duplicates)}
+            | {"documents": [rows[name] for name in s.documents]}
+            for s in stories
+        ],
+        **_columns(state, names, order, _listed(state, names, chains)),
+    }
     content = Template(page).substitute(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=style,
-        data=data.replace("<", "\\u003c"),  # so that no text can close the element
+        data=to_json(data)
+        .decode()
+        .replace("<", "\\u003c"),  # so that no text can close the element
     )
-    with replacing(path) as scratch:
-        scratch.write_bytes(content.encode())
+    path.write_bytes(content.encode())
 
 
-def _data(
+def _document(state: State, number: int, dates: Mapping[str, date]) -> dict[str, Any]:
+    collection = state.collection
+    document, run = collection.documents[number], collection.document_sentences[number]
+    url = column_named(document, "url", "link").strip()
+    starts = [collection.sentences[sentence].offsets[0] for sentence in run]
+    return {
+        "id": document.id,
+        "text": document.text,
+        "title": title_of(document),
+        "date": dates.get(document.id),
+        "source": column_named(document, "source"),
+        "url": url if url.lower().startswith(("http://", "https://")) else None,
+        "columns": {
+            name: shortened(as_text(value), LONGEST_COLUMN)
+            for name, value in user_columns(document).items()
+            if value not in (None, "") and name.lower() not in _SHOWN_APART
+        },
+        "sentences": starts,
+        "paragraphs": [
+            start
+            for place, (sentence, start) in enumerate(zip(run, starts, strict=True))
+            if not place
+            or "\n" in document.text[collection.sentences[sentence - 1].ends[-1] : start]
+        ],
+        "mentions": len(collection.document_mentions[number]),
+    }
+
+
+def _listed(state: State, names: Sequence[str], chains: Sequence[Chain]) -> list[Chain]:
+    """Of the lone mentions, which are most chains, only names, and events with their parties."""
+    spelt = state.mention_attributes.get("name", [])
+    wanted = {chain for chain, name in zip(names, spelt, strict=False) if name}
+    wanted.update(names[mention] for pair in state.includes for mention in pair)
+    for chain in chains:
+        if chain.mentions[1:] or (chain.kind == "event" and chain.type and not chain.is_minor):
+            wanted.update(filter(None, (chain.id, chain.place, *chain.participants)))
+    return [chain for chain in chains if chain.id in wanted]
+
+
+def _columns(
     state: State, names: Sequence[str], order: Sequence[int], chains: Sequence[Chain]
 ) -> dict[str, Any]:
-    """Mentions and links go by column, which parses far faster than an object each."""
-    collection, links, includes = state.collection, state.links, state.includes
-    chain_numbers = {chain.id: number for number, chain in enumerate(chains)}
-    rows = {mention: row for row, mention in enumerate(order)}
-    mentions = [collection.mentions[mention] for mention in order]
-    sources = sorted(set(links.source))
+    """Chains, mentions and links go by column, which parses far faster than an object each."""
+    collection, links = state.collection, state.links
+    numbers = {chain.id: number for number, chain in enumerate(chains)}
+    listing = [mention for number in order for mention in collection.document_mentions[number]]
+    rows = {mention: row for row, mention in enumerate(listing)}
+    spans = [collection.mentions[mention].span for mention in listing]
+    sources = {source: number for number, source in enumerate(sorted(set(links.source)))}
     return {
-        "documents": [
-            {
-                "id": d.id,
-                "text": d.text,
-                "columns": {
-                    k: as_text(v) for k, v in user_columns(d).items() if v not in (None, "")
-                },
-                "sentences": [collection.sentences[number].offsets[0] for number in numbers],
-            }
-            for d, numbers in zip(collection.documents, collection.document_sentences, strict=True)
-        ],
         "chains": {
-            "id": [chain.id for chain in chains],
-            "label": [chain.label for chain in chains],
+            **{
+                field: [getattr(chain, field) for chain in chains]
+                for field in ("id", "label", "type", "when", "confidence")
+            },
             "isEvent": [int(chain.kind == "event") for chain in chains],
+            "isMinor": [int(chain.is_minor) for chain in chains],
             "documents": [len(chain.documents) for chain in chains],
-            "confidence": [chain.confidence for chain in chains],
-            "dates": [
-                " to ".join(
-                    sorted({str(day) for day in (chain.first_date, chain.last_date) if day})
-                )
-                for chain in chains
-            ],
-            "wordings": [
-                "\n".join(sorted({" ".join(m.text.lower().split()) for m in chain.mentions}))
-                for chain in chains
+            "parties": [
+                [numbers[name] for name in dict.fromkeys((*c.participants, c.place)) if name]
+                or None
+                for c in chains
             ],
         },
         "mentions": {
-            "document": [mention.document for mention in mentions],
-            "start": [mention.span[0] for mention in mentions],
-            "end": [mention.span[1] for mention in mentions],
-            "chain": [chain_numbers[names[mention]] for mention in order],
+            "start": [start for start, _ in spans],
+            "length": [end - start for start, end in spans],
+            "chain": [numbers.get(names[mention], -1) for mention in listing],
         },
         "links": {
-            "first": [rows[mention] for mention in links["first"]],
-            "second": [rows[mention] for mention in links["second"]],
-            "score": [round(score, 2) for score in links.score],
-            "source": [sources.index(source) for source in links.source],
+            **{end: [rows[n] for n in links[end].tolist()] for end in ("first", "second")},
+            "score": [round(100 * score) for score in links.score.tolist()],
+            "source": [sources[source] for source in links.source.tolist()],
         },
-        "sources": sources,
+        "sources": list(sources),
         "readings": {
             number: {"bridge": bridge, "path": path}
             for number, (bridge, path) in enumerate(zip(links.bridge, links.path, strict=True))
             if bridge or path
         },
-        "includes": [[chain_numbers[names[mention]] for mention in pair] for pair in includes],
+        "includes": [[numbers[names[mention]] for mention in pair] for pair in state.includes],
     }

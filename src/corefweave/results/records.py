@@ -1,7 +1,6 @@
 """An event chain's record: who, where and when, gathered from all its mentions."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -22,6 +21,17 @@ class Record(NamedTuple):
     place: str | None = None
     when: str | None = None
     is_vague: bool = False  # a light word, or an event of which no mention says who, where or when
+
+
+class _Tally(dict[str, int]):
+    """A Counter takes longer to make than a lone mention takes to describe."""
+
+    def add(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self[key] = self.get(key, 0) + 1
+
+    def ranked(self) -> list[str]:
+        return sorted(self, key=self.__getitem__, reverse=True)
 
 
 class Recorder:
@@ -54,23 +64,15 @@ class Recorder:
         found = {
             n: self._events(self._collection.mentions[n].sentence).arguments(n) for n in mentions
         }
-        parties = Counter(
-            chain
-            for arguments in found.values()
-            for chain in self._chains([*arguments.agents, *arguments.patients, *arguments.others])
-        )
-        places = Counter(
-            chain for arguments in found.values() for chain in self._chains(arguments.places)
-        )
-        times = Counter(
-            arguments.when.text
-            for arguments in found.values()
-            if arguments.when and arguments.when.text
-        )
-        triggers = Counter(self._lemma(number) for number in mentions)
+        parties, places, times, triggers = _Tally(), _Tally(), _Tally(), _Tally()
+        for number, arguments in found.items():
+            parties.add(self._chains([*arguments.agents, *arguments.patients, *arguments.others]))
+            places.add(self._chains(arguments.places))
+            times.add([arguments.when.text] if arguments.when and arguments.when.text else ())
+            triggers.add([self._lemma(number)])
         least = LEAST_SHARE * max(parties.values(), default=0)
         participants = tuple(
-            c for c, count in parties.most_common(MOST_PARTICIPANTS) if count >= least
+            [c for c in parties.ranked()[:MOST_PARTICIPANTS] if parties[c] >= least]
         )
         place = max(places, key=lambda chain: (chain in self._named, places[chain]), default=None)
 
@@ -93,13 +95,13 @@ class Recorder:
                 / (1 + is_light)
             )
 
-        best = max(mentions, key=merit)
+        best = max(mentions, key=merit) if mentions[1:] else mentions[0]
         when = max(
             times,
             key=lambda text: (sum(n for t, n in times.items() if text.startswith(t)), len(text)),
             default=None,
         )
-        is_light = self._collection.language.is_light(triggers.most_common(1)[0][0])
+        is_light = self._collection.language.is_light(triggers.ranked()[0])
         is_vague = is_light or not (
             when or {*participants, place} & self._named or len(participants) > 1
         )
@@ -133,9 +135,8 @@ class Recorder:
 
     def _chains(self, mentions: Sequence[int]) -> list[str]:
         """Not those of pronouns alone, which tell a reader nothing."""
-        return [
-            name for name in dict.fromkeys(self._names[n] for n in mentions) if self._labels[name]
-        ]
+        names = dict.fromkeys(map(self._names.__getitem__, mentions))
+        return list(filter(self._labels.__getitem__, names))
 
     def _part(self, chain: str) -> str:
         return shortened(self._labels[chain], LONGEST_PART)

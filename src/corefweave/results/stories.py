@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 
 from corefweave.components.state import State
+from corefweave.formats.xlsx import Table
 from corefweave.results.chains import Chain
 from corefweave.results.labels import shortened
-from corefweave.results.tables import column_named, write_csv
+from corefweave.results.tables import title_of
 from corefweave.storage.files import digest
 
 MOST_LEADING = 5
@@ -53,11 +53,16 @@ def make_stories(
     leading: dict[tuple[int, str], list[tuple]] = defaultdict(list)
     shared: Counter[str] = Counter()  # how much of its story's cast each document has
     for place, chain in enumerate(chains):
-        counts = Counter(
-            story_of[m.document] for m in chain.mentions if m.document not in originals
-        )
-        witnesses = Counter(story_of[name] for name in chain.documents if name not in originals)
-        shared.update({name: witnesses[story_of[name]] - 1 for name in chain.documents})
+        counts: dict[int, int] = {}
+        witnesses: dict[int, int] = {}
+        for tally, names in (
+            (counts, [m.document for m in chain.mentions]),
+            (witnesses, chain.documents),
+        ):
+            for story in (story_of[name] for name in names if name not in originals):
+                tally[story] = tally.get(story, 0) + 1
+        for name in chain.documents:
+            shared[name] += witnesses.get(story_of[name], 0) - 1
         for story, count in witnesses.items() if chain.type != "time" else ():
             leading[story, chain.kind].append(
                 (chain.is_minor, -count, -counts[story], place, chain.id)
@@ -72,7 +77,7 @@ def make_stories(
             state.collection.sentence_text(n)
             for n in state.collection.document_sentences[central][:1]
         ]
-        title = column_named(documents[central], "title", "headline") or "".join(opening)
+        title = title_of(documents[central]) or "".join(opening)
         events, entities = (
             tuple(row[-1] for row in sorted(leading[story, kind])[:MOST_LEADING])
             for kind in ("event", "entity")
@@ -94,7 +99,7 @@ def make_stories(
     )
 
 
-def write_stories(path: Path, stories: Sequence[Story], labels: Mapping[str, str]) -> None:
+def story_table(stories: Sequence[Story], labels: Mapping[str, str]) -> Table:
     rows = (
         (
             story.id,
@@ -114,4 +119,9 @@ def write_stories(path: Path, stories: Sequence[Story], labels: Mapping[str, str
         )
         for story in stories
     )
-    write_csv(path, COLUMNS, rows)
+    return COLUMNS, rows
+
+
+def story_document_table(stories: Sequence[Story], originals: Mapping[str, str]) -> Table:
+    rows = ((s.id, s.title, name, originals.get(name)) for s in stories for name in s.documents)
+    return "story title document duplicate_of".split(), rows

@@ -1,19 +1,19 @@
-"""The table of mentions, for programs, and the table of chains, for spreadsheets."""
+"""The table of mentions, for programs, and the tables of chains, for spreadsheets."""
 
 import csv
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from corefweave.documents import Document
+from corefweave.formats.xlsx import Table
 from corefweave.results.chains import Chain
 from corefweave.storage.files import replacing
-from corefweave.storage.tables import read_table
-from corefweave.text.collection import MentionKey
 
 MENTIONS = {
     **dict.fromkeys(["chain", "label", "kind", "document"], pa.string()),
@@ -28,7 +28,9 @@ def user_columns(document: Document) -> dict[str, Any]:
     return {**(document.model_extra or {}), **({"split": document.split} if document.split else {})}
 
 
-def mention_table(documents: Sequence[Document], chains: Sequence[Chain]) -> pa.Table:
+def mention_table(
+    documents: Sequence[Document], chains: Sequence[Chain], sentences: Sequence[str]
+) -> pa.Table:
     """With each document's own columns, of which one that clashes gains the prefix `document_`."""
     rows = [
         (chain.id, chain.label, chain.kind, m.document, m.start, m.end, m.text)
@@ -50,11 +52,11 @@ def mention_table(documents: Sequence[Document], chains: Sequence[Chain]) -> pa.
         # A long text would otherwise be copied for every mention.
         is_long = pa.types.is_string(values.type) and values.nbytes > 200 * len(values)
         columns[name] = (values.dictionary_encode() if is_long else values).take(row_documents)
-    # Last, and under another name if the user has a column of this one.
-    name = "type"
-    while name in columns:
-        name = f"chain_{name}"
-    columns[name] = pa.array([chain.type for chain in chains for _ in chain.mentions], pa.string())
+    types = [chain.type for chain in chains for _ in chain.mentions]
+    for name, added in (("type", types), ("sentence", sentences)):
+        while name in columns:  # the user's column keeps its name
+            name = f"chain_{name}"
+        columns[name] = pa.array(added, pa.string())
     return pa.table(columns)
 
 
@@ -73,20 +75,15 @@ def as_text(value: Any) -> str:
     return str(value)
 
 
-def read_chain_ids(path: Path) -> dict[MentionKey, str]:
-    rows = read_table(path, ["document", "start", "end", "kind", "chain"]).itertuples(False, None)
-    return {row[:-1]: row[-1] for row in rows}
-
-
 def column_named(document: Document, *names: str) -> str:
     """The user's first column with one of these names, in any case; empty if there is none."""
     columns = user_columns(document).items()
     return next((as_text(value) for key, value in columns if key.lower() in names and value), "")
 
 
-def write_chains(
-    path: Path, documents: Sequence[Document], chains: Sequence[Chain], labels: Mapping[str, str]
-) -> None:
+def chain_table(
+    documents: Sequence[Document], chains: Sequence[Chain], labels: Mapping[str, str]
+) -> Table:
     sources = {d.id: source for d in documents if (source := column_named(d, "source"))}
     header = (
         "chain kind label size documents first_date last_date confidence wordings sources "
@@ -115,10 +112,28 @@ def write_chains(
         )
         for chain in chains
     )
-    write_csv(path, header.split(), rows)
+    return header.split(), rows
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def chain_document_table(
+    documents: Sequence[Document], chains: Sequence[Chain], dates: Mapping[str, date]
+) -> Table:
+    """All that the chain table's lists of documents and sources leave out."""
+    about = {d.id: (dates.get(d.id), title_of(d), column_named(d, "source")) for d in documents}
+    rows = (
+        (chain.id, chain.label, name, count, *about[name])
+        for chain in chains
+        for name, count in Counter(mention.document for mention in chain.mentions).items()
+    )
+    return "chain label document mentions date title source".split(), rows
+
+
+def title_of(document: Document) -> str:
+    return column_named(document, "title", "headline")
+
+
+def write_csv(path: Path, table: Table) -> None:
+    header, rows = table
     # The byte-order mark is how Excel knows that it is UTF-8.
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)

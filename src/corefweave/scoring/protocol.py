@@ -102,4 +102,9 @@ def _report(
         report[kind]["mentions"] = score_mentions(key.keys(), response.keys())
     mentions = "gold" if same_mentions else "predicted"
     report["protocol"] = {"mentions": mentions, "singletons": singletons, **protocol}
+    if unlinked := [kind for kind, (key, _) in sides.items() if not without_singletons(key)]:
+        report["protocol"]["note"] = (
+            f"the gold has no {' or '.join(unlinked)} links, so MUC is 0/0, which the reference "
+            "scorer counts as 0, and even a perfect response has a CoNLL score of at most 66.67"
+        )
     return report

@@ -4,9 +4,11 @@ import hashlib
 import json
 import os
 import re
+import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,6 +16,8 @@ from typing import Any
 from corefweave.errors import CorefweaveError
 
 FORMAT_VERSION = 1
+LARGE_FILE = 2_000_000
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def cache_folder() -> Path:
@@ -52,6 +56,46 @@ def replacing_together(folder: Path, outdated: Iterable[Path] = ()) -> Iterator[
                 source.replace(target)
                 undo.callback(target.replace, source)
             undo.pop_all()
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Keep other runs from writing to the folder, and fail now if this one cannot."""
+    from filelock import FileLock, Timeout  # slow to import
+
+    lock = FileLock(folder.resolve() / ".corefweave.lock", blocking=False, is_singleton=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryDirectory(prefix=".saving-", dir=folder).cleanup()
+        lock.acquire()
+    except Timeout as error:
+        raise CorefweaveError(
+            f"The folder {folder} is in use by another run. Wait for it, or choose another folder."
+        ) from error
+    except OSError as error:
+        raise OSError(
+            error.errno, f"Cannot write to the folder {folder}: {error.strerror}"
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def file_names(names: Iterable[str]) -> dict[str, str]:
+    """Each one's `file_name`, and different even where a disk ignores case and accents' forms."""
+    taken: set[str] = set()
+    files = {}
+    for name in names:
+        file = file_name(name)
+        if _as_disks_compare(file) in taken or _WINDOWS_DEVICE.match(file):
+            file = f"{digest(name)[:8]}-{file}"
+        taken.add(_as_disks_compare(files.setdefault(name, file)))
+    return files
+
+
+def _as_disks_compare(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def file_name(name: str) -> str:
@@ -93,8 +137,18 @@ def bytes_digest(content: bytes) -> str:
 
 
 def file_digest(path: Path) -> str:
+    status = path.stat()
+    # A large file is read once. A small one could be rewritten within a tick of the clock.
+    read = _remembered_digest if status.st_size > LARGE_FILE else _digest_of
+    return read(path.resolve(), status.st_size, status.st_ctime_ns)
+
+
+def _digest_of(path: Path, size: int, changed: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+_remembered_digest = cache(_digest_of)
 
 
 def rounded(scores: Any) -> Any:

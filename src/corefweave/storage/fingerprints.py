@@ -1,21 +1,23 @@
 """A hash of the code that a result came from, so that a stored result is never stale."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from corefweave.errors import CorefweaveError
-from corefweave.storage.files import digest, file_digest
+from corefweave.storage.files import bytes_digest, digest, file_digest
 
 PACKAGE = Path(__file__).parents[1]
 # These cannot change a result. The config's values can, and are hashed apart.
 UNHASHED_MODULES = {"config", "errors", "storage.progress", "workflow.graph"}
+_LAZY = re.compile(r"corefweave\.([\w.]+):\w+")
 
 
 def code_digest(module: str, function: str | None = None) -> str:
     """Of a module, or one function of it, and all that it imports from the package, but for
-    comments and docstrings. A module's files of the same name, such as page.js, count too."""
+    comments and docstrings. The files in a module's folder, such as page.assets, count too."""
     code = {}
     code[module], imports = _read(source_file(module), function)
     waiting = [*imports, module.rpartition(".")[0]]
@@ -25,6 +27,14 @@ def code_digest(module: str, function: str | None = None) -> str:
             code[name], imports = _read(source_file(name), None)
             waiting += [*imports, name.rpartition(".")[0]]
     return digest(code)
+
+
+def source_digest(*parts: str) -> str:
+    """Of the bytes of these files and folders of the package, or else of all its code. It is
+    stricter than `code_digest`, and quick enough for every load of a model."""
+    tops = [PACKAGE / part for part in parts or [""]]
+    paths = sorted(path for top in tops for path in (top.rglob("*.py") if top.is_dir() else [top]))
+    return bytes_digest(b"".join(path.read_bytes() for path in paths))
 
 
 def source_file(module: str) -> Path:
@@ -46,7 +56,7 @@ def _read(path: Path, function: str | None) -> tuple[str, list[str]]:
     if function:
         tree.body = _used_by(function, tree.body)
     imports = list(_strip(tree))
-    assets = sorted(p for p in path.parent.glob(f"{path.stem}.*") if p != path)
+    assets = sorted(path.parent.glob(f"{path.stem}.assets/*"))
     return digest([ast.unparse(tree), *map(file_digest, assets)]), imports
 
 
@@ -65,6 +75,9 @@ def _strip(node: ast.AST) -> Iterator[str]:
             yield module
             # An imported name may itself be a module.
             yield from filter(_find, (f"{module}.{alias.name}".lstrip(".") for alias in aliases))
+        case ast.Dict(values=values):  # a registry of "module:name", imported on first use
+            texts = (str(value.value) for value in values if isinstance(value, ast.Constant))
+            yield from (found[1] for text in texts if (found := _LAZY.fullmatch(text)))
         case ast.If(test=ast.Name(id="TYPE_CHECKING")) | ast.expr():
             pass
         case _:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from corefweave.documents import Document, Kind, Span
 from corefweave.text.lang import ENGLISH, Language
 from corefweave.text.sentences import paragraph_starts
-from corefweave.text.words import normalise
+from corefweave.text.words import composed, normalise
 
 MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
 
@@ -44,30 +44,46 @@ class Block(NamedTuple):
     mentions: list[int]
 
 
+class _Words(NamedTuple):
+    words: tuple[str, ...]
+    offsets: tuple[int, ...]
+    ends: tuple[int, ...]
+    sentence_starts: set[int]
+    paragraph_starts: set[int]
+
+
 class Collection:
     """Numbered by content, so that neither ids nor file order can change a result."""
 
-    def __init__(self, documents: Iterable[Document], language: Language = ENGLISH) -> None:
+    def __init__(
+        self,
+        documents: Iterable[Document],
+        language: Language = ENGLISH,
+        earlier: "Collection | None" = None,
+    ) -> None:
+        """Texts that an `earlier` collection has are not cut into words again."""
         self.language = language
         self.documents = sorted(documents, key=_content_key)
         self.sentences: list[Sentence] = []
         self.mentions: list[MentionSpan] = []
         self.document_sentences: list[range] = []
+        self.document_mentions: list[range] = []
         self.paragraphs: list[range] = []  # of sentences
         self.sentence_mentions: list[list[int]] = []
+        self._words: dict[str, _Words] = {}
+        known = earlier._words if earlier else self._words
         for number, document in enumerate(self.documents):
-            self._add(number, document)
+            words = known.get(document.text) or _cut(document.text, language)
+            self._add(number, document, self._words.setdefault(document.text, words))
 
-    def _add(self, number: int, document: Document) -> None:
-        spans = self.language.find_words(document.text)
-        words = tuple(normalise(document.text[start:end]) for start, end in spans)
-        offsets, ends = tuple(span[0] for span in spans), tuple(span[1] for span in spans)
+    def _add(self, number: int, document: Document, cut: _Words) -> None:
+        words, offsets, ends, breaks = cut.words, cut.offsets, cut.ends, cut.paragraph_starts
         word_spans = {
             (start, end, kind): (bisect_right(ends, start), bisect_left(offsets, end))
             for start, end, kind in _distinct_mentions(document)
         }
         if document.sentences is None:
-            starts = self.language.sentence_starts(document.text, spans, words)
+            starts = set(cut.sentence_starts)
         else:
             starts = {bisect_right(ends, start) for start, _ in document.sentences}
         for first, stop in word_spans.values():
@@ -85,9 +101,9 @@ class Collection:
             )
             self.sentence_mentions.append([])
         self.document_sentences.append(range(base, len(self.sentences)))
-        breaks = paragraph_starts(document.text, spans)
         openers = [base + position for position, first in enumerate(bounds) if first in breaks]
         self.paragraphs += [range(*ends) for ends in pairwise([*openers, len(self.sentences)])]
+        self.document_mentions.append(range(count := len(self.mentions), count + len(word_spans)))
         for (start, end, kind), (first, stop) in word_spans.items():
             position = bisect_right(bounds, first) - 1
             size = len(self.sentences[base + position].words)
@@ -118,11 +134,19 @@ class Collection:
         return [chains[member.document, member.span, member.kind] for member in self.mentions]
 
 
+def _cut(text: str, language: Language) -> _Words:
+    spans = language.find_words(text)
+    words = tuple([normalise(text[start:end]) for start, end in spans])
+    offsets, ends = zip(*spans, strict=True) if spans else ((), ())
+    starts = language.sentence_starts(text, spans, words)
+    return _Words(words, offsets, ends, starts, paragraph_starts(text, spans))
+
+
 def _distinct_mentions(document: Document) -> list[tuple[int, int, Kind]]:
     return sorted({(m.start, m.end, m.kind) for m in document.mentions or ()})
 
 
 def _content_key(document: Document) -> tuple[bytes, list[tuple[int, int, Kind]], list[Span]]:
-    unspaced = "".join(document.text.split())
+    unspaced = "".join(composed(document.text).split())
     digest = hashlib.sha256(unspaced.encode(errors="replace")).digest()
     return digest, _distinct_mentions(document), list(document.sentences or ())

@@ -10,6 +10,7 @@ from corefweave.documents import Document
 from corefweave.storage.progress import log
 
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)[/.-]\d\d")
+_IN_WORDS = re.compile(r"\b(\d\d? [A-Za-z]{3,9}\.?|[A-Za-z]{3,9}\.? \d\d?),? \d{4}\b")
 
 
 def document_dates(documents: Sequence[Document]) -> dict[str, date]:
@@ -40,3 +41,10 @@ def _read(value: str, orders: Sequence[bool]) -> date | None:
     except (ValueError, ArithmeticError):
         return None
     return readings.pop() if len(readings) == 1 else None
+
+
+def date_in(line: str) -> str | None:
+    """The first whole date that is written with its month's name, as 2024-02-01."""
+    found = _IN_WORDS.search(line)
+    day = _read(found[0], [False]) if found else None
+    return day.isoformat() if day else None

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count, pairwise
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import sparse
 from corefweave.text.collection import Collection
 
 LEAD_SENTENCES = 6
+PAIRS_PER_PASS = 8192
 
 
 def tfidf(bags: Iterable[Iterable[str]], *, commonest: float = 1.0) -> sparse.csr_array:
@@ -23,13 +24,49 @@ def tfidf(bags: Iterable[Iterable[str]], *, commonest: float = 1.0) -> sparse.cs
     for bag in bags:
         columns.extend(map(numbers.__getitem__, bag))
         ends.append(len(columns))
+    return _weighted(columns, ends, len(numbers), len(ends) - 1, commonest)
+
+
+def paired_cosines(
+    items: Sequence[Mapping[str, Iterable[str]]], pairs: np.ndarray, *, commonest: float = 1.0
+) -> dict[str, np.ndarray]:
+    """For each of the items' bags, its `tfidf` cosine in each of the [pairs, 2]. All the bags are
+    done at once, and the cost grows with the pairs, not with the square of the items."""
+    next_term = count().__next__
+    numbers = {name: defaultdict[str, int](next_term) for name in items[0]}
+    lookups = [terms.__getitem__ for terms in numbers.values()]
+    columns, ends = array("i"), [0]
+    for bags in items:
+        for lookup, bag in zip(lookups, bags.values(), strict=True):
+            columns.extend(map(lookup, bag))
+            ends.append(len(columns))
+    table = _weighted(columns, ends, next_term(), len(items), commonest)
+    table.data *= (np.bincount(table.indices) > 1)[table.indices]  # a lone term is in no pair
     table = sparse.csr_array(
-        (np.ones(len(columns), np.float32), np.array(columns), ends),
-        shape=(len(ends) - 1, max(len(numbers), 1)),
+        (table.data, table.indices, table.indptr[:: len(numbers)].copy()),
+        shape=(len(items), table.shape[1]),
     )
-    # By hand, because a block calls this dozens of times and scikit-learn's checks would dominate.
+    table.eliminate_zeros()
+    table.sort_indices()
+    bag_of = np.zeros((table.shape[1], len(numbers)), np.float32)
+    for bag_number, terms in enumerate(numbers.values()):
+        bag_of[list(terms.values()), bag_number] = 1
+    parts = np.split(pairs, range(PAIRS_PER_PASS, len(pairs), PAIRS_PER_PASS))
+    cosines = [table[part[:, 0]].multiply(table[part[:, 1]]) @ bag_of for part in parts]
+    return dict(zip(numbers, np.concatenate(cosines).T, strict=True))
+
+
+def _weighted(
+    columns: array, ends: Sequence[int], terms: int, rivals: int, commonest: float
+) -> sparse.csr_array:
+    """A row for each run of `columns`. A term's rarity is counted among so many `rivals`."""
+    table = sparse.csr_array(
+        (np.ones(len(columns), np.float32), np.array(columns), np.array(ends, np.int32)),
+        shape=(len(ends) - 1, max(terms, 1)),
+    )
+    # By hand, because every block calls this and scikit-learn's checks would dominate.
     table.sum_duplicates()
-    shares = (1 + np.bincount(table.indices)) / (1 + table.shape[0])
+    shares = (1 + np.bincount(table.indices)) / (1 + rivals)
     weights = (1 + np.log(table.data)) * (1 - np.log(shares.clip(max=commonest)))[table.indices]
     rows = np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
     table.data[:] = weights / np.sqrt(np.bincount(rows, weights**2))[rows]

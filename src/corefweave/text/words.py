@@ -13,7 +13,10 @@ from corefweave.documents import Span
 
 SHAPES = 5
 LONGEST_WORD = 64  # so that a sentence has a bounded number of tokens
-_WORD = re.compile(rf"\w[\w\u0300-\u036f]{{0,{LONGEST_WORD - 1}}}|``|''|-{{2,9}}|\S")
+_ACCENTS = "\u0300-\u036f\u0653-\u0655\u3099\u309a"  # that NFD splits from their letters
+_WORD = re.compile(
+    rf"\w[\w{_ACCENTS}]{{0,{LONGEST_WORD - 1}}}|``|''|-{{2,9}}|\S[{_ACCENTS}]{{0,3}}"
+)
 _PLAIN = {
     **dict.fromkeys(["``", "''", "“", "”", "„", "«", "»"], '"'),
     **dict.fromkeys(["‘", "’", "`", "´"], "'"),
@@ -29,11 +32,17 @@ def find_words(text: str) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text)]
 
 
+def composed(text: str) -> str:
+    """With each accent as part of its letter, however the file was saved."""
+    return unicodedata.normalize("NFC", text)
+
+
 @lru_cache(maxsize=1 << 18)  # which also lets equal words share their memory
 def normalise(word: str) -> str:
-    return _PLAIN.get(word) or unicodedata.normalize("NFC", word)
+    return _PLAIN.get(word) or composed(word)
 
 
+@lru_cache(maxsize=1 << 16)
 def shape(word: str) -> int:
     """One of SHAPES classes, by case and by what the word is made of."""
     if not word[0].isalpha():

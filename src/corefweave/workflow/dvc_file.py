@@ -43,7 +43,7 @@ def _entry(name: str, deps: list[str]) -> list[str]:
 
 def _params(name: str, names: list[str]) -> dict[str, None]:
     deciding = [
-        setting.partition(".")[0]
+        "resolver" if setting == "uses_parser" else setting.partition(".")[0]
         for stage in map(STAGES.__getitem__, names)
         for optional, setting in stage.only_if.items()
         if name in (stage.name, *with_inputs([optional]))

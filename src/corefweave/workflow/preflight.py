@@ -32,6 +32,8 @@ def check_ready(config: Config, stages: Sequence[str]) -> None:
         model = architecture(names[section])
         if section == "nsp" and model["model_type"] != "bert":
             raise CorefweaveError(f"nsp.encoder must be a BERT model, and {names['nsp']} is not.")
+        if section.removesuffix("_ranker") in config.int8 and model["model_type"] not in SPLITTABLE:
+            raise CorefweaveError(f"{names[section]} cannot be exported to int8. Set 'int8: []'.")
         if section.endswith("_encoder"):
             last = getattr(config, section).layers[-1]
             highest = model.get("num_hidden_layers", last)

@@ -1,8 +1,6 @@
 """Bringing one stage up to date, so that its folder is either whole or as it was."""
 
-import resource
 import shutil
-import sys
 import time
 from collections.abc import Mapping
 from importlib import import_module
@@ -13,6 +11,7 @@ from filelock import FileLock
 
 from corefweave.config import Config, load_config
 from corefweave.errors import CorefweaveError
+from corefweave.nn.hardware import choose_device, peak_megabytes
 from corefweave.storage.files import digest, write_json
 from corefweave.storage.progress import log
 from corefweave.workflow import graph
@@ -65,15 +64,15 @@ def _build(part: str, config: Config, work: Path) -> None:
         copy_packaged(name, context.output)
     if not graph.is_copied(name, config):
         stage = graph.STAGES[name]
+        if stage.resources["gpu"]:
+            choose_device("auto")  # which refuses a GPU that torch cannot use
         module = import_module(f"corefweave.{stage.module}")
         getattr(module, stage.function)(context, **stage.arguments)
 
     write_curves(context.scratch, context.output)
     write_manifest(context.output, built_from)
     seconds = round(time.monotonic() - started)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (
-        20 if sys.platform == "darwin" else 10
-    )
+    peak = peak_megabytes()
     # Written after the manifest, which must not depend on it.
     write_json(context.output / COST, {"seconds": seconds, "peak_mb": peak, "resumed": resumed})
     _install(context.output, part, config)

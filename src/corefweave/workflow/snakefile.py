@@ -20,6 +20,7 @@ from corefweave.workflow import graph
 from corefweave.workflow.experiments.grid import Grid
 from corefweave.workflow.manifest import is_current
 from corefweave.workflow.preflight import check_ready
+from corefweave.workflow.reuse import check_reusable
 from corefweave.workflow.warm_start import start_server
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ class Rules:
     def __init__(self, overrides: Mapping[str, Any], workflow: "Workflow") -> None:
         with _plain_errors():
             self.config = load_config(overrides)
+            for stage in sorted({*self.config.reuse} & {*graph.training_stages(self.config)}):
+                check_reusable(stage, self.config)  # now, so that a dry run refuses it too
         self.results = graph.results_folder(self.config).as_posix()
         self.logs = f"logs/{self.config.preset}"
         self._overrides = overrides
@@ -102,6 +105,15 @@ class Rules:
             )
 
         return amount
+
+    def partition(self) -> dict[str, Callable[..., str | None]]:
+        """No resource unless the config names partitions, so that a profile's default holds."""
+        names, gpus = self.config.partitions, self.resource("gpu")
+
+        def name(wildcards: Any, rulename: str) -> str | None:
+            return names.gpu if gpus(wildcards, 1, rulename) else names.cpu
+
+        return {"slurm_partition": name} if names.gpu else {}
 
     def trial_folders(self) -> list[str]:
         with _plain_errors():

@@ -15,6 +15,7 @@ THRESHOLD = 0.5
 
 class BlockJoiner(Component):
     unit = "collection"
+    joins_groups = True
     needs = ("mentions", "links", "subtopic", "group", "block")
     adds = ("links",)
 

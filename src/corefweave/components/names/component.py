@@ -1,7 +1,7 @@
 """Linking the named entities of the whole collection, whatever their stories."""
 
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.entities import Traits, document_entities, traits_of
+from corefweave.components.entities import Traits, named_entities, traits_of
 from corefweave.components.links import reasoned_links
 from corefweave.components.names.linking import link_names
 from corefweave.components.state import State
@@ -18,7 +18,7 @@ class NameLinker(Component):
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         traits, stories = traits_of(state), state.document_attributes["subtopic"]
-        links = link_names(document_entities(state, traits), stories, state.collection.language)
+        links = link_names(named_entities(state, traits), stories, state.collection.language)
         state = state.add(
             reasoned_links(link for link in links if link.score > (runtime.threshold or 0))
         )

@@ -91,8 +91,9 @@ def final_scores(
     pairs: pd.DataFrame,
     read: pd.DataFrame | None,
     resolver_weights: Mapping[Kind, float],
+    folds: Mapping[int, int] | None = None,
 ) -> pd.DataFrame:
     """Blend in what the resolver has read, if anything; then the scorer's second round, if any."""
     if read is not None:
         pairs = blend(pairs, read, resolver_weights)
-    return scorer.second_round(collection, blocks, pairs) if scorer else pairs
+    return scorer.second_round(collection, blocks, pairs, folds) if scorer else pairs

@@ -25,6 +25,7 @@ class PairLinker(Component):
     needs = ("mentions", "group")
     adds = ("links", "block")
     efforts = EFFORTS
+    words_per_second = 25
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         settings = files.settings(ModelSettings)
@@ -38,6 +39,7 @@ class PairLinker(Component):
         blocks = make_blocks(collection, state.document_attributes["group"], most)
         override = {} if runtime.threshold is None else {"threshold": runtime.threshold}
         decisions = {kind: d.model_copy(update=override) for kind, d in self._decisions.items()}
+        assert runtime.memo, "a model with encoders is given a folder"
         paths = [runtime.memo / f"{_block_key(collection, block)}.parquet" for block in blocks]
         block_of, tables, waiting = np.zeros(len(collection.mentions), int), {}, []
         for block, path in zip(blocks, paths, strict=True):

@@ -47,14 +47,15 @@ class WholeEncoder(nn.Module):
         """[mentions, width], reading after reading."""
         texts = [[collection.sentences[s].words for s in reading.text] for reading in readings]
         tokenized = self.encoder.tokenize(texts)
-        outputs = self.encoder([tokens.ids for tokens in tokenized], [self.encoder.depth])
-        mentions = []
-        for reading, text, tokens, states in zip(readings, texts, tokenized, outputs, strict=True):
+        spans, focus = [], [torch.zeros_like(tokens.ids) for tokens in tokenized]
+        for number, (reading, text) in enumerate(zip(readings, texts, strict=True)):
             starts = dict(zip(reading.text, accumulate(map(len, text), initial=0), strict=False))
             for mention in reading.mentions:
-                words = tokens.words[starts[mention.sentence] :][mention.words]
-                mentions.append(states[words[0, 0] : words[-1, 1], 0].mean(0))
-        return torch.stack(mentions)
+                words = tokenized[number].words[starts[mention.sentence] :][mention.words]
+                spans.append((number, slice(int(words[0, 0]), int(words[-1, 1]))))
+                focus[number][spans[-1][1]] = 1
+        outputs = self.encoder([tokens.ids for tokens in tokenized], [self.encoder.depth], focus)
+        return torch.stack([outputs[number][span, 0].mean(0) for number, span in spans])
 
 
 class SplitEncoder(nn.Module):

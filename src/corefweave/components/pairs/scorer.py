@@ -1,6 +1,6 @@
 """The cheap scorer: small networks over pair features, in two rounds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self, cast
 
@@ -113,16 +113,22 @@ class Scorer(nn.Module):
         return join_pairs(tables)
 
     def second_round(
-        self, collection: Collection, blocks: Sequence[Block], pairs: pd.DataFrame
+        self,
+        collection: Collection,
+        blocks: Sequence[Block],
+        pairs: pd.DataFrame,
+        folds: Mapping[int, int] | None = None,
     ) -> pd.DataFrame:
-        """The pairs scored again, in the light of the scores around them."""
+        """The pairs scored again, in the light of the scores around them. A training block, which
+        `folds` has by its number, gets the one network that never saw it."""
         logits = pairs.logit.to_numpy().copy()
         rows_of = pairs.groupby("block").indices
         for block in progress(blocks, "Scoring pairs again"):
             if block.number in rows_of:
                 rows = rows_of[block.number]
                 logits[rows] = self.second.logits(
-                    second_features(collection, block, pairs.iloc[rows])
+                    second_features(collection, block, pairs.iloc[rows]),
+                    (folds or {}).get(block.number),
                 )
         return pairs.assign(logit=logits)
 

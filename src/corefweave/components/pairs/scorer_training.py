@@ -71,13 +71,27 @@ def out_of_fold(samples: Sequence[Sample], first: Round) -> list[pd.DataFrame]:
 
 
 def _folds(samples: Sequence[Sample], count: int) -> list[int]:
-    subtopics = sorted({sample.block.subtopic for sample in samples if len(sample.features.ends)})
+    subtopics = {sample.block.subtopic for sample in samples if _has_pairs(*sample[:2])}
+    return _dealt([sample.block for sample in samples], sorted(subtopics), count)
+
+
+def block_folds(collection: Collection, blocks: Sequence[Block], count: int) -> dict[int, int]:
+    """The fold that each training block was held out of, by its number."""
+    subtopics = sorted({block.subtopic for block in blocks if _has_pairs(collection, block)})
+    return dict(zip((b.number for b in blocks), _dealt(blocks, subtopics, count), strict=True))
+
+
+def _has_pairs(collection: Collection, block: Block) -> bool:
+    return len(block.mentions) > len({collection.mentions[n].kind for n in block.mentions})
+
+
+def _dealt(blocks: Sequence[Block], subtopics: Sequence[int], count: int) -> list[int]:
     if len(subtopics) < count:
         raise CorefweaveError(
             f"The train split has {len(subtopics)} subtopics with mention pairs, fewer than "
             f"scorer.folds ({count}). Lower that, or add documents on other stories."
         )
-    return [int(np.searchsorted(subtopics, sample.block.subtopic)) % count for sample in samples]
+    return [int(np.searchsorted(subtopics, block.subtopic)) % count for block in blocks]
 
 
 def _lesson(collection: Collection, block: Block, features: Features, fold: int) -> _Lesson:

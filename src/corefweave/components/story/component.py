@@ -1,6 +1,7 @@
 """Linking within each block of a story, and then across the blocks of a large one."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
 from typing import ClassVar
@@ -19,7 +20,9 @@ from corefweave.components.story.scorer import Scores
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EFFORTS, Effort, SubtopicSettings
 from corefweave.documents import Kind
-from corefweave.nn.parallel import in_parallel
+from corefweave.nn.processes import in_processes
+from corefweave.storage.memo import remembered
+from corefweave.text.collection import Block
 
 NEIGHBOURHOOD = 800  # chains of different blocks that are compared with each other at once
 ROUNDS = 3
@@ -32,6 +35,8 @@ class StoryLinker(Component):
         "links",
         "group",
         "named",
+        "reading",
+        "vector",
         "sentence_vectors",
         *Traits._fields,
     )
@@ -50,11 +55,18 @@ class StoryLinker(Component):
         block_of = np.zeros(len(story.traits), int)
         for block in blocks:
             block_of[block.mentions] = block.number
-        linked = in_parallel(
-            lambda block: link_block(story, block.mentions, self._scorers, thresholds),
-            blocks,
-            "Linking stories",
-        )
+
+        def link(block: Block) -> list:
+            return _remembered_links(
+                story,
+                block.mentions,
+                runtime,
+                "block",
+                lambda: link_block(story, block.mentions, self._scorers, thresholds),
+            )
+
+        largest_first = sorted(blocks, key=lambda block: -len(block.mentions))
+        linked = in_processes(link, largest_first, "Linking stories", len(block_of))
         links = reasoned_links(link for of_block in linked for link in of_block)
         return state.add(links, mentions={"block": block_of.tolist()})
 
@@ -103,7 +115,12 @@ class StoryJoiner(StoryLinker):
                         break
             return links
 
-        joined = in_parallel(join, large, "Joining blocks")
+        def join_once(blocks: list[list[int]]) -> list:
+            mentions = [mention for block in blocks for mention in block]
+            question = [*map(len, blocks)], [degrees[mention] for mention in mentions]
+            return _remembered_links(story, mentions, runtime, question, lambda: join(blocks))
+
+        joined = in_processes(join_once, large, "Joining blocks", len(story.traits))
         return state.add(reasoned_links(link for of_story in joined for link in of_story))
 
     def _meet(
@@ -126,6 +143,23 @@ class StoryJoiner(StoryLinker):
             apart = blocks[:, 0] != blocks[:, 1]
             links += link_items(story, near, Scores(ends[apart], scores[apart]), threshold)
         return links, len(groups)
+
+
+def _remembered_links(
+    story: Story,
+    mentions: Sequence[int],
+    runtime: Runtime,
+    question: object,
+    link: Callable[[], list[NameLink]],
+) -> list[NameLink]:
+    """Links are kept by their places among the mentions, which other documents do not change."""
+    places = {mention: place for place, mention in enumerate(mentions)}
+    rows = remembered(
+        runtime.memo,
+        [question, story.content(mentions)],
+        lambda: [(places[first], places[second], *rest) for first, second, *rest in link()],
+    )
+    return [NameLink(mentions[first], mentions[second], *rest) for first, second, *rest in rows]
 
 
 def _exemplars(story: Story, block: list[int], kind: Kind, degrees: Counter[int]) -> list[Item]:

@@ -41,13 +41,14 @@ def fit_linker(
         entities = story.entities(mentions)
         if kind == "entity":
             return entities
-        before = story.chains[list(mentions)]
+        before = {number: story.chains[number] for number in mentions}
         scores = scorers["entity"](story.collection, entities)
         merge_chains(
             story, mentions, link_items(story, entities, scores, fitted.thresholds["entity"])
         )
         events = story.events(mentions)
-        story.chains[list(mentions)] = before
+        for number, chain in before.items():
+            story.chains[number] = chain
         return events
 
     def lessons(state: State, kind: Kind) -> Iterator[Lesson]:

@@ -29,7 +29,9 @@ def link_block(
     thresholds: Thresholds,
 ) -> list[NameLink]:
     links: list[NameLink] = []
-    for kind in ("entity", "event"):
+    kinds: Sequence[Kind] = "entity", "event"
+    documents = {story.collection.mentions[number].document for number in mentions}
+    for kind in kinds[len(documents) == 1 :]:  # the ranker has linked one document's entities
         items, copied = without_copies(story, story.items(mentions, kind))
         scores = scorers[kind](story.collection, items)
         links += copied + link_items(story, items, scores, thresholds[kind])
@@ -47,7 +49,7 @@ def link_items(
     is_event = story.collection.mentions[items[0].mention].kind == "event"
     documents = np.array([item.document for item in items])[scores.ends]
     may_link = ((documents[:, 0] != documents[:, 1]) | is_event).tolist()
-    starts = story.chains[[item.mention for item in items]].tolist()
+    starts = [story.chains[item.mention] for item in items]
     return [
         NameLink(
             items[first].mention,
@@ -63,10 +65,14 @@ def link_items(
 
 def merge_chains(story: Story, mentions: Sequence[int], links: Sequence[NameLink]) -> None:
     """Among these mentions only, so that no other block sees it. A named chain keeps its number."""
-    numbers, places = np.unique(story.chains[list(mentions)], return_inverse=True)
-    ends = np.searchsorted(numbers, story.chains[[end for link in links for end in link[:2]]])
-    labels = components(len(numbers), ends.reshape(-1, 2))
-    story.chains[list(mentions)] = numbers[np.unique(labels, return_index=True)[1]][labels][places]
+    chains = sorted(dict.fromkeys(story.chains[n] for n in mentions), key=lambda chain: chain >= 0)
+    places = {chain: place for place, chain in enumerate(chains)}
+    ends = [[places[story.chains[end]] for end in link[:2]] for link in links]
+    firsts: dict[int, int] = {}
+    labels = components(len(chains), ends).tolist()
+    merged = {chain: firsts.setdefault(n, chain) for chain, n in zip(chains, labels, strict=True)}
+    for number in mentions:
+        story.chains[number] = merged[story.chains[number]]
 
 
 def _reason(one: Item, other: Item, is_event: bool) -> str:

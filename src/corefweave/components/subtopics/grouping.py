@@ -7,8 +7,6 @@ from math import ceil, comb
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import leaves_list
-from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from corefweave.components.agglomeration import (
     Rows,
@@ -33,6 +31,12 @@ def group_documents(collection: Collection, settings: SubtopicSettings, seed: in
     """By the method that the settings name. Only `average_link` needs no labels."""
     if settings.method == "average_link":
         return cluster_documents(collection, settings.distance, settings.days)
+    unlabelled = [d.id for d in collection.documents if getattr(d, "subtopic", None) is None]
+    if unlabelled and (settings.method == "gold" or not settings.k):
+        raise CorefweaveError(
+            f"subtopics.method {settings.method} needs the key 'subtopic' on every document, and "
+            f"{unlabelled[0]!r} has none. Add it, or use average_link, or kmeans with its 'k'."
+        )
     gold = number_in_order([getattr(d, "subtopic", None) for d in collection.documents])
     if settings.method == "gold":
         return gold
@@ -82,6 +86,9 @@ def _document_vectors(collection: Collection, documents: Sequence[range]) -> spa
 
 def kmeans_documents(collection: Collection, k: int, seed: int) -> list[int]:
     """The subtopics of Barhom et al. 2019."""
+    from sklearn.cluster import KMeans  # slow to import
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     texts = [document.text for document in collection.documents]
     stop_words = collection.language.kmeans_stop_words
     vectorizer = TfidfVectorizer(ngram_range=(1, 3), stop_words=stop_words, min_df=3, max_df=0.5)

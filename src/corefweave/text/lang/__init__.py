@@ -6,7 +6,7 @@ from corefweave.text.lang.ru import Russian
 
 __all__ = ["ENGLISH", "LANGUAGES", "Language", "language"]
 
-LANGUAGES: dict[str, Language] = {"en": English(), "ru": Russian()}
+LANGUAGES: dict[str, Language] = {rules.code: rules for rules in (English(), Russian())}
 ENGLISH = LANGUAGES["en"]
 
 

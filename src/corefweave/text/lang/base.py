@@ -18,7 +18,16 @@ class Pronoun(NamedTuple):
     gender: str | None = None  # masculine, feminine or neuter
 
 
+class Referent(NamedTuple):
+    """What a pronoun stands for."""
+
+    name: str  # as it would stand inside a sentence, with any article
+    type: str | None
+    plural: bool
+
+
 class Language:
+    code = ""
     letters = ""  # a pattern for one letter of its script
     # Those that are usually followed by a name or a number, not by a new sentence.
     abbreviations = frozenset(
@@ -31,6 +40,7 @@ class Language:
     conditionals: frozenset[str] = frozenset()
     relatives: Mapping[str, Sequence[str]] = MappingProxyType({})  # with the types they stand for
     small_words: frozenset[str] = frozenset()  # that an acronym may skip
+    articles: frozenset[str] = frozenset()  # that a name may need
     name_prefixes: frozenset[str] = frozenset()  # that a hyphen joins to a name
     kmeans_stop_words: str | None = None  # the name of scikit-learn's list
 
@@ -123,6 +133,13 @@ class Language:
     def with_mood(self, verb: str, mood: str) -> str:
         """For a label, so that what is denied or only proposed does not read as a fact."""
         return verb
+
+    def in_place_of(
+        self, words: Sequence[str], place: int, referent: Referent, is_possessive: bool
+    ) -> tuple[str, int] | None:
+        """What can replace the word at `place` of a sentence, and how many words it takes the place
+        of. None unless that is a pronoun of the third person, and the result is grammatical."""
+        return None
 
     def surname(self, name: Words) -> str:
         return name[-1]

@@ -1,13 +1,17 @@
 """English, with lemmas and function words from spaCy's look-up tables."""
 
-from collections.abc import Sequence
+import gzip
+import json
+from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from runpy import run_path
 from types import MappingProxyType
-from typing import Any
 
-from corefweave.text.lang import en_names, en_times
-from corefweave.text.lang.base import Language, Pronoun
+from corefweave.text.lang import en_names, en_pronouns, en_times
+from corefweave.text.lang.base import Language, Pronoun, Referent
 from corefweave.text.names import Alike, Name, Words
 from corefweave.text.times import When
 
@@ -34,6 +38,7 @@ _AGENTS: tuple[str, ...] = ("person", "organization")
 
 
 class English(Language):
+    code = "en"
     letters = "[A-Za-z]"
     prepositions = frozenset(
         "of in on at for from with to by into near over about after off up out down".split()
@@ -47,6 +52,7 @@ class English(Language):
         | dict.fromkeys(("which", "that"), ("organization", "place", "thing", "event"))
     )
     small_words = en_names.SMALL_WORDS
+    articles = frozenset(["the"])
     name_prefixes = frozenset("al Al el El".split())
     kmeans_stop_words = "english"
     pronoun_classes = (
@@ -73,6 +79,9 @@ class English(Language):
 
     def is_content(self, word: str) -> bool:
         return _is_content(word)
+
+    def content_lemmas(self, words: Iterable[str]) -> list[str]:
+        return list(map(_lemma, filter(_is_content, words)))
 
     def is_title(self, word: str) -> bool:
         return word.lower() in en_names.TITLES
@@ -102,6 +111,11 @@ class English(Language):
         return {"negated": "not ", "unreal": "to " if _lemma(verb) == verb else "to be "}.get(
             mood, ""
         ) + verb
+
+    def in_place_of(
+        self, words: Sequence[str], place: int, referent: Referent, is_possessive: bool
+    ) -> tuple[str, int] | None:
+        return en_pronouns.in_place_of(words, place, referent, is_possessive, _lemma)
 
     def surname(self, name: Words) -> str:
         return next((word for word in name[:0:-1] if word not in en_names.GENERATIONS), name[0])
@@ -141,19 +155,24 @@ class English(Language):
         return head or 0
 
 
-@cache
-def _lemma_table() -> Any:
-    from spacy.lookups import load_lookups  # slow to import
+def _package_file(package: str, path: str) -> Path:
+    """Found without an import, since spaCy's takes seconds and brings torch with it."""
+    spec = find_spec(package)
+    assert spec and spec.origin, f"{package} is not installed"
+    return Path(spec.origin).parent / path
 
-    return load_lookups("en", ["lemma_lookup"]).get_table("lemma_lookup")
+
+@cache
+def _lemma_table() -> dict[str, str]:
+    path = _package_file("spacy_lookups_data", "data/en_lemma_lookup.json.gz")
+    return json.loads(gzip.decompress(path.read_bytes()))
 
 
 @cache
 def _stop_words() -> frozenset[str]:
-    from spacy.lang.en.stop_words import STOP_WORDS  # slow to import
-
+    words = run_path(str(_package_file("spacy", "lang/en/stop_words.py")))["STOP_WORDS"]
     # Single letters and the like are what is left of "n't", "'s" and "we'll".
-    return frozenset({*STOP_WORDS, "s", "t", "n", "d", "m", "ll", "ve", "don", "didn"})
+    return frozenset({*words, "s", "t", "n", "d", "m", "ll", "ve", "don", "didn"})
 
 
 @lru_cache(maxsize=1 << 18)

@@ -1,5 +1,6 @@
 """Russian: razdel's tokens and sentences, and pymorphy3's lemmas and tags."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -12,9 +13,11 @@ from corefweave.text.sentences import paragraph_starts
 from corefweave.text.words import LONGEST_WORD
 
 LEAST_LIKELY_READING = 0.15
+_ACCENTED = re.compile("(\\w)[\u0300-\u036f]+")
 
 
 class Russian(Language):
+    code = "ru"
     letters = "[А-Яа-яЁё]"
     sample_texts = (
         "Паром затонул в пятницу у острова. Спасатели нашли капитана парома Марию Линд. "
@@ -28,7 +31,7 @@ class Russian(Language):
 
         return [
             (start, min(start + LONGEST_WORD, token.stop))
-            for token in razdel.tokenize(text)
+            for token in razdel.tokenize(_without_accents(text))
             for start in range(token.start, token.stop, LONGEST_WORD)
         ]
 
@@ -41,7 +44,7 @@ class Russian(Language):
             paragraph = text[offsets[first] : spans[stop - 1][1]]
             starts |= {
                 bisect_left(offsets, offsets[first] + sentence.start)
-                for sentence in razdel.sentenize(paragraph)
+                for sentence in razdel.sentenize(_without_accents(paragraph))
             }
         return starts
 
@@ -55,6 +58,11 @@ class Russian(Language):
         return not {"NPRO", "Apro"}.isdisjoint(self.tags(word))
 
 
+def _without_accents(text: str) -> str:
+    """Of the same length. razdel would cut a word at a decomposed "й", or at a stress mark."""
+    return _ACCENTED.sub(lambda found: found[1] * len(found[0]), text)
+
+
 @cache
 def _analyser() -> Any:
     import pymorphy3  # slow to import
@@ -65,7 +73,7 @@ def _analyser() -> Any:
 @lru_cache(maxsize=1 << 18)
 def _analyse(word: str) -> tuple[str, tuple[str, ...]]:
     """The likeliest lemma, and the tags of every likely reading."""
-    best, *others = _analyser().parse(word)
+    best, *others = _analyser().parse(word.replace("\u0301", ""))
     likely = [best, *(other for other in others if other.score >= LEAST_LIKELY_READING)]
     tags = {str(tag) for reading in likely for tag in reading.tag.grammemes}
     return best.normal_form.replace("ё", "е"), tuple(sorted(tags))

@@ -12,6 +12,7 @@ from corefweave.components.pairs.block_linker import final_scores
 from corefweave.components.pairs.decisions import Detected, Trial, tune
 from corefweave.components.pairs.heuristics import learn_synonyms, same_lemma_chains
 from corefweave.components.pairs.scorer import Scorer
+from corefweave.components.pairs.scorer_training import block_folds
 from corefweave.components.pairs.table import join_pairs
 from corefweave.components.state import State
 from corefweave.components.subtopics.grouping import (
@@ -35,7 +36,7 @@ from corefweave.workflow.context import StageContext
 from corefweave.workflow.graph import Stage
 from corefweave.workflow.training_data import TrainingData, stored_subtopics
 
-# The scorer's first scores for train are out of fold; the resolver has none that are.
+# The scorer's scores for train are out of fold; the resolver has none that are.
 TUNED_ON: dict[Effort, tuple[str, ...]] = {"fast": ("train", "dev"), "accurate": ("dev",)}
 
 
@@ -44,7 +45,11 @@ TUNED_ON: dict[Effort, tuple[str, ...]] = {"fast": ("train", "dev"), "accurate":
     "candidates parser resolver pair_scores",
     settings="clustering fast_encoder discourse_encoder subtopics coherence matrices bridges "
     "parser detector scorer adapt_scorer candidates resolver",
-    only_if={"coherence": "bridges.use_coherence", "adapted_scorer": "adapt_scorer"},
+    only_if={
+        "coherence": "bridges.use_coherence",
+        "adapted_scorer": "adapt_scorer",
+        "parser": "uses_parser",
+    },
 )
 def model(context: StageContext) -> None:
     """Tune the clustering, and export the folder that `corefweave resolve --model` takes."""
@@ -91,7 +96,8 @@ def _tune(data: TrainingData, effort: Effort) -> tuple[dict[Kind, Trial], dict[K
     pairs = join_pairs(data.pairs_of(split, read_table(path)) for split in TUNED_ON[effort])
     mentions = [mention for split in TUNED_ON[effort] for mention in data.mentions_of(split)]
 
-    pairs_at = partial(final_scores, data.collection, data.blocks, scorer, pairs, read)
+    folds = block_folds(data.collection, data.blocks_of("train"), config.scorer.folds)
+    pairs_at = partial(final_scores, data.collection, data.blocks, scorer, pairs, read, folds=folds)
     detected = _detected(data, scorer) if scorer and effort == "fast" else None
     methods = config.clustering.methods
     return tune(data.collection, mentions, pairs_at, weights, methods, detected)

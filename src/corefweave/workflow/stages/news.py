@@ -10,20 +10,24 @@ from corefweave.components.state import State
 from corefweave.components.story.fitting import fit_linker
 from corefweave.components.story.lessons import in_long_stories
 from corefweave.components.subtopics.component import Stories
-from corefweave.components.within.head_ranker.component import EntityAndEventRanker, load_ranker
+from corefweave.components.within.head_ranker.component import EntityAndEventRanker
 from corefweave.components.within.head_ranker.examples import make_examples
+from corefweave.components.within.head_ranker.export import agreement, export_ranker
+from corefweave.components.within.head_ranker.onnx_reader import OnnxReader
+from corefweave.components.within.head_ranker.torch_reader import TorchReader, load_ranker
 from corefweave.components.within.head_ranker.training import train_head_ranker
 from corefweave.config import EFFORTS, Effort, HeadRankerSettings, NewsSettings
-from corefweave.corpora.loading import count, load
+from corefweave.corpora.loading import DEMO_FOLDER, count, load
 from corefweave.documents import Document
-from corefweave.formats.jsonl import write_documents
+from corefweave.errors import CorefweaveError
+from corefweave.formats.jsonl import read_documents, write_documents
 from corefweave.model.description import write_description
 from corefweave.model.known_answer import write_known_answer
 from corefweave.model.shipped import NEWS
 from corefweave.nn.training import Run
 from corefweave.nn.weights import save_weights
 from corefweave.storage.arrays import write_arrays
-from corefweave.storage.files import cache_folder, read_json, write_json
+from corefweave.storage.files import cache_folder, read_json, rounded, write_json
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
 from corefweave.workflow.context import StageContext
@@ -41,6 +45,8 @@ COMPONENTS = {
     "document": ["head_ranker", "reporter"],
 }
 LEAST_SHARED_WORDS = 20  # a sentence this long, in two texts, shows that one copies the other
+TEXTS_TO_COMPARE = 30
+LEAST_AGREEMENT = 80  # percent; rounding costs about one, and a faulty export most
 
 
 @Stage("ranker_corpus", settings="ranker_corpora", light=True)
@@ -188,9 +194,38 @@ def train_linker(context: StageContext, effort: Effort) -> None:
 
 
 @Stage(
+    inputs="story_corpus fast_ranker accurate_ranker",
+    settings="int8 fast_ranker accurate_ranker train_rankers",
+    only_if={"fast_ranker": "train_rankers", "accurate_ranker": "train_rankers"},
+    gpu=0,
+    mem_mb=8000,
+)
+def int8_export(context: StageContext) -> None:
+    """Export the rankers to ONNX in int8, and check that they decide as they do in torch."""
+    sample = [s.words for s in Collection(read_documents(DEMO_FOLDER / "corpus.jsonl")).sentences]
+    held_out = Collection([d for d in context.documents() if d.split == "dev"][:TEXTS_TO_COMPARE])
+    texts = [[held_out.sentences[n].words for n in run] for run in held_out.document_sentences]
+    report = {}
+    for effort in context.config.int8:
+        source, settings = (
+            _ranker_folder(context, effort),
+            getattr(context.config, f"{effort}_ranker"),
+        )
+        export_ranker(source, effort, settings, sample, context.output)
+        readers = TorchReader(source, effort, settings), OnnxReader(context.output, effort)
+        report[effort] = shares = agreement(*readers, [text for text in texts if text] or [sample])
+        if min(shares[kind] for kind in ("heads", "tags", "pointers")) < LEAST_AGREEMENT:
+            raise CorefweaveError(
+                f"In int8, the {effort} ranker makes too few of the same decisions: "
+                f"{rounded(shares)} percent. Take {effort} out of the setting 'int8'."
+            )
+    context.report(report)
+
+
+@Stage(
     "news_model",
-    inputs="fast_ranker accurate_ranker fast_linker accurate_linker",
-    settings="fast_ranker accurate_ranker stories train_rankers",
+    inputs="fast_ranker accurate_ranker fast_linker accurate_linker int8_export",
+    settings="fast_ranker accurate_ranker stories train_rankers int8",
     only_if={"fast_ranker": "train_rankers", "accurate_ranker": "train_rankers"},
     minutes=10,
 )
@@ -205,11 +240,14 @@ def news_model(context: StageContext) -> None:
             shutil.copyfile(
                 folder / (file := f"{name}-{effort}.safetensors"), context.output / file
             )
+    for path in context.input("int8_export").glob("*.onnx"):
+        shutil.copyfile(path, context.output / path.name)
     write_description(
         context.output,
         "collection",
         context.config.model_dump(mode="json", include=set(NewsSettings.model_fields)),
         components=COMPONENTS,
+        int8=context.config.int8,
         story_thresholds={
             e: read_json(folder / "thresholds.json") for e, folder in linkers.items()
         },

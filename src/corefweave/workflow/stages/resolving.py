@@ -14,6 +14,7 @@ from corefweave.model.description import read_description
 from corefweave.model.known_answer import check_known_answer
 from corefweave.model.pipeline import Phases, Pipeline, component_names, phases
 from corefweave.model.shipped import find_model
+from corefweave.results.corrections import corrections_for
 from corefweave.results.resolution import Resolution
 from corefweave.storage.files import read_json
 from corefweave.storage.progress import log
@@ -119,7 +120,8 @@ def resolve(context: StageContext) -> None:
     state = gather(Collection((found[name] for name in ids), model.language), parts)
     state = model.run(state, _runtime(context, model, *context.inputs("input_vectors")))
     previous = results_folder(context.config) / "resolve"
-    Resolution(state, ids, model.scope, previous).save(context.output)
+    corrections = corrections_for(previous, ())
+    Resolution(state, ids, model.scope, previous, corrections).save(context.output)
     for place in read_json(source / REPORT)["skipped"]:
         log.warning("Skipped as broken or empty: %s.", place)
     log.info("Resolved %d documents. Open %s.", len(ids), previous / "index.html")

@@ -11,14 +11,11 @@ from torch.utils.data import DataLoader, Dataset
 
 from corefweave.components.within.head_ranker.cues import word_cues
 from corefweave.components.within.head_ranker.examples import Example, excerpts
+from corefweave.components.within.head_ranker.network import WindowBatch
 from corefweave.components.within.head_ranker.renaming import Renamer
-from corefweave.components.within.head_ranker.windows import (
-    Tokenizer,
-    WindowBatch,
-    cut_windows,
-    stack_windows,
-)
+from corefweave.components.within.head_ranker.windows import Window, cut_windows
 from corefweave.config import HeadRankerSettings
+from corefweave.encoders.tokenizer import Tokenizer
 from corefweave.nn.devices import device, length_batches
 from corefweave.text.lang import Language
 
@@ -112,7 +109,16 @@ class Batches(Dataset):
             np.concatenate([example.labels for example in examples]),
         )
         windows = [
-            stack_windows([window for text in texts for window in cut_windows(tokenizer, text)])
+            _stack([window for text in texts for window in cut_windows(tokenizer, text)])
             for tokenizer in self._tokenizers
         ]
         return Batch(windows, *map(torch.from_numpy, arrays))
+
+
+def _stack(windows: Sequence[Window]) -> WindowBatch:
+    size = max(len(window.ids) for window in windows)
+    ids, marks = np.full((len(windows), size), -1), np.zeros((len(windows), size), int)
+    for row, window in enumerate(windows):
+        ids[row, : len(window.ids)], marks[row, : len(window.ids)] = window.ids, window.marks
+    words = np.concatenate([window.words + row * size for row, window in enumerate(windows)])
+    return WindowBatch(*map(torch.from_numpy, (ids, marks, words)))

@@ -3,21 +3,23 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
 from corefweave.components.within.head_ranker.reading import Reading
 from corefweave.errors import CorefweaveError
 from corefweave.storage.arrays import read_arrays, write_arrays
-from corefweave.storage.files import bytes_digest
+from corefweave.storage.memo import mark_as_used
 
 
 def find_reading(folders: Sequence[Path], key: str) -> Reading | None:
     """None if it is absent or damaged."""
     for folder in folders:
         with suppress(FileNotFoundError, CorefweaveError, KeyError):
-            arrays = read_arrays(folder / f"{key}.safetensors")
+            arrays = read_arrays(path := folder / f"{key}.safetensors")
             if np.array_equal(arrays.pop("checksum"), _checksum(arrays)):
+                mark_as_used(path)
                 return Reading(**arrays)
     return None
 
@@ -28,5 +30,4 @@ def keep_reading(folder: Path, key: str, reading: Reading) -> None:
 
 
 def _checksum(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    content = b"".join(arrays[name].tobytes() for name in sorted(arrays))
-    return np.frombuffer(bytes.fromhex(bytes_digest(content)), np.uint8)
+    return np.array([crc32(arrays[name].tobytes()) for name in sorted(arrays)])

@@ -1,7 +1,7 @@
 """Finding each document's mentions, describing them, and linking its entities."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 from corefweave.components.base import Component, ModelFiles, Runtime
@@ -12,45 +12,52 @@ from corefweave.components.state import State
 from corefweave.components.within.head_ranker.cache import find_reading, keep_reading
 from corefweave.components.within.head_ranker.chains import DocumentChains
 from corefweave.components.within.head_ranker.mentions import DocumentWords, Found, find_mentions
-from corefweave.components.within.head_ranker.network import HeadRanker
-from corefweave.components.within.head_ranker.reading import Reading, read
+from corefweave.components.within.head_ranker.onnx_reader import OnnxReader
+from corefweave.components.within.head_ranker.reading import Reader, Reading, read
 from corefweave.components.within.head_ranker.relatives import relative_links
 from corefweave.components.within.head_ranker.speakers import speaker_links
 from corefweave.config import EFFORTS, Effort, HeadRankerSettings
-from corefweave.documents import Document, Mention
-from corefweave.encoders.hub import fingerprint
-from corefweave.encoders.torch_backend import TorchEncoder
+from corefweave.documents import Document, Kind, Mention, Span
 from corefweave.errors import CorefweaveError
-from corefweave.nn.parallel import in_parallel
-from corefweave.nn.weights import load_weights
-from corefweave.storage.files import digest, file_digest
-from corefweave.storage.fingerprints import code_digest
+from corefweave.nn.hardware import chosen_device
+from corefweave.storage.files import digest
+from corefweave.storage.fingerprints import source_digest
+from corefweave.storage.memo import remembered
 
 THRESHOLD = 0.4
+READING_CODE = "components/within/head_ranker", "components/vectors.py", "encoders", "nn", "text"
 
 
 class _Resolved(NamedTuple):
     mentions: Sequence[Found] = ()  # the entities first, as the links number them
     links: Sequence[NameLink] = ()
     includes: Sequence[tuple[int, int]] = ()
+    vectors: Sequence[bytes] = ()  # for each mention two, packed, as in the reading
     sentence_vectors: bytes = b""
+    reading: str = ""  # a digest of all that the rest depends on, given the model
 
 
 class EntityRanker(Component):
     with_events = False
     unit = "document"
-    adds = ("mentions", "links", "includes", "sentence_vectors", *Traits._fields)
+    adds = (
+        *("mentions", "links", "includes", "reading", "vector", "sentence_vectors"),
+        *Traits._fields,
+    )
     efforts = EFFORTS
+    words_per_second = 300
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
-        settings = files.read(f"settings.{effort}_ranker", HeadRankerSettings)
-        self._ranker, self.fine_tuned = (
-            load_ranker(files.folder, effort, settings),
-            [settings.encoder],
-        )
-        weights = file_digest(files.folder / f"ranker-{effort}.safetensors")
-        code = code_digest("components.within.head_ranker.cache")
-        self._key = digest([code, weights, fingerprint(settings.encoder), TorchEncoder.precision()])
+        self._reader: Reader
+        if chosen_device.get() == "cpu" and effort in files.description.get("int8", ()):
+            self._reader = OnnxReader(files.folder, effort)
+        else:
+            from corefweave.components.within.head_ranker.torch_reader import TorchReader
+
+            settings = files.read(f"settings.{effort}_ranker", HeadRankerSettings)
+            self._reader = TorchReader(files.folder, effort, settings)
+            self.fine_tuned = [settings.encoder]
+        self._key = digest([source_digest(*READING_CODE), self._reader.key])
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         collection, raw = state.collection, state.document_attributes["raw"]
@@ -66,13 +73,20 @@ class EntityRanker(Component):
             text = DocumentWords(collection, number)
             if not text.words or not (raw[number] or text.given):
                 return _Resolved()
-            reading = self._reading(text, runtime)
-            return _resolve(
-                text, reading, raw[number], self.with_events, runtime.threshold or THRESHOLD
+            key = digest([text.sentences, sorted({given.head for given in text.given})])
+            reading = self._reading(text, key, runtime)
+            options = raw[number], self.with_events, runtime.threshold or THRESHOLD
+            given = [(mention.span, mention.kind) for mention in text.given]
+            key = digest([key, collection.documents[number].text, given, options])
+            rows, links, includes = remembered(
+                runtime.memo, key, lambda: _conclude(text, reading, *options)
             )
+            found = [_found(*row) for row in rows]
+            vectors = [reading.vectors[mention.row].tobytes() for mention in found]
+            return _Resolved(found, links, includes, vectors, reading.sentences.tobytes(), key)
 
         numbers = range(len(collection.documents))
-        results = list(in_parallel(resolve, numbers, "Reading documents"))
+        results = list(self._reader.map(resolve, numbers, "Reading documents"))
         by_id = {d.id: result for d, result in zip(collection.documents, results, strict=True)}
         state = state.with_documents(
             _with_mentions(d, by_id[d.id].mentions, raw[n])
@@ -80,14 +94,13 @@ class EntityRanker(Component):
         )
         return _with_findings(state, by_id)
 
-    def _reading(self, text: DocumentWords, runtime: Runtime) -> Reading:
-        wanted = sorted({given.head for given in text.given})
-        folders, key = (
-            [folder / self._key for folder in runtime.vector_folders],
-            digest([text.sentences, wanted]),
-        )
+    def _reading(self, text: DocumentWords, key: str, runtime: Runtime) -> Reading:
+        wanted = [given.head for given in text.given]
+        folders = [folder / self._key for folder in runtime.vector_folders]
         if not (reading := find_reading(folders, key)):
-            keep_reading(folders[0], key, reading := read(self._ranker, text.sentences, wanted))
+            reading = read(self._reader, text.sentences, wanted)
+            for folder in folders[:1]:
+                keep_reading(folder, key, reading)
         return reading
 
 
@@ -97,15 +110,10 @@ class EntityAndEventRanker(EntityRanker):
     with_events = True
 
 
-def load_ranker(folder: Path, effort: Effort, settings: HeadRankerSettings) -> HeadRanker:
-    ranker = load_weights(HeadRanker(settings), folder / f"ranker-{effort}.safetensors")
-    ranker.encoder.merge_adapters()
-    return ranker
-
-
-def _resolve(
+def _conclude(
     text: DocumentWords, reading: Reading, is_raw: bool, with_events: bool, threshold: float
-) -> _Resolved:
+) -> tuple[list, list, list]:
+    """The mentions, the links, and the wholes with their parts."""
     found = find_mentions(text, reading, is_raw, with_events)
     entities = [mention for mention in found if mention.kind == "entity"]
     by_rule = [*speaker_links(text, reading, entities), *relative_links(text, reading, entities)]
@@ -125,7 +133,16 @@ def _resolve(
         ):
             entities[number] = entity._replace(traits=entity.traits._replace(hidden=True))
     events = [mention for mention in found if mention.kind == "event"]
-    return _Resolved([*entities, *events], chains.links, includes, reading.sentences.tobytes())
+    return [*entities, *events], chains.links, includes
+
+
+def _found(span: Span, kind: Kind, row: int, sentence: int, rest: list) -> Found:
+    """From what JSON made of it. Equal strings are shared, since there are millions."""
+    traits = [
+        intern(value) if type(value) is str else tuple(value) if type(value) is list else value
+        for value in rest
+    ]
+    return Found((span[0], span[1]), kind, row, sentence, Traits._make(traits))
 
 
 def _with_mentions(document: Document, found: Sequence[Found], is_raw: bool) -> Document:
@@ -139,10 +156,12 @@ def _with_mentions(document: Document, found: Sequence[Found], is_raw: bool) -> 
 def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
     numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
     traits: dict[int, Traits] = {}
+    vectors: dict[int, bytes] = {}
     links, includes = [], []
     for name, result in results.items():
         numbered = [numbers[name, *found.span, found.kind] for found in result.mentions]
         traits |= zip(numbered, (found.traits for found in result.mentions), strict=True)
+        vectors |= zip(numbered, result.vectors, strict=True)
         links += [
             (numbered[first], numbered[second], *rest) for first, second, *rest in result.links
         ]
@@ -152,7 +171,9 @@ def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
         reasoned_links(links),
         includes=includes,
         documents={
-            "sentence_vectors": [results[d.id].sentence_vectors for d in state.collection.documents]
+            key: [getattr(results[document.id], key) for document in state.collection.documents]
+            for key in ("sentence_vectors", "reading")
         },
-        mentions={field: [row[n] for row in rows] for n, field in enumerate(Traits._fields)},
+        mentions={field: [row[n] for row in rows] for n, field in enumerate(Traits._fields)}
+        | {"vector": [vectors[number] for number in range(len(numbers))]},
     )

@@ -5,15 +5,12 @@ from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from corefweave.components.within.head_ranker.windows import Sentences, quotation_numbers
 
 # The columns of a word's cues. A run is the capitalised words around it, most often a name.
 POSITION, SENTENCE, QUOTATION, WORD, STEM, PREVIOUS, RUN, RUN_START, INITIALS = range(9)
 RUN_WORDS = slice(9, 13)
-MATCHES = 15
 STEM_LETTERS = 4
 GLUE = frozenset(["of", "for", "&", "-", "."])
 
@@ -30,30 +27,6 @@ def word_cues(sentences: Sentences) -> np.ndarray:
     table = np.array(rows, np.int64)
     table[:, POSITION], table[:, QUOTATION] = np.arange(len(rows)), quotation_numbers(sentences)
     return table
-
-
-def matches(later: Tensor, earlier: Tensor) -> Tensor:
-    """From [texts, heads, cues] twice, to [texts, later, earlier, MATCHES]."""
-    one, other = later[:, :, None], earlier[:, None]
-
-    def same(mine: int, theirs: int) -> Tensor:
-        return (one[..., mine] == other[..., theirs]) & (one[..., mine] != 0)
-
-    both_named = (one[..., RUN] != 0) & (other[..., RUN] != 0)
-    same_sentence = one[..., SENTENCE] == other[..., SENTENCE]
-    columns = [
-        *(same(cue, cue) for cue in (WORD, STEM, PREVIOUS, RUN, RUN_START, QUOTATION)),
-        same(WORD, WORD) & same(PREVIOUS, PREVIOUS),
-        same(WORD, PREVIOUS) | same(PREVIOUS, WORD),
-        same(INITIALS, INITIALS) & ~same(RUN, RUN),
-        (one[..., WORD, None] == other[..., RUN_WORDS]).any(-1),
-        (one[..., RUN_WORDS] == other[..., WORD, None]).any(-1),
-        both_named,
-        same_sentence & same(RUN, RUN),
-        same_sentence,
-        (one[..., QUOTATION] != 0) != (other[..., QUOTATION] != 0),
-    ]
-    return torch.stack(columns, dim=-1)
 
 
 @lru_cache(maxsize=1 << 18)

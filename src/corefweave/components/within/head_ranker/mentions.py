@@ -137,7 +137,7 @@ def find_mentions(
         return sorted(fit, key=lambda head: -logits[head.row])
 
     def describe(head: _Head, kind: Kind, span: Span, core: tuple[int, int], hidden: bool) -> Found:
-        traits = _traits(text, head, kind, core, reading.vectors[head.row].tobytes(), hidden)
+        traits = _traits(text, head, kind, core, hidden)
         return Found(span, kind, head.row, text.sentence_of[head.word], traits)
 
     entities = _entity_extents(text, likely("entity"))
@@ -275,7 +275,7 @@ def _given_heads(
 
 
 def _traits(
-    text: DocumentWords, head: _Head, kind: Kind, core: tuple[int, int], vector: bytes, hidden: bool
+    text: DocumentWords, head: _Head, kind: Kind, core: tuple[int, int], hidden: bool
 ) -> Traits:
     says, words = head.says, text.words[core[0] : core[1] + 1]
     form, plural, name = says["form"], says["plural"], Name(())
@@ -311,7 +311,6 @@ def _traits(
         gender=pronoun.gender if pronoun else name.gender,
         role=says["role"],
         mood="unreal" if kind == "event" and text.is_in_condition(head.word) else says["mood"],
-        vector=vector,
         hidden=hidden,
         **targets,
     )

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
 
 from corefweave.components.within.head_ranker import cues
 from corefweave.components.within.head_ranker.labels import (
@@ -13,7 +12,8 @@ from corefweave.components.within.head_ranker.labels import (
     POINTERS,
     TAGS,
 )
-from corefweave.components.within.head_ranker.windows import MARKS, WindowBatch
+from corefweave.components.within.head_ranker.matches import MATCHES, matches
+from corefweave.components.within.head_ranker.windows import MARKS
 from corefweave.config import HeadRankerSettings
 from corefweave.documents import KINDS
 from corefweave.encoders.torch_backend import Encoder
@@ -23,6 +23,15 @@ from corefweave.nn.layers import feed_forward, span_means
 POINTER_WIDTH = 32
 PRODUCTS, PRODUCT_WIDTH = 16, 32
 BUCKETS = (1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 32, 48, 64, 128, 256)
+
+
+class WindowBatch(NamedTuple):
+    ids: Tensor  # [windows, tokens], or -1 on the padding
+    marks: Tensor  # [windows, tokens]
+    words: Tensor  # [words, 2]: as in a window, but counting through the whole batch
+
+    def to(self, device: torch.device) -> "WindowBatch":
+        return WindowBatch(*(tensor.to(device) for tensor in self))
 
 
 class Tagged(NamedTuple):
@@ -59,9 +68,10 @@ class Tagger(nn.Module):
         *tags, queries, priors = self.describe(words[heads]).float().split(self.sizes, dim=1)
         steps = torch.arange(-POINTER_REACH, POINTER_REACH + 1, device=words.device)
         places = heads[:, None] + steps
-        inside = places.clamp(0, len(words) - 1)
-        keys = embedding(inside, self.keys(words)).unflatten(2, (len(POINTERS), -1))
-        logits = torch.einsum("hpw,hspw->hps", queries.unflatten(1, (len(POINTERS), -1)), keys)
+        inside = places.clamp(0, words.shape[0] - 1)
+        keys = self.keys(words).unflatten(1, (len(POINTERS), -1)).permute(1, 2, 0)
+        logits = queries.unflatten(1, (len(POINTERS), -1)).transpose(0, 1) @ keys
+        logits = logits.gather(2, inside.expand(len(POINTERS), -1, -1)).transpose(0, 1)
         logits = logits.float() / POINTER_WIDTH**0.5 + priors.unflatten(1, (len(POINTERS), -1))
         sides = steps.new_tensor([*POINTERS.values()])[:, None] * steps >= 0
         allowed = (places == inside) & (sentence_of[inside] == sentence_of[heads, None])
@@ -76,7 +86,7 @@ class PairScorer(nn.Module):
         self.as_anaphor, self.as_antecedent = (
             feed_forward(inputs, settings.width, sum(self.sizes), settings.dropout) for _ in "ab"
         )
-        self.features = nn.Linear(PRODUCTS + cues.MATCHES + 3 * (len(BUCKETS) + 1), width)
+        self.features = nn.Linear(PRODUCTS + MATCHES + 3 * (len(BUCKETS) + 1), width)
         self.conventions = nn.Embedding(CONVENTIONS, width, padding_idx=0)
         nn.init.zeros_(self.conventions.weight)
         self.output = nn.Sequential(nn.GELU(), feed_forward(width, width // 2, 1, 0))
@@ -85,17 +95,16 @@ class PairScorer(nn.Module):
         """[texts, later, earlier]: the logit that two heads are in one chain."""
         queries, anaphors = self.as_anaphor(later.vectors).split(self.sizes, dim=2)
         keys, antecedents = self.as_antecedent(earlier.vectors).split(self.sizes, dim=2)
-        products = torch.einsum(
-            "tlpw,tepw->tlep", *(side.unflatten(2, (PRODUCTS, -1)) for side in (queries, keys))
-        ) / (PRODUCT_WIDTH**0.5)
+        queries, keys = (s.unflatten(2, (PRODUCTS, -1)).transpose(1, 2) for s in (queries, keys))
+        products = (queries / PRODUCT_WIDTH**0.5 @ keys.transpose(2, 3)).permute(0, 2, 3, 1)
         places = (
             torch.stack([h.ranks, h.cues[..., cues.POSITION], h.cues[..., cues.SENTENCE]], dim=2)
             for h in (later, earlier)
         )
         gaps = next(places)[:, :, None] - next(places)[:, None]
         steps = (gaps[..., None] >= gaps.new_tensor((0, *BUCKETS))).flatten(3)
-        facts = [3 * cues.matches(later.cues, earlier.cues), steps]
-        hidden = self.features(torch.cat([products, *(fact.to(products) for fact in facts)], dim=3))
+        facts = [3 * matches(later.cues, earlier.cues).to(products), steps.to(products)]
+        hidden = self.features(torch.cat([products, *facts], dim=3))
         anaphors = anaphors + self.conventions(conventions)[:, None].to(anaphors)
         hidden = hidden + anaphors[:, :, None] + antecedents[:, None]
         return 3 * self.output(hidden)[..., 0].float() + products[..., :2].float().sum(3) - 3
@@ -119,19 +128,17 @@ class HeadRanker(nn.Module):
 
     def forward(self, windows: WindowBatch) -> tuple[Tensor, Tensor]:
         """[words, width] twice: the top layer, and a lower one that shows more of their sense."""
-        model, real = self.encoder.model, windows.ids >= 0
-        inputs = model.get_input_embeddings()(windows.ids.clamp(min=0)) + self.marks(windows.marks)
-        with encoder_precision():
-            output = model(
-                inputs_embeds=inputs, attention_mask=real.long(), output_hidden_states=True
-            )
-        top, lower = (
-            span_means(output.hidden_states[layer].flatten(0, 1).float(), windows.words)
-            for layer in (-1, self.encoder.depth * 2 // 3)
-        )
+        _, *layers = self.tokens(windows.ids.clamp(min=0), windows.marks, (windows.ids >= 0).long())
+        top, lower = (span_means(layer.flatten(0, 1), windows.words) for layer in layers)
         return self.norm(top), lower
 
-    def embeddings(self, windows: WindowBatch) -> Tensor:
-        """[words, width]: each word by itself, as the encoder was pretrained to see it."""
-        tokens = self.encoder.model.get_input_embeddings()(windows.ids.clamp(min=0))
-        return span_means(tokens.flatten(0, 1), windows.words)
+    def tokens(self, ids: Tensor, marks: Tensor, mask: Tensor | None = None) -> list[Tensor]:
+        """[windows, tokens, width]: each token by itself, in the top layer, and in the lower."""
+        embedded = self.encoder.model.get_input_embeddings()(ids)
+        with encoder_precision():
+            states = self.encoder.model(
+                inputs_embeds=embedded + self.marks(marks),
+                attention_mask=mask,
+                output_hidden_states=True,
+            ).hidden_states
+        return [embedded, states[-1].float(), states[self.encoder.depth * 2 // 3].float()]

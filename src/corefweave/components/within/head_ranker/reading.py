@@ -1,24 +1,38 @@
 """One pass of the ranker over a document: all that it says, before any decision is made."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from corefweave.components.vectors import packed
 from corefweave.components.within.head_ranker.cues import SENTENCE, word_cues
-from corefweave.components.within.head_ranker.labels import POINTER_REACH
-from corefweave.components.within.head_ranker.network import HeadRanker, Heads
-from corefweave.components.within.head_ranker.windows import Sentences, cut_windows, stack_windows
+from corefweave.components.within.head_ranker.windows import Sentences, cut_windows
 from corefweave.documents import KINDS
-from corefweave.nn.devices import device
+from corefweave.encoders.tokenizer import Tokenizer
+from corefweave.nn.threads import Result, Task
 
 ENTITY = KINDS.index("entity")
 LEAST_HEAD_LOGIT = -1.0
 LEAST_PAIR_LOGIT = -4.5
 REACH = 256  # heads back to the furthest antecedent, about 900 words; names link further
 HEADS_PER_PASS = 64
+
+
+class Reader(Protocol):
+    """A trained ranker on some back end. The modules of `passes` say what the arrays are."""
+
+    tokenizer: Tokenizer
+    key: str  # all that its results depend on, besides the code
+
+    def read_window(self, *arrays: np.ndarray) -> Sequence[np.ndarray]: ...
+
+    def score_pairs(self, *arrays: np.ndarray) -> Sequence[np.ndarray]: ...
+
+    def map(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], label: str
+    ) -> Iterator[Result]:
+        """Share out tasks that call it."""
 
 
 class Reading(NamedTuple):
@@ -28,64 +42,48 @@ class Reading(NamedTuple):
     logits: np.ndarray  # [heads, KINDS]
     tags: np.ndarray  # [heads, TAGS]
     pointers: np.ndarray  # [heads, POINTERS]: words of the document
-    vectors: np.ndarray  # [heads, 2, width]: the word by itself, and in its context
-    sentences: np.ndarray  # [sentences, width]
+    vectors: np.ndarray  # [heads, 2, bytes], packed: the word by itself, and in its context
+    sentences: np.ndarray  # [sentences, bytes], packed
     pairs: np.ndarray  # [pairs, 2]: rows of an antecedent and an anaphor; others are hopeless
     pair_logits: np.ndarray
 
 
-@torch.no_grad()
-def read(ranker: HeadRanker, sentences: Sentences, wanted: Sequence[int] = ()) -> Reading:
+def read(reader: Reader, sentences: Sentences, wanted: Sequence[int] = ()) -> Reading:
     """The `wanted` words are taken for heads, whatever the ranker thinks of them.
 
     Each window is encoded alone, so that no other text can change its rounding.
     """
-    cues = torch.from_numpy(word_cues(sentences)).to(device())
-    is_wanted = torch.zeros(len(cues), dtype=torch.bool, device=device())
+    cues = word_cues(sentences)
+    is_wanted = np.zeros(len(cues), bool)
     is_wanted[list(wanted)] = True
-    sums = torch.zeros(len(sentences), ranker.encoder.width, device=device())
     parts, first = [], 0
-    for window in cut_windows(ranker.encoder, sentences):
+    for window in cut_windows(reader.tokenizer, sentences):
         inside = slice(first, first := first + len(window.words))
-        batch = stack_windows([window]).to(device())
-        top, lower = ranker(batch)
-        sums.index_add_(0, cues[inside, SENTENCE], lower)
-        logits = ranker.tagger.head_logits(top)
-        heads = ((logits > LEAST_HEAD_LOGIT).any(1) | is_wanted[inside]).nonzero()[:, 0]
-        tags, pointers = ranker.tagger(top, cues[inside, SENTENCE], heads)
-        words = heads + inside.start
-        parts.append(
-            (
-                words,
-                logits[heads],
-                torch.stack([tag.argmax(1) for tag in tags], dim=1),
-                words[:, None] + pointers.argmax(2) - POINTER_REACH,
-                torch.stack([ranker.embeddings(batch)[heads], lower[heads]], dim=1).half(),
-                top[heads],
-            )
-        )
-    words, logits, *described, vectors = map(torch.cat, zip(*parts, strict=True))
-    rows = ((logits[:, ENTITY] > LEAST_HEAD_LOGIT) | is_wanted[words]).nonzero()[:, 0]
-    ranks = torch.arange(len(rows), device=device())
-    scored = _pairs(ranker, Heads(vectors[rows], cues[words[rows]], ranks))
-    pairs, pair_logits = map(torch.cat, zip(*scored, strict=True))
-    means = (sums / cues[:, SENTENCE].bincount()[:, None]).half()
-    tensors = words, logits, *described, means, rows[pairs], pair_logits
-    return Reading(*(tensor.cpu().numpy() for tensor in tensors))
+        asked = np.append(True, is_wanted[inside][1:])  # ONNX cannot describe no head at all
+        heads, pointers, *rest = reader.read_window(*window, cues[inside, SENTENCE], asked)
+        parts.append((heads + inside.start, pointers + inside.start, *rest))
+    words, pointers, logits, tags, alone, top, lower = map(np.concatenate, zip(*parts, strict=True))
+    rows = np.flatnonzero((logits[:, ENTITY] > LEAST_HEAD_LOGIT) | is_wanted[words])
+    scored = [(np.zeros((0, 2), int), np.zeros(0, np.float32))]
+    scored += _pairs(reader, top[rows], cues[words[rows]])
+    pairs, pair_logits = map(np.concatenate, zip(*scored, strict=True))
+    sizes = np.bincount(cues[:, SENTENCE])
+    means = np.add.reduceat(lower, sizes.cumsum() - sizes) / sizes[:, None]
+    vectors = packed(np.stack([alone, lower[words]], axis=1))
+    return Reading(words, logits, tags, pointers, vectors, packed(means), rows[pairs], pair_logits)
 
 
-def _pairs(ranker: HeadRanker, heads: Heads) -> Iterator[tuple[Tensor, Tensor]]:
+def _pairs(
+    reader: Reader, vectors: np.ndarray, cues: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """A few anaphors at a time, each against those within reach, so that the time is linear."""
-    for start in range(0, max(len(heads.ranks), 1), HEADS_PER_PASS):
-        stop = start + HEADS_PER_PASS
+    heads = vectors, cues, np.arange(len(vectors))
+    for start in range(0, len(vectors), HEADS_PER_PASS):
         later, earlier = (
-            Heads(*(part[None, first:stop] for part in heads))
+            [part[first : start + HEADS_PER_PASS] for part in heads]
             for first in (start, max(start - REACH, 0))
         )
-        logits = ranker.pairs(later, earlier, heads.ranks.new_zeros(1))[0]
-        gaps = later.ranks.T - earlier.ranks
-        rows, columns = ((logits > LEAST_PAIR_LOGIT) & (gaps > 0) & (gaps <= REACH)).nonzero().T
-        yield (
-            torch.stack([earlier.ranks[0, columns], later.ranks[0, rows]], 1),
-            logits[rows, columns],
-        )
+        (logits,) = reader.score_pairs(*later, *earlier)
+        gaps = later[2][:, None] - earlier[2]
+        rows, columns = np.nonzero((logits > LEAST_PAIR_LOGIT) & (gaps > 0) & (gaps <= REACH))
+        yield np.stack([earlier[2][columns], later[2][rows]], 1), logits[rows, columns]

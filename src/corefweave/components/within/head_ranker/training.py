@@ -62,7 +62,7 @@ def train_head_ranker(
     )
     batches = Batches(
         examples,
-        [reader.encoder for reader in readers],
+        [reader.encoder.to_tokens for reader in readers],
         Renamer(examples, language),
         language,
         settings,

@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from math import ceil
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from corefweave.encoders.torch_backend import Tokens
+from corefweave.encoders.tokenizer import Tokenizer
 from corefweave.text.words import SHAPES, shape
 
 CONTEXT_SHARE = 1 / 8  # of a window, kept for the text before it
@@ -18,25 +16,10 @@ MARKS = 1 + 4 * SHAPES  # a word's shape, whether it is quoted, and whether it o
 Sentences = Sequence[Sequence[str]]
 
 
-class Tokenizer(Protocol):
-    max_tokens: int
-
-    def tokenize(self, passages: Sequence[Sentences]) -> list[Tokens]: ...
-
-
 class Window(NamedTuple):
     ids: np.ndarray  # [tokens], the two special tokens included
     marks: np.ndarray  # [tokens]: what an uncased encoder cannot see, or any can lose track of
     words: np.ndarray  # [words, 2]: each word's first token and the one after its last
-
-
-class WindowBatch(NamedTuple):
-    ids: Tensor  # [windows, tokens], or -1 on the padding
-    marks: Tensor  # [windows, tokens]
-    words: Tensor  # [words, 2]: as in a window, but counting through the whole batch
-
-    def to(self, device: torch.device) -> "WindowBatch":
-        return WindowBatch(*(tensor.to(device) for tensor in self))
 
 
 def quotation_numbers(sentences: Sentences) -> np.ndarray:
@@ -59,11 +42,11 @@ def quotation_numbers(sentences: Sentences) -> np.ndarray:
 def cut_windows(tokenizer: Tokenizer, sentences: Sentences) -> Iterator[Window]:
     """Windows of about one size, which hold each word once. They end where sentences do, unless a
     sentence alone overfills one."""
-    tokenized = tokenizer.tokenize([[words] for words in sentences])
-    pieces = [tokens.ids[1:-1].numpy() for tokens in tokenized]
+    tokenized = [tokenizer([words]) for words in sentences]
+    pieces = [tokens.ids[1:-1] for tokens in tokenized]
     starts = list(accumulate(map(len, pieces), initial=0))
     spans = np.concatenate(
-        [tokens.words.numpy() - 1 + start for tokens, start in zip(tokenized, starts, strict=False)]
+        [tokens.words - 1 + start for tokens, start in zip(tokenized, starts, strict=False)]
     )
     opening, closing = tokenized[0].ids[[0, -1]].tolist()
     ids = np.concatenate([*pieces, [closing]])  # one more, which a word without tokens may borrow
@@ -99,12 +82,3 @@ def _word_ranges(
             stop = near[np.abs(near - wanted).argmin()] if len(near) else max(fitting, first + 1)
         yield first, stop
         first = stop
-
-
-def stack_windows(windows: Sequence[Window]) -> WindowBatch:
-    size = max(len(window.ids) for window in windows)
-    ids, marks = np.full((len(windows), size), -1), np.zeros((len(windows), size), int)
-    for row, window in enumerate(windows):
-        ids[row, : len(window.ids)], marks[row, : len(window.ids)] = window.ids, window.marks
-    words = np.concatenate([window.words + row * size for row, window in enumerate(windows)])
-    return WindowBatch(*map(torch.from_numpy, (ids, marks, words)))

@@ -8,7 +8,7 @@ from torch.nn.functional import embedding_bag, gelu, normalize
 
 from corefweave.components.within.span_ranker.inputs import TAG_BUCKETS, Input
 from corefweave.config import RankerSettings
-from corefweave.nn.layers import Standardise
+from corefweave.nn.layers import Standardise, in_float32
 
 TAG_WIDTH = 64
 SCORER_WIDTH = 96
@@ -61,7 +61,7 @@ class SpanFinder(nn.Module):
         for depth, layer in enumerate(self.context):  # which compress the encoder's vectors
             shift = depth * WINDOW // LAYERS  # so that each layer reads across the other's cuts
             padded = nn.functional.pad(words, (0, 0, shift, -(shift + len(words)) % WINDOW))
-            read = layer(padded.view(-1, WINDOW, words.shape[1]))[0].flatten(0, 1)
+            read = in_float32(layer, padded.view(-1, WINDOW, words.shape[1])).flatten(0, 1)
             words = words + self.dropout(read[shift : shift + len(words)])
         words = self.norm(words.float())
 

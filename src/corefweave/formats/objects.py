@@ -1,0 +1,46 @@
+"""Documents from what a program has in hand: a list, a dict or a DataFrame."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+from pydantic_core import to_jsonable_python
+
+from corefweave.documents import Document, as_documents
+from corefweave.errors import CorefweaveError
+from corefweave.formats.inputs import find_column, make_document
+
+Given = Iterable[str | Document] | Mapping[Any, str] | pd.DataFrame
+
+
+def given_documents(given: Given) -> list[Document]:
+    if isinstance(given, pd.DataFrame):
+        return as_documents(_rows(given))
+    if isinstance(given, Mapping):
+        return as_documents(
+            make_document(f"The key {name!r}", str(name), text, {}, False)
+            for name, text in given.items()
+        )
+    return as_documents(given)
+
+
+def _rows(frame: pd.DataFrame) -> Iterator[Document]:
+    """The id is in the column `id`, or else it is the index."""
+    columns = dict.fromkeys(map(str, frame.columns))
+    text_key, id_key = find_column(columns, "text"), find_column(columns, "id")
+    if not text_key or len(columns) < len(frame.columns):
+        raise CorefweaveError(
+            f"The DataFrame needs one column named 'text', and each other once. It has "
+            f"{', '.join(map(str, frame.columns))[:200]}. Use rename(columns=...)."
+        )
+    values = frame.astype(object).where(frame.notna(), None).set_axis(list(columns), axis=1)
+    for label, row in zip(frame.index, values.to_dict("records"), strict=True):
+        plain = to_jsonable_python(row, bytes_mode="base64", fallback=_plain)
+        name, text = plain.pop(id_key, None), plain.pop(text_key)
+        yield make_document(
+            f"Row {label!r}", str(label) if name is None else name, text, plain, False
+        )
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

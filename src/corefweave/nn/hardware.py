@@ -1,0 +1,67 @@
+"""The cores and the GPU that a run may use, found without importing torch where there is no GPU."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import get_args
+
+from corefweave.config import Device
+from corefweave.errors import CorefweaveError
+
+# Unset while training, which takes a GPU if torch has one.
+chosen_device: ContextVar[str | None] = ContextVar("device", default=None)
+
+
+def core_count() -> int:
+    """Those that the process may run on, or fewer if OMP_NUM_THREADS says so."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return min(int(wanted), cores) if wanted.isdecimal() and int(wanted) else cores
+
+
+def peak_megabytes() -> int:
+    """Of this process."""
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset >> 20
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak >> (20 if sys.platform == "darwin" else 10)
+
+
+def choose_device(wanted: Device) -> str:
+    if wanted not in get_args(Device):
+        raise CorefweaveError(f"device must be 'auto', 'cpu' or 'cuda', not {wanted!r}.")
+    if wanted == "cpu" or (wanted == "auto" and not shutil.which("nvidia-smi")):
+        return "cpu"
+    import torch
+
+    if not torch.cuda.is_available():
+        if wanted == "auto":
+            return "cpu"
+        raise CorefweaveError("torch finds no GPU here. Use --device cpu.")
+    try:
+        (torch.ones(1, device="cuda") + 1).item()  # a GPU too old for this torch fails only now
+    except RuntimeError as error:
+        reason = str(error).partition("\n")[0]
+        raise CorefweaveError(
+            f"torch cannot use the GPU ({reason}). Use --device cpu or, in the workflow, "
+            "--resources gpu=0."
+        ) from error
+    return "cuda"
+
+
+@contextmanager
+def on_device(name: str) -> Iterator[None]:
+    token = chosen_device.set(name)
+    try:
+        yield
+    finally:
+        chosen_device.reset(token)

@@ -1,0 +1,187 @@
+"""Making the links obey a user's corrections. Of two that contradict each other, the later wins."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from corefweave.components.entities import Traits, plain_traits, traits_of
+from corefweave.components.links import join_links, link_table
+from corefweave.components.reporting import chain_type
+from corefweave.components.state import State
+from corefweave.documents import Document, Kind, Mention
+from corefweave.results.corrections import Correction, Place
+from corefweave.storage.progress import log
+from corefweave.text.collection import MentionKey
+
+
+class Corrected(NamedTuple):
+    state: State
+    labels: dict[int, str]  # by a mention of the chain
+    corrections: list[Correction]  # all of them, with their words noted
+    problems: list[str]
+
+
+class _Groups:
+    """Mentions that are joined, and may not join certain others."""
+
+    def __init__(self, mentions: Iterable[int]) -> None:
+        self.sets = DisjointSet(mentions)
+        self._rivals: dict[int, dict[int, str]] = defaultdict(dict)  # with who said so, by root
+
+    def objection(self, one: int, other: int) -> str | None:
+        rivals = self._rivals.get(self.sets[one], {})
+        return next((why for n, why in rivals.items() if self.sets.connected(n, other)), None)
+
+    def join(self, one: int, other: int) -> None:
+        rivals = self._rivals.pop(self.sets[one], {}) | self._rivals.pop(self.sets[other], {})
+        self.sets.merge(one, other)
+        self._rivals[self.sets[one]] = rivals
+
+    def part(self, one: int, other: int, why: str) -> None:
+        self._rivals[self.sets[one]][other] = self._rivals[self.sets[other]][one] = why
+
+
+def correct(state: State, corrections: Sequence[Correction]) -> Corrected:
+    if not corrections:
+        return Corrected(state, {}, [], [])
+    documents = {document.id: document for document in state.collection.documents}
+    problems, noted, located = [], [], []
+    for correction in corrections:
+        if problem := _mismatch(correction, documents):
+            problems.append(f"{correction.origin} is not applied: {problem}.")
+        else:
+            words = [documents[name].text[start:end] for name, start, end in correction.places]
+            correction = correction.model_copy(update={"words": words})
+            keys = _mentions_meant(correction, documents)
+            if correction.same and len({kind for *_, kind in keys}) > 1:
+                problems.append(
+                    f"{correction.origin} is not applied: it joins an event and an entity."
+                )
+            else:
+                located.append((correction, keys))
+        noted.append(correction)
+
+    state = _with_mentions(state, {key for _, keys in located for key in keys})
+    numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
+    latest_first = [(c, [numbers[key] for key in keys]) for c, keys in reversed(located)]
+    state = _relinked(state, latest_first, problems)
+    chains, labels = state.chains(), dict[int, tuple[int, Correction]]()
+    for correction, (mention, *_) in (pair for pair in latest_first if pair[0].label):
+        _, later = labels.setdefault(chains[mention], (mention, correction))
+        if later.label != correction.label:
+            problems.append(_contradiction(correction, later.origin))
+    for problem in problems:
+        log.warning(problem)
+    return Corrected(state, {n: str(c.label) for n, c in labels.values()}, noted, problems)
+
+
+def _contradiction(correction: Correction, later: str) -> str:
+    return f"{correction.origin} contradicts {later}, which is later, and wins."
+
+
+def _mismatch(correction: Correction, documents: Mapping[str, Document]) -> str | None:
+    for number, (name, start, end) in enumerate(correction.places):
+        if name not in documents:
+            return f"there is no document {name!r}"
+        words = documents[name].text[start:end]
+        if end > len(documents[name].text) or not words.strip():
+            return f"{name!r} has no words at {start}-{end}"
+        if correction.words and words != (noted := correction.words[number]):
+            return f"{name!r} now has {words[:40]!r} at {start}-{end}, not {noted[:40]!r}"
+    return None
+
+
+def _mentions_meant(correction: Correction, documents: Mapping[str, Document]) -> list[MentionKey]:
+    """Between two that fit alike, the kind that the correction's other places have decides."""
+
+    def meant(place: Place, kind: Kind) -> MentionKey:
+        name, start, end = place
+        fits = [
+            (m.end == end, overlap, m.start - m.end, m.kind == kind, (name, m.start, m.end, m.kind))
+            for m in documents[name].mentions or ()
+            if (overlap := min(m.end, end) - max(m.start, start)) > 0
+            and correction.kind in (None, m.kind)
+        ]
+        return max(fits)[-1] if fits else (name, start, end, "entity")
+
+    kinds: tuple[Kind, ...] = "entity", "event"
+    readings = [[meant(place, kind) for place in correction.places] for kind in kinds]
+    return min(readings, key=lambda keys: len({kind for *_, kind in keys}))
+
+
+def _with_mentions(state: State, wanted: set[MentionKey]) -> State:
+    new = defaultdict(list)
+    for name, start, end, kind in sorted(wanted - set(state.collection.mention_keys())):
+        new[name].append(Mention(start=start, end=end, kind=kind))
+    if not new:
+        return state
+    state = state.with_documents(
+        d.model_copy(update={"mentions": (*(d.mentions or ()), *new[d.id])})
+        for d in state.collection.documents
+    )
+    if "chain_type" not in state.mention_attributes:
+        return state
+    columns = {
+        name: list(state.mention_attributes[name]) for name in (*Traits._fields, "chain_type")
+    }
+    for number in [n for n, kind in enumerate(columns["type"]) if kind is None]:
+        traits = plain_traits(state.collection, number)
+        for name, value in (*traits._asdict().items(), ("chain_type", traits.type)):
+            columns[name][number] = value
+    return state.add(mentions=columns)
+
+
+def _relinked(
+    state: State, latest_first: Sequence[tuple[Correction, list[int]]], problems: list[str]
+) -> State:
+    """The model's links then follow, best first. So a chain that must part does so at the weakest
+    link between the two mentions."""
+    chains = state.chains().tolist()
+    named = {chains[mention] for _, mentions in latest_first for mention in mentions}
+    touched = [number for number, chain in enumerate(chains) if chain in named]
+    groups, added, joined_by = _Groups(touched), [], dict[int, str]()
+    for correction, mentions in latest_first:
+        objections = []
+        for one, other in pairwise(mentions) if correction.same else ():
+            if objection := groups.objection(one, other):
+                objections.append(objection)
+            elif one != other:
+                groups.join(one, other)
+                added.append((one, other, 1.0))
+                joined_by |= dict.fromkeys((one, other), correction.origin)
+        for one, other in combinations(mentions, 2) if correction.apart else ():
+            if one == other:
+                problems.append(f"{correction.origin} keeps a mention apart from itself.")
+            elif groups.sets.connected(one, other):
+                objections.append(joined_by[one])
+            else:
+                groups.part(one, other, correction.origin)
+        problems += [_contradiction(correction, later) for later in dict.fromkeys(objections)]
+
+    links, refused = state.links, []
+    inside = links[links["first"].isin(touched)].sort_values(
+        "score", ascending=False, kind="stable"
+    )
+    for row, one, other in inside[["first", "second"]].itertuples(True, None):
+        if groups.objection(one, other):
+            refused.append(row)
+        else:
+            groups.join(one, other)
+    state = replace(state, links=join_links([links.drop(refused), link_table(added, "correction")]))
+    return _retyped(state, groups.sets.subsets())
+
+
+def _retyped(state: State, chains: Iterable[set[int]]) -> State:
+    if "chain_type" not in state.mention_attributes:
+        return state
+    types, traits = list(state.mention_attributes["chain_type"]), traits_of(state)
+    for mentions in chains:
+        described = [traits[number] for number in sorted(mentions)]
+        found = chain_type([mention for mention in described if mention.role] or described)
+        for number in mentions:
+            types[number] = found
+    return state.add(mentions={"chain_type": types})

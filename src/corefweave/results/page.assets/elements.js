@@ -1,0 +1,127 @@
+// The parts that every view is made of.
+
+const ROWS_AT_ONCE = 60;
+const TYPE_NAMES = {
+  person: "People",
+  organization: "Bodies",
+  place: "Places",
+  event: "Events",
+  entity: "Entities",
+};
+const byId = (id) => document.getElementById(id);
+const counted = (count, noun, many = `${noun}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
+const joined = (...parts) => parts.filter(Boolean).join(" · ");
+const titleOf = (number) => documents[number].title || documents[number].id;
+
+// Strings among the children become text nodes, so no input is ever read as markup.
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  for (const child of children.flat()) if (child) element.append(child);
+  return element;
+}
+
+// By most of its letters. A browser goes by the first, which may be a foreign name's.
+function directionOf(text) {
+  const leftward = text.match(/[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/g)?.length ?? 0;
+  return leftward && 2 * leftward > text.match(/\p{L}/gu)?.length ? "rtl" : "ltr";
+}
+
+function prose(tag, properties, ...children) {
+  const element = make(tag, properties, ...children);
+  return Object.assign(element, { dir: directionOf(element.textContent) });
+}
+
+// A link to these values, and to the `kept` keys as they are whenever it is used.
+function linkTo(values, ...kept) {
+  return { href: addressOf(values, ...kept), address: () => addressOf(values, ...kept) };
+}
+
+const small = (...children) => make("small", {}, ...children);
+const button = (label, onclick) => make("button", { type: "button", onclick }, label);
+
+// More rows come as the reader nears the end.
+function endless(items, render, tag = "ul", className = "rows") {
+  const [list, end] = [make(tag, { className }), make("div", {})];
+  let shown = 0;
+  const extend = (count) => {
+    for (const item of items.slice(shown, (shown += count))) list.append(render(item));
+    if (shown >= items.length) end.remove();
+  };
+  end.append(button(`Show all ${items.length.toLocaleString("en")}`, () => extend(items.length)));
+  const box = make("div", {}, list, end);
+  extend(ROWS_AT_ONCE);
+  if (shown < items.length) {
+    const watcher = new IntersectionObserver((entries) => {
+      if (entries.at(-1).isIntersecting) extend(ROWS_AT_ONCE);
+    });
+    watcher.observe(end);
+  }
+  return box;
+}
+
+// The first few rows, and a way to the rest: to an address, or else in place.
+function card(heading, items, render, { most = 8, more, className = "" } = {}) {
+  if (!items.length) return null;
+  const first = make("ul", { className: "rows" }, items.slice(0, most).map(render));
+  const label = `All ${items.length.toLocaleString("en")}`;
+  const unfold = () => {
+    const all = Object.assign(endless(items, render), { tabIndex: -1 });
+    first.replaceWith(all);
+    rest.remove();
+    all.focus({ preventScroll: true });
+  };
+  const rest = more ? small(make("a", { href: more }, label)) : button(label, unfold);
+  return make(
+    "section",
+    { className },
+    make("h2", {}, heading),
+    first,
+    items.length > most && rest,
+  );
+}
+
+function chainLink(chain) {
+  const link = linkTo({ chain: chains.id[chain] }, "doc", "at", "end");
+  return prose("a", { ...link, className: kindOf(chain) }, chains.label[chain]);
+}
+
+function chainRow(chain, detail = counted(chains.documents[chain], "article")) {
+  return make("li", {}, chainLink(chain), " ", small(detail));
+}
+
+// To an article, at a span of it, beside whatever is open.
+function toDocument(number, at, end) {
+  return linkTo({ doc: documents[number].id, at, end }, ...VIEW_KEYS, "q", "type");
+}
+
+function documentRow(number) {
+  const { date, source } = documents[number];
+  const link = prose("a", { ...toDocument(number) }, titleOf(number));
+  return make("li", {}, link, " ", small(joined(date, source)));
+}
+
+function period(numbers) {
+  const days = numbers
+    .map((number) => documents[number].date)
+    .filter(Boolean)
+    .sort();
+  return distinct([days[0], days.at(-1)]).join(" to ");
+}
+
+// A sentence with these spans marked, each of which opens the article there.
+function sentenceWith(number, spans) {
+  let [done] = sentenceAt(number, spans[0][0]);
+  const parts = [];
+  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0] || b[1] - a[1])) {
+    if (start < done) continue; // inside the last
+    const link = make("a", { ...toDocument(number, start, end) }, slice(number, start, end));
+    parts.push(slice(number, done, start), make("mark", {}, link));
+    done = end;
+  }
+  const rest = slice(number, done, sentenceAt(number, done - 1)[1]).trimEnd();
+  return prose("p", { className: "sentence" }, parts, rest);
+}
+
+const spanOf = (mention) => [mentions.start[mention], endOf(mention)];
+const sentenceOf = (found) => sentenceWith(mentions.document[found[0]], found.map(spanOf));

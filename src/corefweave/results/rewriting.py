@@ -1,0 +1,143 @@
+"""Each text with its third-person pronouns replaced by names, for a search index or a reader."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from corefweave.components.entities import traits_of
+from corefweave.components.links import chains_of
+from corefweave.components.state import State
+from corefweave.components.within.head_ranker.windows import quotation_numbers
+from corefweave.results.chains import Chain
+from corefweave.text.lang.base import Referent
+
+LEAST_SCORE = 0.6  # of every link between a pronoun and a name
+
+Edit = tuple[int, int, str]
+
+
+class Rewriter:
+    """Quotations stay as they were said. `names` has each mention's chain."""
+
+    def __init__(self, state: State, names: Sequence[str], chains: Mapping[str, Chain]) -> None:
+        self._collection, self._names, self._chains = state.collection, names, chains
+        self._traits = traits_of(state) if "chain_type" in state.mention_attributes else None
+        sure = state.links[state.links.score >= LEAST_SCORE]
+        self._groups = chains_of(sure, len(names)).tolist()
+        self._bearers: dict[str, list[int]] = defaultdict(list)
+        for number in filter(self._is_name, range(len(names))):
+            self._bearers[names[number]].append(number)
+        self._named = {self._groups[n] for numbers in self._bearers.values() for n in numbers}
+        self._referents = {name: self._referent(name) for name in self._bearers}
+        parts: dict[int, list[int]] = defaultdict(list)
+        for whole, part in state.includes:
+            parts[self._groups[whole]].append(part)
+        self._wholes = {
+            group: Referent(
+                " and ".join(self._referents[names[n]].name for n in sorted(ns)), None, True
+            )
+            for group, ns in parts.items()
+            if len(ns) == 2 and all(self._groups[n] in self._named for n in ns)
+        }
+
+    def __call__(self, document: int) -> str:
+        text, pieces, done = self._collection.documents[document].text, [], 0
+        for start, end, replacement in sorted(self._edits(document)):
+            if start >= done:
+                pieces += [text[done:start], replacement]
+                done = end
+        return "".join([*pieces, text[done:]])
+
+    def _edits(self, document: int) -> Iterator[Edit]:
+        collection, run = self._collection, self._collection.document_sentences[document]
+        text, first = collection.documents[document].text, 0
+        quoted = quotation_numbers([collection.sentences[number].words for number in run])
+        apostrophe = "’" if text.count("’") > text.count("'") else "'"
+        for number in run:
+            sentence, in_single = (
+                collection.sentences[number],
+                _in_single_quotes(collection.sentences[number].words),
+            )
+            for mention in collection.sentence_mentions[number]:
+                words, referent = collection.mentions[mention].words, self._referent_of(mention)
+                is_quoted = quoted[first + words.start] or words.start in in_single
+                if not referent or is_quoted or words.stop - words.start > 1:
+                    continue
+                found = collection.language.in_place_of(
+                    sentence.words, words.start, referent, self._is_possessive(mention)
+                )
+                if found:
+                    new, size = found[0].replace("'", apostrophe), found[1]
+                    if sentence.words[words.start][0].isupper() and new.split()[0].islower():
+                        new = new[0].upper() + new[1:]
+                    yield sentence.offsets[words.start], sentence.ends[words.start + size - 1], new
+            first += len(sentence.words)
+
+    def _referent_of(self, mention: int) -> Referent | None:
+        group = self._groups[mention]
+        if self._collection.mentions[mention].kind == "event" or self._is_name(mention):
+            return None
+        return (
+            self._referents[self._names[mention]]
+            if group in self._named
+            else self._wholes.get(group)
+        )
+
+    def _is_name(self, number: int) -> bool:
+        mention = self._collection.mentions[number]
+        if self._traits:
+            return bool(self._traits[number].name) and self._traits[number].type != "time"
+        last = self._collection.mention_words(mention)[-1]
+        is_capital = last[0].isupper() and mention.words.stop > 1
+        return (
+            mention.kind == "entity"
+            and is_capital
+            and not self._collection.language.is_pronoun(last)
+        )
+
+    def _referent(self, name: str) -> Referent:
+        """With an article if most of its names have one: "the Senate"."""
+        collection, chain, bearers = self._collection, self._chains[name], self._bearers[name]
+        label, articles = chain.label, Counter[str]()
+        for number in bearers if self._traits and chain.type != "person" else ():
+            assert self._traits
+            sentence, start = (
+                collection.sentences[collection.mentions[number].sentence],
+                self._traits[number].core[0],
+            )
+            before = [
+                w for w, end in zip(sentence.words, sentence.ends, strict=True) if end <= start
+            ]
+            if self._traits[number].role != "modifier":  # "the Acme plant"
+                articles[
+                    word
+                    if (word := "".join(before[-1:]).lower()) in collection.language.articles
+                    else ""
+                ] += 1
+        if (article := max(articles, key=articles.__getitem__, default="")) and label.split()[
+            0
+        ].lower() != article:
+            label = f"{article} {label}"
+        plural = sum(self._traits[n].plural for n in bearers) if self._traits else 0
+        return Referent(label, chain.type, 2 * plural > len(bearers))
+
+    def _is_possessive(self, number: int) -> bool:
+        """It opens a longer mention, or the ranker says so and a content word follows."""
+        collection = self._collection
+        mention = collection.mentions[number]
+        others = (collection.mentions[n] for n in collection.sentence_mentions[mention.sentence])
+        if any(
+            m.words.start == mention.words.start and m.words.stop > mention.words.stop
+            for m in others
+        ):
+            return True
+        following = collection.sentences[mention.sentence].words[mention.words.stop :][:1]
+        if self._traits and self._traits[number].role:
+            return self._traits[number].role == "possessor" and any(map(str.isalnum, following))
+        return any(map(collection.language.is_content, following))
+
+
+def _in_single_quotes(words: Sequence[str]) -> range:
+    """As British papers quote speech: from a mark at the start, or after a comma or a colon."""
+    marks = [place for place, word in enumerate(words) if word == "'"]
+    opening = next((n for n in marks if n == 0 or words[n - 1] in (",", ":")), None)
+    return range(opening, marks[-1]) if opening is not None else range(0)

@@ -1,0 +1,32 @@
+"""Small conclusions on disk, so that a run resumes and added documents cost little."""
+
+import json
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from corefweave.storage.files import digest, replacing
+
+
+def remembered(folder: Path | None, key: Any, conclude: Callable[[], Any]) -> Any:
+    """What `conclude` gave for this key before, or else gives now, with lists for its tuples."""
+    if folder is None:
+        return conclude()
+    path = folder / f"{digest(key)}.json.z"
+    with suppress(FileNotFoundError, zlib.error):  # whose checksum shows any damage
+        found = json.loads(zlib.decompress(path.read_bytes()))
+        mark_as_used(path)
+        return found
+    content = json.dumps(found := conclude(), separators=(",", ":"))
+    with replacing(path) as scratch:
+        scratch.write_bytes(zlib.compress(content.encode(), 1))
+    return found
+
+
+def mark_as_used(path: Path) -> None:
+    """So that the cache evicts it last."""
+    with suppress(OSError):  # another user's file
+        os.utime(path)
