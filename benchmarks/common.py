@@ -8,7 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from corefweave import read_documents, write_documents
 from corefweave.config import EFFORTS
@@ -31,30 +34,54 @@ def split_of(corpus, split, data_dir):
     return [document for document in load(corpus, "corpus", data_dir) if document.split == split]
 
 
-def run_product(documents, model, *arguments, page=None):
-    """`corefweave resolve` from a cold cache: what the whole process cost, and its documents.
+class Workspace:
+    """A cache that starts cold, and a folder for results."""
 
-    Its page is kept at `page`, if that is given.
-    """
-    with tempfile.TemporaryDirectory() as scratch:
-        cache, output = Path(scratch, "cache"), Path(scratch, "out")
-        write_documents(Path(scratch, "in.jsonl"), documents)
-        command = [sys.executable, "-m", "corefweave", "resolve", "in.jsonl", "-o", output]
-        command += [*arguments, *(["--model", find_model(model).resolve()] if model else [])]
-        started = time.perf_counter()
-        environment = {**os.environ, "COREFWEAVE_CACHE": str(cache)}
-        _, status, usage = os.wait4(subprocess.Popen(command, cwd=scratch, env=environment).pid, 0)
-        if status:
+    def __init__(self, folder, model):
+        self.folder, self.cache, self.output = folder, folder / "cache", folder / "out"
+        self.model = ["--model", find_model(model).resolve()] if model else []
+
+    def resolve(self, documents, *arguments):
+        """What the whole process of `corefweave resolve` cost, with its workers."""
+        write_documents(self.folder / "in.jsonl", documents)
+        command = [sys.executable, "-m", "corefweave", "resolve", "in.jsonl", "-o", self.output]
+        environment = {**os.environ, "COREFWEAVE_CACHE": str(self.cache)}
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(
+            [*command, *arguments, *self.model], cwd=self.folder, env=environment
+        )
+        while not psutil.wait_procs([process], timeout=0.5)[0]:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(map(_memory, [process, *process.children(recursive=True)])))
+        if process.returncode:
             sys.exit("corefweave resolve failed")
-        cost = {
+        return {
             "seconds": time.perf_counter() - started,
-            "peak_mb": usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10),
-            "cache_mb": sum(path.stat().st_size for path in cache.rglob("*")) >> 20,
-            "output_mb": sum(path.stat().st_size for path in output.rglob("*")) >> 20,
+            "peak_mb": peak >> 20,
+            "cache_mb": sum(path.stat().st_size for path in self.cache.rglob("*")) >> 20,
+            "output_mb": sum(path.stat().st_size for path in self.output.rglob("*")) >> 20,
         }
-        if page:
-            shutil.copy(output / "index.html", page)
-        return cost, read_documents(output / "documents.jsonl")
+
+
+def _memory(process):
+    """On Linux, a page that forked workers share counts once."""
+    return process.memory_full_info().pss if psutil.LINUX else process.memory_info().rss
+
+
+@contextmanager
+def workspace(model, keep=None):
+    """Its result is copied to the folder `keep`, if that is given."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield (space := Workspace(Path(scratch), model))
+        if keep:
+            shutil.copytree(space.output, keep, dirs_exist_ok=True)
+
+
+def run_product(documents, model, *arguments, keep=None):
+    """The cost of one run from a cold cache, and its documents."""
+    with workspace(model, keep) as space:
+        cost = space.resolve(documents, *arguments)
+        return cost, read_documents(space.output / "documents.jsonl")
 
 
 def conll(gold, predicted):

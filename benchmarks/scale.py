@@ -51,7 +51,7 @@ def main():
     parser = options(__doc__)
     parser.add_argument("--articles", type=int, default=5000)
     parser.add_argument("--shape", choices=SHAPES, nargs="+", default=SHAPES)
-    parser.add_argument("--pages", type=Path, help="a folder to keep the pages in")
+    parser.add_argument("--keep", type=Path, help="a folder to keep the results in")
     parser.set_defaults(effort=["fast"])
     arguments = parser.parse_args()
     stories = story_sentences(arguments.data_dir)
@@ -59,8 +59,8 @@ def main():
         baseline = None
         for count in (arguments.articles // 10, arguments.articles):
             documents = list(articles(stories, count, SHAPES[shape]))
-            page = arguments.pages and arguments.pages / f"{effort}-{shape}-{count}.html"
-            cost = run_product(documents, arguments.model, "--effort", effort, page=page)[0]
+            keep = arguments.keep and arguments.keep / f"{effort}-{shape}-{count}"
+            cost = run_product(documents, arguments.model, "--effort", effort, keep=keep)[0]
             baseline = baseline or cost["seconds"]
             words = sum(len(document.text.split()) for document in documents)
             figures = {"words": words, **cost, "times_the_tenth": cost["seconds"] / baseline}

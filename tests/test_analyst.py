@@ -147,11 +147,13 @@ def test_an_added_article_has_only_its_own_story_linked_again(model, stories, mo
 
 
 def test_the_default_needs_no_torch_and_no_download(tmp_path):
-    absent = ["torch", "transformers", "snakemake", "spacy", "huggingface_hub"]
     (tmp_path / "a.txt").write_text(TEXTS["a.txt"])
-    code = f"import sys; sys.modules.update(dict.fromkeys({absent})); import corefweave.__main__"
-    command = [sys.executable, "-c", code, "resolve", "a.txt", "-o", "out", "--device", "cpu"]
-    subprocess.run(command, check=True, cwd=tmp_path)
+    command = [sys.executable, "-X", "importtime", "-m", "corefweave", "resolve", "a.txt"]
+    command += ["-o", "out", "--device", "cpu"]
+    log = subprocess.run(command, check=True, cwd=tmp_path, capture_output=True, text=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "onnxruntime" in imported
+    assert not imported & {"torch", "transformers", "snakemake", "spacy", "huggingface_hub"}
     assert "Dalmor" in (tmp_path / "out/chains.csv").read_text()
 
 

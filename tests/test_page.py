@@ -114,7 +114,8 @@ def test_marks_download_corrections_that_are_obeyed(page, model, documents, tmp_
         page.get_by_role("button", name="Same as “Bo Tan”").click()
     download.value.save_as(path := tmp_path / "marks.jsonl")
     assert [next(iter(json.loads(line))) for line in path.open()] == ["apart", "same"]
-    people = [c for c in model.resolve(documents, corrections=path).chains if c.type == "person"]
+    chains = model.resolve(documents, corrections=path).chains
+    people = [c for c in chains if "Dalmor" in c.label or "Tan" in c.label]
     assert sorted(c.documents for c in people) == [("d0",), ("d1",), ("d1", "d2")]
 
 

@@ -13,10 +13,10 @@ rule experiment_stage:
         ENVIRONMENT
     threads: pipeline.resource("threads")
     resources:
+        **pipeline.partition(),
         mem_mb=pipeline.resource("mem_mb"),
         runtime=pipeline.resource("minutes"),
         gpu=pipeline.resource("gpu"),
-        **pipeline.partition(),
     params:
         command=lambda wildcards: pipeline.command(wildcards.part, wildcards.experiment),
     shell:

@@ -20,10 +20,10 @@ def stage_rule(stage):
             ENVIRONMENT
         threads: pipeline.resource("threads")
         resources:
+            **pipeline.partition(),
             mem_mb=pipeline.resource("mem_mb"),
             runtime=pipeline.resource("minutes"),
             gpu=pipeline.resource("gpu"),
-            **pipeline.partition(),
         params:
             command=command(part),
         shell:

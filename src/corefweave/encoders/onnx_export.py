@@ -40,10 +40,10 @@ def prepare_for_export(encoder: Encoder, read_sample: Callable[[], object]) -> N
 
 
 @torch.no_grad()
-def _smooth(layers: nn.ModuleList, read_sample: Callable[[], object]) -> None:
+def _smooth(layers: Sequence[Any], read_sample: Callable[[], object]) -> None:
     """A few huge dimensions would take all the range of an int8 input, so part of their size moves
     into the weights, as in SmoothQuant (Xiao et al. 2023)."""
-    groups = {}
+    groups: dict[nn.Module, tuple[nn.Linear, ...]] = {}
     for layer in layers:
         attention = layer.attention.self
         groups[attention] = attention.query, attention.key, attention.value
@@ -61,7 +61,7 @@ def _smooth(layers: nn.ModuleList, read_sample: Callable[[], object]) -> None:
         peak = peaks[module].clamp(min=peaks[module].median())
         scales = (peak / peak.median()) ** SMOOTHING
         for linear in linears:
-            linear.weight *= scales
+            linear.weight.mul_(scales)
         module.register_forward_pre_hook(partial(_scaled, 1 / scales))
 
 

@@ -1,7 +1,7 @@
 """Documents from what a program has in hand: a list, a dict or a DataFrame."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from pydantic_core import to_jsonable_python
@@ -10,7 +10,7 @@ from corefweave.documents import Document, as_documents
 from corefweave.errors import CorefweaveError
 from corefweave.formats.inputs import find_column, make_document
 
-Given = Iterable[str | Document] | Mapping[Any, str] | pd.DataFrame
+Given: TypeAlias = Iterable[str | Document] | Mapping[Any, str] | pd.DataFrame
 
 
 def given_documents(given: Given) -> list[Document]:

@@ -32,7 +32,7 @@ def feed_forward(inputs: int, width: int, outputs: int, dropout: float) -> nn.Se
     )
 
 
-def in_float32(network: nn.RNNBase, rows: Any) -> Any:
+def in_float32(network: nn.Module, rows: Any) -> Any:
     """A recurrent network's outputs. Under autocast, cuDNN would run it in float16, whatever was
     asked for, and unscaled gradients vanish there."""
     with torch.autocast(rows.data.device.type, enabled=False):

@@ -198,7 +198,7 @@ class Resolution:
         write_workbook(path, {**self._tables(shown), "mentions": (mentions.column_names, rows)})
 
 
-def _given_mentions(state: State) -> Mapping[str, list[dict]]:
+def _given_mentions(state: State) -> dict[str, list[dict]]:
     documents = state.collection.documents
     raw = state.document_attributes.get("raw") or [False] * len(documents)
     return {

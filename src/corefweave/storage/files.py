@@ -7,7 +7,7 @@ import re
 import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -79,13 +79,16 @@ def holding(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
+        if lock.lock_counter == 1:
+            with suppress(OSError):  # Windows deletes no open file
+                Path(lock.lock_file).unlink()
         lock.release()
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:
     """Each one's `file_name`, and different even where a disk ignores case and accents' forms."""
     taken: set[str] = set()
-    files = {}
+    files: dict[str, str] = {}
     for name in names:
         file = file_name(name)
         if _as_disks_compare(file) in taken or _WINDOWS_DEVICE.match(file):

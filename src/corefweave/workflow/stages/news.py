@@ -205,7 +205,7 @@ def int8_export(context: StageContext) -> None:
     sample = [s.words for s in Collection(read_documents(DEMO_FOLDER / "corpus.jsonl")).sentences]
     held_out = Collection([d for d in context.documents() if d.split == "dev"][:TEXTS_TO_COMPARE])
     texts = [[held_out.sentences[n].words for n in run] for run in held_out.document_sentences]
-    report = {}
+    report: dict[str, dict[str, float]] = {}
     for effort in context.config.int8:
         source, settings = (
             _ranker_folder(context, effort),
