@@ -141,6 +141,10 @@ class Language:
         of. None unless that is a pronoun of the third person, and the result is grammatical."""
         return None
 
+    def usual_gender(self, word: str, is_name: bool) -> str | None:
+        """Of those who have a given name, which is folded, or whom a noun describes."""
+        return None
+
     def surname(self, name: Words) -> str:
         return name[-1]
 

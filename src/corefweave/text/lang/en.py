@@ -24,6 +24,16 @@ _PRONOUNS = {
     "it its itself": Pronoun(3, False, "neuter"),
     "they them their theirs themselves": Pronoun(3, True),
 }
+_GENDERED = {
+    noun: gender
+    for gender, nouns in {
+        "masculine": "man boy son father husband brother uncle nephew grandson grandfather dad "
+        "boyfriend widower king prince businessman spokesman gunman policeman gentleman",
+        "feminine": "woman girl daughter mother wife sister aunt niece granddaughter grandmother "
+        "mum mom girlfriend widow queen princess businesswoman spokeswoman actress lady",
+    }.items()
+    for noun in nouns.split()
+}
 _LIGHT = frozenset(
     "be have do make take get go come give put use see know think want need seem look become "
     "include follow happen occur begin start continue end remain keep try plan expect believe "
@@ -116,6 +126,9 @@ class English(Language):
         self, words: Sequence[str], place: int, referent: Referent, is_possessive: bool
     ) -> tuple[str, int] | None:
         return en_pronouns.in_place_of(words, place, referent, is_possessive, _lemma)
+
+    def usual_gender(self, word: str, is_name: bool) -> str | None:
+        return en_names.given_names().get(word) if is_name else _GENDERED.get(word.lower())
 
     def surname(self, name: Words) -> str:
         return next((word for word in name[:0:-1] if word not in en_names.GENERATIONS), name[0])

@@ -1,6 +1,9 @@
 """How English writes the names of people, bodies and places."""
 
+import tomllib
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
 from corefweave.text.names import Alike, Name, Words, fold, is_within
 
@@ -72,6 +75,13 @@ _SHORT_FORMS = {
     for full, *shorts in [entry.split()]
     for short in shorts
 }
+
+
+@cache
+def given_names() -> dict[str, str]:
+    """Each one's usual gender."""
+    lists = tomllib.loads(Path(__file__).with_name("en_given_names.toml").read_text("utf-8"))
+    return {name: gender for gender, names in lists.items() for name in names.split()}
 
 
 def read_person(before: Sequence[str], core: Sequence[str]) -> Name:

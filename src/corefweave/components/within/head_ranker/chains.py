@@ -10,9 +10,9 @@ from scipy.special import expit
 from corefweave.components.entities import Entity, Traits
 from corefweave.components.names.linking import link_names
 from corefweave.components.names.people import NameLink
-from corefweave.components.within.head_ranker.mentions import Found
+from corefweave.components.within.head_ranker.genders import weigh_genders
+from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
 from corefweave.components.within.head_ranker.reading import REACH, Reading
-from corefweave.text.lang import Language
 from corefweave.text.names import Words, are_spelt_alike, is_within
 
 LEAST_SUPPORT = 0.2  # the mean score between two chains, near the link that would join them
@@ -54,30 +54,31 @@ class DocumentChains:
 
     def __init__(
         self,
+        text: DocumentWords,
         entities: Sequence[Found],
         reading: Reading,
-        language: Language,
         threshold: float,
         by_rule: Iterable[NameLink],
     ) -> None:
-        self._entities, self._language = entities, language
+        self._entities, self._language = entities, text.language
         self._traits = [found.traits for found in entities]
         self._chain_of = [_Chain(number, traits) for number, traits in enumerate(self._traits)]
         numbers = {found.row: number for number, found in enumerate(entities)}
-        self._scores = {
+        scores = {
             (numbers[first], numbers[second]): score
             for (first, second), score in zip(
                 reading.pairs.tolist(), expit(reading.pair_logits).tolist(), strict=True
             )
             if first in numbers and second in numbers
         }
+        self._scores = weigh_genders(text, entities, scores)
         self._rule_out_clause_mates()
         self.links: list[NameLink] = []
         for link in by_rule:
             if link.score > threshold and not self._clash(link.first, link.second):
                 self._join(link)
         self._link_pairs(threshold)
-        for link in link_names(self.entities(), [0], language):
+        for link in link_names(self.entities(), [0], text.language):
             if link.score > threshold and not self._clash(link.first, link.second):
                 self._join(link)
 

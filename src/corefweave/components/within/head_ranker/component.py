@@ -24,7 +24,7 @@ from corefweave.storage.files import digest
 from corefweave.storage.fingerprints import source_digest
 from corefweave.storage.memo import remembered
 
-THRESHOLD = 0.4
+THRESHOLD = 0.25
 READING_CODE = "components/within/head_ranker", "components/vectors.py", "encoders", "nn", "text"
 
 
@@ -117,7 +117,7 @@ def _conclude(
     found = find_mentions(text, reading, is_raw, with_events)
     entities = [mention for mention in found if mention.kind == "entity"]
     by_rule = [*speaker_links(text, reading, entities), *relative_links(text, reading, entities)]
-    chains = DocumentChains(entities, reading, text.language, threshold, by_rule)
+    chains = DocumentChains(text, entities, reading, threshold, by_rule)
     includes = list(chains.includes())
     linked = {end for link in (*chains.links, *includes) for end in link[:2]}
     given = {mention.span for mention in text.given}

@@ -1,0 +1,60 @@
+"""What a reader knows and a small encoder does not: "Megan" is seldom "he", and Kansas never."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from corefweave.components.entities import Traits
+from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
+
+AGAINST = 0.1  # on the odds of an antecedent that seldom has the pronoun's gender
+IN_FAVOUR = 3
+REGAINED = 0.5  # the share of the lost odds that goes to the other antecedents
+GENDERS = "masculine", "feminine"
+
+Scores = dict[tuple[int, int], float]  # by antecedent and anaphor
+
+
+def weigh_genders(text: DocumentWords, entities: Sequence[Found], scores: Scores) -> Scores:
+    """It only shifts the odds, so a text can still give any name any pronoun."""
+    traits = [entity.traits for entity in entities]
+    usual, odds = _usual_genders(text, traits), defaultdict(dict)
+    for (first, second), score in scores.items():
+        if traits[second].form == "pronoun" and traits[second].gender in GENDERS:
+            odds[second][first] = score / max(1 - score, 1e-6)
+    weighed = dict(scores)
+    for pronoun, of_antecedents in odds.items():
+        gender = traits[pronoun].gender
+        unlikely = {n for n in of_antecedents if usual[n] not in (None, gender)}
+        lost = sum(of_antecedents[n] for n in unlikely)
+        rest = sum(odd for n, odd in of_antecedents.items() if n not in unlikely)
+        for number, odd in of_antecedents.items():
+            if number in unlikely:
+                odd *= AGAINST
+            else:
+                odd *= (1 + REGAINED * lost / rest) * (IN_FAVOUR if usual[number] else 1)
+            weighed[number, pronoun] = odd / (1 + odd)
+    return weighed
+
+
+def _usual_genders(text: DocumentWords, traits: Sequence[Traits]) -> list[str | None]:
+    """A surname alone has that of the document's full names with it, if they agree."""
+    language, words = text.language, dict(zip(text.starts, text.words, strict=True))
+    by_surname = defaultdict(set)
+    for mention in traits:
+        if mention.is_personal_name and mention.name[1:]:
+            gender = mention.gender or language.usual_gender(mention.name[0], True)
+            by_surname[language.surname(mention.name)].add(gender)
+
+    def usual(mention: Traits) -> str | None:
+        if mention.gender or mention.form == "pronoun":
+            return mention.gender
+        if not mention.name:
+            return language.usual_gender(words[mention.head], False)
+        if not mention.name[1:] and (found := by_surname.get(mention.name[0])):
+            return next(iter(found)) if len(found) == 1 else None
+        if mention.type != "person":
+            return None if language.usual_gender(mention.name[0], True) else "neuter"
+        is_surname = mention.is_titled and not mention.name[1:]
+        return None if is_surname else language.usual_gender(mention.name[0], True)
+
+    return list(map(usual, traits))
