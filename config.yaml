@@ -9,6 +9,7 @@ partitions: {}
 scopes: null
 reuse: null
 corpus: {}
+paraphrases: {}
 treebank: {}
 fast_encoder: {}
 discourse_encoder: {}
@@ -40,6 +41,7 @@ ranker_corpora: {}
 fast_ranker: {}
 accurate_ranker: {}
 story_corpora: {}
+calibration_corpus: null
 stories: {}
 story_linker: {}
 yardstick: {}

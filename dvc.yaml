@@ -7,12 +7,21 @@ vars:
   - config.yaml:preset
 
 stages:
+  paraphrases:
+    cmd: corefweave stage paraphrases
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, reuse, data_dir, corpus, paraphrases, seed, orders, bridges, resolver, adapt_scorer]]
+    outs: ["results/${preset}/paraphrases": {persist: true}]
+    always_changed: true
   corpus:
     cmd: corefweave stage corpus
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, corpus, orders, bridges, resolver, adapt_scorer]]
+      - results/${preset}/paraphrases
+    params: [config.yaml: [preset, scopes, reuse, data_dir, corpus, paraphrases, orders, bridges, resolver, adapt_scorer]]
     outs: ["results/${preset}/corpus": {persist: true}]
     always_changed: true
   subtopics:
@@ -303,7 +312,7 @@ stages:
       - results/${preset}/document_vectors
       - results/${preset}/document_parser
       - results/${preset}/document_trees
-    params: [config.yaml: [preset, scopes, reuse, ranker, document_corpus, document_trees, document_parser, document_encoder, language, seed]]
+    params: [config.yaml: [preset, scopes, reuse, ranker, document_corpus, document_trees, document_parser, document_encoder, language, seed, stories]]
     outs: ["results/${preset}/document_model": {persist: true}]
   document_evaluation:
     cmd: corefweave stage document_evaluation
@@ -314,6 +323,14 @@ stages:
       - results/${preset}/document_model
     params: [config.yaml: [preset, scopes, reuse, document_corpus]]
     outs: ["results/${preset}/document_evaluation": {persist: true}]
+  story_corpus:
+    cmd: corefweave stage story_corpus
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, reuse, data_dir, story_corpora, stories, yardstick]]
+    outs: ["results/${preset}/story_corpus": {persist: true}]
+    always_changed: true
   ranker_corpus:
     cmd: corefweave stage ranker_corpus
     deps:
@@ -339,14 +356,6 @@ stages:
       - results/${preset}/accurate_ranker
     params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, ranker_corpora, seed, train_rankers, yardstick]]
     outs: ["results/${preset}/fast_ranker": {persist: true}]
-  story_corpus:
-    cmd: corefweave stage story_corpus
-    deps:
-      - src/corefweave
-      - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, story_corpora, stories, yardstick]]
-    outs: ["results/${preset}/story_corpus": {persist: true}]
-    always_changed: true
   fast_linker:
     cmd: corefweave stage fast_linker
     deps:
@@ -380,12 +389,13 @@ stages:
     deps:
       - src/corefweave
       - workflow/presets
+      - results/${preset}/story_corpus
       - results/${preset}/fast_ranker
       - results/${preset}/accurate_ranker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
       - results/${preset}/int8_export
-    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, int8, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, int8, calibration_corpus, yardstick]]
     outs: ["results/${preset}/news_model": {persist: true}]
   yardstick:
     cmd: corefweave stage yardstick
@@ -399,6 +409,7 @@ stages:
   metrics:
     cmd: corefweave stage metrics
     deps:
+      - results/${preset}/paraphrases
       - results/${preset}/corpus
       - results/${preset}/subtopics
       - results/${preset}/fast_vectors
@@ -430,10 +441,10 @@ stages:
       - results/${preset}/document_ablation
       - results/${preset}/document_model
       - results/${preset}/document_evaluation
+      - results/${preset}/story_corpus
       - results/${preset}/ranker_corpus
       - results/${preset}/accurate_ranker
       - results/${preset}/fast_ranker
-      - results/${preset}/story_corpus
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
       - results/${preset}/int8_export

@@ -3,6 +3,7 @@ import torch
 
 from corefweave import CorefweaveError, Document
 from corefweave.config import EncoderSettings
+from corefweave.encoders.backends import BACKENDS
 from corefweave.encoders.hub import SPLITTABLE, model_folder
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.encoders.vectors import Vectors
@@ -98,3 +99,13 @@ def test_pickled_weights_are_refused(tmp_path):
     (tmp_path / "pytorch_model.bin").touch()
     with pytest.raises(CorefweaveError, match="pickled weights are never loaded"):
         model_folder(str(tmp_path))
+
+
+def test_the_int8_back_end_gives_nearly_torchs_vectors_for_a_text_of_any_length(tiny_encoder):
+    passages = [(("the", "dam", "burst"),), (("rain", "fell", "on", "the", "town") * 30,)]
+    exact, rounded = (
+        BACKENDS[b](tiny_encoder(), [1, 2]).encode(passages) for b in ("torch", "int8")
+    )
+    for one, other in zip(exact, rounded, strict=True):
+        assert (one.words == other.words).all()
+        assert abs(one.tokens - other.tokens).mean() < 0.05 * abs(one.tokens).mean()

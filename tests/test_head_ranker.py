@@ -152,3 +152,17 @@ def test_a_capital_in_a_headline_or_at_a_start_shows_no_name():
     text = DocumentWords(collection, 0)
     found = [w for n, w in enumerate(text.words) if w.istitle() and not text.is_capital_by_place(n)]
     assert found == ["Ashby", "Ashby"]
+
+
+@pytest.mark.parametrize(
+    ("text", "bearer"),
+    [
+        ("Edgar met Samantha, and then she left.", "Samantha"),
+        ("Megan phoned Donald twice. Later that week he resigned.", "Donald"),
+        ("Megan Holt said that he was tired.", "Megan Holt"),
+    ],
+)
+def test_a_given_name_sways_a_pronoun_but_does_not_bind_it(model, text, bearer):
+    chains = model.resolve([text]).chains
+    (chain,) = (c for c in chains if {"he", "she"} & {mention.text for mention in c.mentions})
+    assert chain.label == bearer

@@ -7,6 +7,7 @@ import torch
 from corefweave import Document, Mention
 from corefweave.components.links import reasoned_links
 from corefweave.components.state import State
+from corefweave.components.story.calibration import calibrated, fit_calibration
 from corefweave.components.story.clustering import cluster
 from corefweave.components.story.facts import Facts
 from corefweave.components.story.features import Features
@@ -100,3 +101,22 @@ def test_a_weak_link_costs_more_between_two_halves_than_at_an_edge():
 
     assert confidence(1, 0.4, 1) == pytest.approx(0.6)
     assert confidence(1, 1, 0.4) == pytest.approx(0.7)
+
+
+def test_calibration_lowers_the_scores_that_were_too_sure():
+    """Of forty pairs at 0.9, half are right."""
+    documents = [
+        Document(
+            id=str(n),
+            text=f"Fire {n} and fire",
+            mentions=[
+                Mention(start=0, end=4, kind="event", chain=f"{n}"),
+                Mention(start=11, end=15, kind="event", chain=f"{n}" if n % 2 else f"{n}b"),
+            ],
+        )
+        for n in range(10, 50)
+    ]
+    links = reasoned_links((n, n + 1, 0.9, "event place") for n in range(0, 80, 2))
+    calibration = fit_calibration(State.start(documents, ENGLISH).add(links))
+    scores = calibrated(reasoned_links([(0, 1, 0.9, "event"), (0, 1, 0.9, "alias")]), calibration)
+    assert scores.score.tolist() == pytest.approx([0.6, 0.9], abs=0.1)

@@ -20,6 +20,7 @@ variants:
   no-tree: {resolver: {tree: false}}
   plain: {bridges: {choice: none}, resolver: {tree: false}}
   adversarial: {parser: {adversarial_weight: 0.1}}
+  paraphrased: {paraphrases: {generator: google/flan-t5-base}}
   lemma-filter: {candidates: {filter: lemma}}
   oracle: {candidates: {filter: oracle}}
 
@@ -32,6 +33,7 @@ reference: coherence
 groups:
   - {train: ecbplus, trained: [coherence, none], seeds: 3, tests: [ecbplus]}
   - {train: ecbplus, trained: [random, no-tree, plain], tests: [ecbplus]}
+  - {train: ecbplus, trained: [paraphrased], tests: [ecbplus, gvc, wec]}
   - train: ecbplus
     swapped: [median, bertscore, sbert, lda, nli, enden, evden, adversarial, lemma-filter, oracle]
     tests: [ecbplus]

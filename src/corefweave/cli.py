@@ -15,11 +15,12 @@ import typer
 from corefweave.config import Device, Effort, Scope, pipeline_folder, read_yaml
 from corefweave.documents import KINDS, Document, Kind
 from corefweave.errors import CorefweaveError
+from corefweave.formats.corefud import COREFUD
 from corefweave.formats.inputs import InputReader
 from corefweave.formats.json import JSON, JSON_LINES
 from corefweave.formats.registry import FORMATS
 from corefweave.formats.rucoco import without_twins
-from corefweave.model.shipped import NEWS, PLAIN, SCOPES, find_model
+from corefweave.model.shipped import NEWS, PLAIN, find_model
 from corefweave.nn.hardware import core_count
 from corefweave.storage.cache import LIMIT_VARIABLE, PARTS, entries, size_limit, trim
 from corefweave.storage.files import cache_folder, holding
@@ -38,7 +39,7 @@ app = typer.Typer(
 SOME_INPUT_SKIPPED = 3  # an exit status
 OUTPUT_FILES = (  # that could also be read
     "documents.jsonl mentions.parquet chains.csv stories.csv chain_documents.csv "
-    "story_documents.csv index.html resolved.jsonl chains.xlsx corrections.jsonl"
+    "story_documents.csv index.html resolved.jsonl chains.xlsx corrections.jsonl entities.conllu"
 ).split()
 METRIC_NAMES = {
     "mentions": "Mentions",
@@ -79,7 +80,7 @@ def resolve(
     lang: Lang = None,
     scope: Annotated[
         Scope | None,
-        typer.Option(help="Link across the collection (en only), or in each document."),
+        typer.Option(help="Link across the collection (the default for en), or in each document."),
     ] = None,
     model: ModelFolder = None,
     text_column: TextColumn = "text",
@@ -94,13 +95,14 @@ def resolve(
     ] = False,
     xlsx: Annotated[bool, typer.Option("--xlsx", help="Also the tables as a workbook.")] = False,
     graphml: Annotated[bool, typer.Option("--graphml", help="Also a graph, for Gephi.")] = False,
+    conllu: Annotated[bool, typer.Option("--conllu", help="Also CorefUD's CoNLL-U.")] = False,
     device: Annotated[Device, typer.Option(help="'auto' takes a GPU if there is one.")] = "auto",
 ) -> None:
     """Find the events and entities in documents, and link them into chains."""
     find_model(model, lang, scope)  # a refusal need not wait for the imports
     reader = InputReader(text_column, id_column, encoding)
     documents = _read_inputs(reader, inputs, output, corrections)
-    extras = {"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml}
+    extras = {"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml, "conllu": conllu}
     with holding(output):
         from corefweave.api import load
         from corefweave.results.saved import SavedResult
@@ -173,7 +175,7 @@ def parse(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write each document's discourse (RST) tree as an rs3 file."""
-    folder = find_model(model, lang, SCOPES.get(lang or "en"))
+    folder = find_model(model, lang)
     folder = PLAIN if folder == NEWS else folder  # the default model has no use for a parser
     reader = InputReader(text_column, id_column, encoding)
     documents = _read_inputs(reader, inputs, output)
@@ -221,7 +223,7 @@ def _finish(reader: InputReader) -> None:
 @app.command()
 def score(
     gold: Annotated[
-        Path, typer.Argument(help="JSON Lines, RuCoCo JSON (a file or a folder) or CoNLL.")
+        Path, typer.Argument(help="JSON Lines, CoNLL-U, RuCoCo JSON (a file or a folder) or CoNLL.")
     ],
     predicted: Annotated[Path, typer.Argument(help="In the same format.")],
     as_json: AsJson = False,
@@ -229,13 +231,18 @@ def score(
         Literal["keep", "drop"], typer.Option(help="'drop' removes them from both sides.")
     ] = "keep",
     kind: Annotated[Kind, typer.Option(help="What the mentions in CoNLL files are.")] = "entity",
+    match: Annotated[
+        Literal["exact", "head"], typer.Option(help="What makes two mentions the same one.")
+    ] = "exact",
 ) -> None:
     """Score predicted chains against gold ones: MUC, B³, CEAF-e, CoNLL and LEA."""
     from corefweave.scoring import protocol
 
     forms = {path: FORMATS.get(path.suffix.lower()) for path in (gold, predicted)}
-    are_json = [form in (JSON, JSON_LINES) or path.is_dir() for path, form in forms.items()]
-    if all(are_json):
+    are_documents = [
+        form in (JSON, JSON_LINES, COREFUD) or path.is_dir() for path, form in forms.items()
+    ]
+    if all(are_documents):
         reader = InputReader()
         key, response = reader.read([gold]), reader.read([predicted])
         if reader.skipped:
@@ -244,9 +251,13 @@ def score(
             response = without_twins(response, {document.id for document in key})
         if len(key) == len(response) == 1 and gold.suffix == ".json":  # named after their files
             response = [response[0].model_copy(update={"id": key[0].id})]
-        report = protocol.score(key, response, singletons=singletons)
-    elif any(are_json):
-        raise CorefweaveError(f"{gold} and {predicted} must both be JSON, or both CoNLL.")
+        report = protocol.score(key, response, singletons=singletons, match=match)
+    elif any(are_documents):
+        raise CorefweaveError(
+            f"{gold} and {predicted} must both be JSON or CoNLL-U, or both CoNLL."
+        )
+    elif match == "head":
+        raise CorefweaveError("CoNLL-2012 files have no heads. Score their CoNLL-U instead.")
     else:
         report = protocol.score_conll(gold, predicted, kind=kind, singletons=singletons)
     typer.echo(json.dumps(report, indent=2) if as_json else _table(report))

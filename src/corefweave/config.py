@@ -73,8 +73,15 @@ class CorpusSettings(Settings):
     @model_validator(mode="after")
     def _check_path(self) -> Self:
         if (self.name == "own") != (self.path is not None):
-            raise ValueError("'path' names your labelled JSON Lines, and goes with 'name: own'")
+            raise ValueError("'path' names your labelled documents, and goes with 'name: own'")
         return self
+
+
+class ParaphraseSettings(Settings):
+    generator: str | None
+    prefix: str
+    copies: PositiveInt
+    every: PositiveInt
 
 
 class TreebankSettings(Settings):
@@ -327,6 +334,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     scopes: Annotated[list[Scope | Literal["news"]], Field(min_length=1)]
     reuse: list[Reusable]
     corpus: CorpusSettings
+    paraphrases: ParaphraseSettings
     treebank: TreebankSettings
     nsp: NspSettings
     orders: OrderSettings
@@ -341,6 +349,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     ranker_corpora: RankerCorpora
     story_corpora: CorpusList
     story_linker: ScorerSettings
+    calibration_corpus: str | None
     yardstick: YardstickSettings
     resolve: ResolveSettings
     experiments: GridSettings
@@ -374,6 +383,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
             "accurate_ranker": self.accurate_ranker.encoder,
             "nsp": None if self.orders.nli else self.nsp.encoder,
             "orders": self.orders.nli,
+            "paraphrases": self.paraphrases.generator,
             "bridges": self.bridges.llm if self.bridges.choice == "llm" else None,
             "resolver": self.resolver.whole_encoder,
         }

@@ -47,10 +47,7 @@ def make_component(
     threshold: float | None,
 ) -> Callable[[Doc], Doc]:
     """The component links each Doc by itself, in the pipeline's language."""
-    from corefweave.model.shipped import SCOPES
-
-    chosen_scope = scope or (None if model else SCOPES.get(nlp.lang))
-    return DocLinker(model, effort, None if model else nlp.lang, chosen_scope, threshold)
+    return DocLinker(model, effort, None if model else nlp.lang, scope, threshold)
 
 
 class DocLinker:

@@ -18,6 +18,12 @@ corpus:
   name: ecbplus # demo, own, or any in corpora/registry.py, such as gvc
   path: null # for own: labelled JSON Lines
 
+paraphrases: # the paper's Appendix G: reworded copies of the training documents
+  generator: null # a model from text to text, such as google/flan-t5-base; null makes none
+  prefix: "Paraphrase this sentence: "
+  copies: 5
+  every: 1 # rewords only every nth document
+
 treebank:
   names: [gum] # gum, rrt, rrg or demo
   # The genres that are trained on, or null for all. GUM's licence allows any use of these.
@@ -222,6 +228,8 @@ accurate_ranker:
 
 story_corpora: # train teaches, and dev chooses the thresholds
   names: [ecbplus, gvc, wikinews] # articles without labels give pairs that are weeks apart
+
+calibration_corpus: gvc # the one of those whose dev split turns scores of events into chances
 
 stories: # as `subtopics`
   method: average_link

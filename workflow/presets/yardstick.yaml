@@ -2,4 +2,5 @@
 scopes: [news]
 yardstick:
   trained: false
-  only_fast: [bbc_names, wec_dev, ecbplus_dev_raw] # these take most of an hour at `accurate`
+  names: [gap, tne, gum-entities, bbc, ecbplus, gvc, wec, nerel]
+  only_fast: [nerel, bbc_names, bbc_subjects, wec_dev, ecbplus_dev_raw] # these take most of an hour at `accurate`

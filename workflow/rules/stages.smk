@@ -33,6 +33,7 @@ def stage_rule(stage):
 
 
 # Data
+stage_rule("paraphrases")
 stage_rule("corpus")
 stage_rule("treebank")
 stage_rule("subtopics")

@@ -8,6 +8,7 @@ from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, commonest_type, traits_of
 from corefweave.components.links import reasoned_links
 from corefweave.components.state import State
+from corefweave.components.story.calibration import Calibration, calibrated
 from corefweave.config import Effort
 from corefweave.documents import Document
 
@@ -18,7 +19,8 @@ class Reporter(Component):
     adds = ("chain_type",)
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
-        """It has no weights."""
+        fitted = (files.description.get("calibration") or {}).get(effort)
+        self._calibration = fitted and files.read(f"calibration.{effort}", Calibration)
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         traits, chains = traits_of(state), state.chains().tolist()
@@ -31,12 +33,13 @@ class Reporter(Component):
         includes = [
             (stand_in.get(chains[a], a), stand_in.get(chains[b], b)) for a, b in state.includes
         ]
-        state = replace(state, links=reasoned_links(_past_hidden(state, hidden)), includes=includes)
+        links = reasoned_links(_past_hidden(state, hidden))
+        if self._calibration:
+            links = calibrated(links, self._calibration)
+        state = replace(state, links=links, includes=includes)
         state = state.add(
-            mentions={
-                "chain_type": [types[chain] for chain in chains],
-                "vector": [b""] * len(chains),
-            }
+            documents={"vectors": [b""] * len(state.collection.documents)},
+            mentions={"chain_type": [types[chain] for chain in chains]},
         )
         keys = state.collection.mention_keys()
         dropped = {key for key, is_hidden in zip(keys, hidden, strict=True) if is_hidden}

@@ -11,6 +11,7 @@ from corefweave.corpora.corpus import Corpus, File
 from corefweave.corpora.registry import CORPORA
 from corefweave.documents import KINDS, SPLITS, Document, check_unique_ids
 from corefweave.errors import CorefweaveError
+from corefweave.formats.inputs import InputReader
 from corefweave.formats.jsonl import read_documents
 from corefweave.storage.files import cache_folder, file_digest
 from corefweave.storage.progress import log
@@ -52,7 +53,7 @@ def _is_upstreams(path: Path, file: File) -> bool:
 
 def check_present(name: str, paths: Sequence[Path]) -> None:
     for path in paths:
-        if not path.is_file():
+        if not path.exists():
             advice = "unset data_dir and COREFWEAVE_DATA to have it downloaded"
             raise CorefweaveError(
                 f"The corpus {name} is missing: there is no {path}. Put it there, or "
@@ -131,7 +132,7 @@ def count(documents: Sequence[Document]) -> dict[str, int]:
 
 def read_labelled(path: Path) -> list[Document]:
     """A user's own documents, checked for what training needs."""
-    documents = read_documents(path)
+    documents = _read_corefud(path) if path.is_dir() else read_documents(path)
     check_unique_ids(documents)
     for document in documents:
         if document.split not in SPLITS:
@@ -147,4 +148,16 @@ def read_labelled(path: Path) -> list[Document]:
     for split in SPLITS:
         if not any(document.mentions for document in documents if document.split == split):
             raise CorefweaveError(f"{path} has no document with mentions whose 'split' is {split}.")
+    return documents
+
+
+def _read_corefud(folder: Path) -> list[Document]:
+    """A file's split is the end of its name, as in de_potsdamcc-corefud-dev.conllu."""
+    documents, reader = [], InputReader()
+    for split in SPLITS:
+        if not (paths := sorted(folder.glob(f"*{split}.conllu"))):
+            raise CorefweaveError(f"{folder} has no CorefUD file named like *{split}.conllu.")
+        documents += [d.model_copy(update={"split": split}) for d in reader.read(paths)]
+    if reader.skipped:
+        raise CorefweaveError(f"Training needs all of {folder}. Mend what was skipped.")
     return documents

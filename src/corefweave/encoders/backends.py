@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from corefweave.config import EncoderSettings
 from corefweave.encoders.hub import fingerprint
+from corefweave.encoders.int8_backend import Int8Encoder
 from corefweave.encoders.interface import FrozenEncoder
 from corefweave.encoders.torch_backend import TorchEncoder
 from corefweave.errors import CorefweaveError
@@ -11,7 +12,7 @@ from corefweave.nn.devices import device
 from corefweave.storage.files import digest
 from corefweave.storage.fingerprints import code_digest
 
-BACKENDS: dict[str, type[FrozenEncoder]] = {"torch": TorchEncoder}
+BACKENDS: dict[str, type[FrozenEncoder]] = {"torch": TorchEncoder, "int8": Int8Encoder}
 
 
 def frozen_encoder(settings: EncoderSettings) -> FrozenEncoder:

@@ -20,7 +20,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.storage.files import FORMAT_VERSION, replacing
 
 OPSET = 20
-SMOOTHING = 0.5
+SMOOTHING = 0.25  # more would cost the seven-bit weights more than it saves their inputs
 
 
 def prepare_for_export(encoder: Encoder, read_sample: Callable[[], object]) -> None:
@@ -34,6 +34,8 @@ def prepare_for_export(encoder: Encoder, read_sample: Callable[[], object]) -> N
             if hasattr(child, "base_layer"):  # its adapter is merged already
                 setattr(module, name, child.base_layer)
     _smooth(encoder.model.encoder.layer, read_sample)
+    for layer in encoder.model.encoder.layer:
+        layer.output.dense = _ScaledByToken(layer.output.dense)
     AttentionInterface.register("fused", _attend)
     encoder.model.config._attn_implementation = "fused"
     encoder.model.set_input_embeddings(_Int8Embedding(encoder.model.get_input_embeddings().weight))
@@ -114,6 +116,18 @@ def _quantize(path: Path) -> None:
         )
     finally:
         logging.disable(logging.NOTSET)
+
+
+class _ScaledByToken(nn.Module):
+    """A linear layer after a GELU, where a few tokens would take all of an int8 input's range."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = linear.weight, linear.bias
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        peaks = tokens.amax(-1, keepdim=True).clamp(min=1)
+        return (tokens * (1 / peaks)) @ self.weight.T * peaks + self.bias
 
 
 class _Int8Embedding(nn.Module):

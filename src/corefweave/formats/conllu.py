@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-_BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)")
+BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)")
 
 
 class Token(NamedTuple):
@@ -55,7 +55,7 @@ def _token(index: int, row: Sequence[str]) -> Token:
 def read_brackets(tokens: Sequence[Token]) -> Iterator[Bracket]:
     unclosed = defaultdict(list)
     for index, token in enumerate(tokens):
-        for opening, at_once, closing in _BRACKET.findall(token.entities):
+        for opening, at_once, closing in BRACKET.findall(token.entities):
             if opening:
                 closing = opening.split("-")[0]
                 unclosed[closing].append((index, opening.split("-")))

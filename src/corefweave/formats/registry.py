@@ -1,6 +1,6 @@
 """The formats that documents are read from, by suffix."""
 
-from corefweave.formats import delimited, json, parquet, pdf, plain, web, word, xlsx
+from corefweave.formats import corefud, delimited, json, parquet, pdf, plain, web, word, xlsx
 from corefweave.formats.records import Format
 
 _FORMATS = (
@@ -14,5 +14,6 @@ _FORMATS = (
     word.DOCX,
     word.RTF,
     pdf.PDF,
+    corefud.COREFUD,
 )
 FORMATS: dict[str, Format] = {suffix: form for form in _FORMATS for suffix in form.suffixes}

@@ -1,6 +1,7 @@
 """The models in the package."""
 
 from pathlib import Path
+from typing import get_args
 
 from corefweave.config import Scope
 from corefweave.errors import CorefweaveError
@@ -9,19 +10,19 @@ FOLDER = Path(__file__).parents[1] / "models"
 NEWS = FOLDER / "news"  # English, and the default
 PLAIN = FOLDER / "plain"  # English, from ECB+ alone; it has the discourse parser
 BRIDGED = FOLDER / "bridged"  # the same, with the paper's bridges and trees
-DEFAULTS = {("en", "collection"): NEWS, ("en", "document"): NEWS, ("ru", "document"): FOLDER / "ru"}
-SCOPES: dict[str, Scope] = {"en": "collection", "ru": "document"}  # where none is asked for
+DEFAULTS = {"en": NEWS, "ru": FOLDER / "ru"}  # each has both scopes
 
 
 def shipped_model(lang: str | None = None, scope: Scope | None = None) -> Path:
-    lang, scope = lang or "en", scope or "collection"
-    if (lang, scope) not in DEFAULTS:
-        choices = ", ".join("--lang {} --scope {}".format(*choice) for choice in DEFAULTS)
-        raise CorefweaveError(
-            f"There is no model for --lang {lang} --scope {scope}. The package has {choices}; "
-            "for any other, train one and give it with --model."
+    if (lang := lang or "en") not in DEFAULTS or scope not in (None, *get_args(Scope)):
+        choices = ", ".join(
+            f"--lang {code} --scope {s}" for code in DEFAULTS for s in get_args(Scope)
         )
-    return DEFAULTS[lang, scope]
+        raise CorefweaveError(
+            f"There is no model for --lang {lang} --scope {scope or 'collection'}. The package has "
+            f"{choices}; for any other, train one and give it with --model."
+        )
+    return DEFAULTS[lang]
 
 
 def find_model(

@@ -128,8 +128,9 @@ def _described(
         for n, numbers in members.items()
         if collection.mentions[numbers[0]].kind == "entity"
     }
+    cited = state.mention_attributes.get("label")
     labels = {
-        name: given.get(name) or best_name(collection, traits, numbers)
+        name: given.get(name) or best_name(collection, traits, numbers, cited)
         for name, numbers in entities.items()
     }
     recorder, events = Recorder(collection, traits, names, labels, dates), members.keys() - entities

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from corefweave.components.entities import Traits
+from corefweave.components.entities import Traits, commonest_type
 from corefweave.text.collection import Collection
 from corefweave.text.words import composed
 
@@ -15,39 +15,52 @@ def shortened(text: str, longest: int = LONGEST_LABEL) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def best_name(collection: Collection, traits: Sequence[Traits], mentions: Sequence[int]) -> str:
-    """The fullest of its usual names, or else its commonest noun phrase. Empty for pronouns."""
+def best_name(
+    collection: Collection,
+    traits: Sequence[Traits],
+    mentions: Sequence[int],
+    cited: Sequence[str | None] | None = None,
+) -> str:
+    """The fullest of its usual names, or else its commonest noun phrase. Empty for pronouns.
+
+    `cited` has each name in the nominative, in a language that declines them.
+    """
 
     def text_of(number: int, span: tuple[int, int]) -> str:
         return shortened(
             collection.documents[collection.mentions[number].document].text[slice(*span)]
         )
 
+    def spelling(number: int) -> str:
+        text = shortened((cited[number] if cited else None) or "") or text_of(
+            number, traits[number].core
+        )
+        return collection.language.without_titles(text) if traits[number].is_personal_name else text
+
     if len(mentions) == 1 and not (only := traits[mentions[0]]).name:  # as most chains are
         span = collection.mentions[mentions[0]].span
-        return "" if only.form == "pronoun" else text_of(mentions[0], span)
+        return (
+            ""
+            if only.form == "pronoun"
+            else collection.language.as_label(text_of(mentions[0], span))
+        )
     if named := [number for number in mentions if traits[number].name]:
         counts = Counter(traits[number].name for number in named)
         usual, language = (
             max(counts, key=lambda name: (counts[name], len(name))),
             collection.language,
         )
+        is_person = commonest_type(traits[number] for number in named) == "person"
         fuller = [
             name
             for name in counts
-            if len(usual) == 1
+            if (len(usual) == 1 or (is_person and len(usual[0]) == 1))
             and len(name) > 1
-            and (traits[named[0]].type == "person" or language.abbreviates(usual, name))
-            and language.is_short_for(usual, name)
+            and (is_person or language.abbreviates(usual, name))
+            and (usual[1:] or language.is_short_for(usual, name))
         ]
-        best = max(fuller, key=counts.__getitem__, default=usual)
-        spellings = Counter(
-            language.without_titles(text_of(n, traits[n].core))
-            if traits[n].is_personal_name
-            else text_of(n, traits[n].core)
-            for n in named
-            if traits[n].name == best
-        )
+        best = max(fuller, key=lambda name: (len(name[0]) > 1, counts[name]), default=usual)
+        spellings = Counter(spelling(n) for n in named if traits[n].name == best)
         return max(
             spellings, key=lambda text: spellings[text] * (1 + (" " in text) * len(spellings))
         )
@@ -60,7 +73,7 @@ def best_name(collection: Collection, traits: Sequence[Traits], mentions: Sequen
         )
         merit = heads[text_of(number, traits[number].core).lower()] * (0.3 if is_leaning else 1)
         merits[text_of(number, collection.mentions[number].span)] += merit
-    return max(merits, key=merits.__getitem__, default="")
+    return collection.language.as_label(max(merits, key=merits.__getitem__, default=""))
 
 
 def commonest_wording(collection: Collection, mentions: Sequence[int]) -> str:

@@ -1,7 +1,7 @@
 """Chain ids that last when documents are added."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from corefweave.documents import Document, Mention
@@ -88,16 +88,21 @@ def name_chains(
 
 
 def with_chains(
-    collection: Collection,
-    names: Sequence[str],
-    includes: Sequence[tuple[int, int]] = (),
-    types: Sequence[str] | None = None,
+    collection: Collection, names: Sequence[str], includes: Sequence[tuple[int, int]] = ()
 ) -> dict[str, Document]:
     """The documents by id. `includes` pairs a mention of a whole with one of a part."""
-    numbers = {(m.document, *m.span, m.kind): n for n, m in enumerate(collection.mentions)}
+    documents = each_with_chains(collection, range(len(collection.documents)), names, includes)
+    return {document.id: document for document in documents}
 
-    def labelled(document: int, mention: Mention) -> Mention:
-        number = numbers[document, mention.start, mention.end, mention.kind]
+
+def each_with_chains(
+    collection: Collection,
+    order: Iterable[int],
+    names: Sequence[str],
+    includes: Sequence[tuple[int, int]],
+    types: Sequence[str] | None = None,
+) -> Iterator[Document]:
+    def labelled(mention: Mention, number: int) -> Mention:
         added = {"chain": names[number]}
         if types and "type" not in (mention.model_extra or {}):
             added["type"] = types[number]
@@ -107,12 +112,12 @@ def with_chains(
     for whole, part in includes:
         included = parts.setdefault(collection.mentions[whole].document, {})
         included[names[whole]] = (*included.get(names[whole], ()), names[part])
-    documents = {}
-    for number, document in enumerate(collection.documents):
-        mentions = tuple([labelled(number, mention) for mention in document.mentions or ()])
+    for number in order:
+        document, run = collection.documents[number], collection.document_mentions[number]
+        numbers = {(*collection.mentions[n].span, collection.mentions[n].kind): n for n in run}
+        mentions = [labelled(m, numbers[m.start, m.end, m.kind]) for m in document.mentions or ()]
         # The old `includes` names the chains that the document came with, and goes with them.
         kept = document.model_dump(exclude={"mentions", "includes"}, exclude_unset=True)
         if number in parts:
             kept["includes"] = parts[number]
-        documents[document.id] = Document(**kept).model_copy(update={"mentions": mentions})
-    return documents
+        yield Document(**kept).model_copy(update={"mentions": tuple(mentions)})

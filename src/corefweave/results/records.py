@@ -1,5 +1,6 @@
 """An event chain's record: who, where and when, gathered from all its mentions."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
@@ -12,6 +13,7 @@ from corefweave.text.collection import Collection
 
 MOST_PARTICIPANTS = 5
 LEAST_SHARE = 0.2  # of the mentions of the leading participant, for another to be one
+LEAST_ANCHORED = 0.6  # of its documents
 LONGEST_PART = 45  # characters of a participant in a label
 
 
@@ -20,7 +22,7 @@ class Record(NamedTuple):
     participants: tuple[str, ...] = ()  # chains
     place: str | None = None
     when: str | None = None
-    is_vague: bool = False  # a light word, or an event of which no mention says who, where or when
+    is_vague: bool = False  # a light word, or an event whose mentions do not say which it is
 
 
 class _Tally(dict[str, int]):
@@ -64,12 +66,13 @@ class Recorder:
         found = {
             n: self._events(self._collection.mentions[n].sentence).arguments(n) for n in mentions
         }
-        parties, places, times, triggers = _Tally(), _Tally(), _Tally(), _Tally()
+        parties, places, times, triggers, forms = _Tally(), _Tally(), _Tally(), _Tally(), _Tally()
         for number, arguments in found.items():
             parties.add(self._chains([*arguments.agents, *arguments.patients, *arguments.others]))
             places.add(self._chains(arguments.places))
             times.add([arguments.when.text] if arguments.when and arguments.when.text else ())
             triggers.add([self._lemma(number)])
+            forms.add([self._traits[number].form])
         least = LEAST_SHARE * max(parties.values(), default=0)
         participants = tuple(
             [c for c in parties.ranked()[:MOST_PARTICIPANTS] if parties[c] >= least]
@@ -89,10 +92,11 @@ class Recorder:
                 for chain in chains
             )
             is_light = self._collection.language.is_light(self._lemma(number))
+            is_stray = forms[trigger.form] < LEAST_SHARE * len(mentions)  # "to fraud"
             return (
                 (1 + told + (trigger.form == "verb"))
                 * (1 + triggers[self._lemma(number)] / len(mentions))
-                / (1 + is_light)
+                / (1 + is_light + 2 * is_stray)
             )
 
         best = max(mentions, key=merit) if mentions[1:] else mentions[0]
@@ -102,12 +106,21 @@ class Recorder:
             default=None,
         )
         is_light = self._collection.language.is_light(triggers.ranked()[0])
-        is_vague = is_light or not (
-            when or {*participants, place} & self._named or len(participants) > 1
-        )
+        is_told = when or {*participants, place} & self._named or len(participants) > 1
+        is_vague = is_light or not is_told or not self._is_anchored(mentions)
         return Record(
             self._label(best, found[best], participants, place), participants, place, when, is_vague
         )
+
+    def _is_anchored(self, mentions: Sequence[int]) -> bool:
+        """Whether most of its articles name one same party or place as they tell of it."""
+        collection, documents = self._collection, defaultdict(set)
+        count = len({collection.mentions[number].document for number in mentions})
+        for mention in (collection.mentions[number] for number in mentions if count > 1):
+            for number in collection.sentence_mentions[mention.sentence]:
+                if self._names[number] in self._named and self._traits[number].type != "time":
+                    documents[self._names[number]].add(mention.document)
+        return count == 1 or max(map(len, documents.values()), default=0) > LEAST_ANCHORED * count
 
     def _label(
         self, number: int, found: Arguments, participants: Sequence[str], place: str | None
@@ -119,7 +132,7 @@ class Recorder:
         if trigger.form == "noun":
             words = text[slice(*mention.span)]
             around = dict.fromkeys([*agent, *patient, *participants, *filter(None, [place])])
-            said = [self._part(chain) for chain in around][:2]
+            said = [*dict.fromkeys(map(self._part, around))][:2]
             return shortened(f"{words}: {', '.join(said)}" if said else words, 120)
         is_passive = patient and self._traits[found.patients[0]].head < trigger.head
         before, after = (patient, []) if is_passive else (agent, patient)

@@ -1,6 +1,6 @@
 """What resolving a collection gives."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import date
@@ -15,16 +15,17 @@ from corefweave.components.state import State
 from corefweave.config import Scope
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
+from corefweave.formats import corefud
 from corefweave.formats.conll import HEADER, write_conll
+from corefweave.formats.corefud_writer import write_corefud
 from corefweave.formats.jsonl import read_documents, write_documents
 from corefweave.formats.rucoco import markup_files, to_markup, write_rucoco
 from corefweave.formats.xlsx import Table, write_workbook
-from corefweave.nn.processes import in_processes
 from corefweave.results.chains import Chain, make_chains
 from corefweave.results.correcting import correct
 from corefweave.results.corrections import Correction, write_corrections
 from corefweave.results.graph import write_graph
-from corefweave.results.naming import earlier_claims, name_chains, with_chains
+from corefweave.results.naming import each_with_chains, earlier_claims, name_chains
 from corefweave.results.page import write_page
 from corefweave.results.rewriting import Rewriter
 from corefweave.results.saved import (
@@ -39,6 +40,7 @@ from corefweave.results.saved import (
 from corefweave.results.stories import Story, make_stories, story_document_table, story_table
 from corefweave.results.tables import chain_document_table, chain_table, mention_table, write_csv
 from corefweave.storage.files import holding, json_text, replacing_together
+from corefweave.storage.progress import progress
 from corefweave.storage.tables import write_arrow
 from corefweave.text.dates import document_dates
 from corefweave.text.duplicates import find_duplicates
@@ -79,9 +81,7 @@ class Resolution:
     @cached_property
     def documents(self) -> list[Document]:
         """Copies of the documents, in their order, in which every mention has its chain."""
-        collection, types = self._state.collection, self._state.mention_attributes.get("chain_type")
-        by_id = with_chains(collection, self._names, self._state.includes, types)
-        return [by_id[document.id] for document in self._inputs]
+        return list(self._with_chains())
 
     @cached_property
     def chains(self) -> list[Chain]:
@@ -113,19 +113,20 @@ class Resolution:
         resolved_text: bool = False,
         xlsx: bool = False,
         graphml: bool = False,
+        conllu: bool = False,
     ) -> None:
         """Write all that `corefweave resolve` does with these options, or nothing."""
         if singletons not in ("keep", "drop"):
             raise CorefweaveError(f"singletons must be 'keep' or 'drop', not {singletons!r}.")
         asked = {"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml}
+        asked["conllu"] = conllu or any(hasattr(d, corefud.KEY) for d in self._inputs)
         shown = [chain for chain in self.chains if singletons == "keep" or len(chain.mentions) > 1]
         writers = self._writers(shown, [extra for extra in EXTRAS if asked[extra]])
-        folder, size = Path(folder), len(self._names)
+        folder = Path(folder)
         with holding(folder), replacing_together(folder, _earlier_exports(folder)) as scratch:
             scratch.mkdir()
-            list(
-                in_processes(lambda name: writers[name](scratch / name), [*writers], "Saving", size)
-            )
+            for name in progress(list(writers), "Saving"):
+                writers[name](scratch / name)
 
     @property
     def _inputs(self) -> list[Document]:
@@ -137,6 +138,12 @@ class Resolution:
         documents = self._state.collection.documents
         found = find_duplicates(self._state.collection, self._by_date)
         return {documents[copy].id: documents[original].id for copy, original in found.items()}
+
+    def _with_chains(self) -> Iterator[Document]:
+        types = self._state.mention_attributes.get("chain_type")
+        return each_with_chains(
+            self._state.collection, self._order, self._names, self._state.includes, types
+        )
 
     def _mention_table(self) -> pa.Table:
         collection, places = self._state.collection, {c.id: n for n, c in enumerate(self.chains)}
@@ -155,17 +162,17 @@ class Resolution:
         }
 
     def _writers(self, shown: Sequence[Chain], extras: Sequence[str]) -> Writers:
-        """The slowest come first."""
         state, names, collection = self._state, self._names, self._state.collection
         on_request: Writers = {
             "xlsx": lambda path: self._write_workbook(path, shown),
             "resolved_text": lambda path: write_documents(
                 path, (Document(id=name, text=text) for name, text in self.resolved_texts.items())
             ),
+            "conllu": lambda path: write_corefud(path, self._with_chains(), collection.language),
             "graphml": lambda path: write_graph(path, collection, names, self.chains, shown),
         }
         writers = {EXTRAS[extra]: on_request[extra] for extra in on_request if extra in extras}
-        writers[DOCUMENTS_FILE] = lambda path: write_documents(path, self.documents)
+        writers[DOCUMENTS_FILE] = lambda path: write_documents(path, self._with_chains())
         writers["index.html"] = lambda path: write_page(
             path, state, names, self._by_date, self.chains, self.stories, self._dates
         )

@@ -31,9 +31,10 @@ class Rewriter:
         parts: dict[int, list[int]] = defaultdict(list)
         for whole, part in state.includes:
             parts[self._groups[whole]].append(part)
+        joiner = f" {self._collection.language.conjunction} "
         self._wholes = {
             group: Referent(
-                " and ".join(self._referents[names[n]].name for n in sorted(ns)), None, True
+                joiner.join(self._referents[names[n]].name for n in sorted(ns)), None, True
             )
             for group, ns in parts.items()
             if len(ns) == 2 and all(self._groups[n] in self._named for n in ns)

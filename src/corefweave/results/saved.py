@@ -21,7 +21,12 @@ DOCUMENTS_FILE = "documents.jsonl"
 MENTIONS_FILE = "mentions.parquet"
 CORRECTIONS_FILE = "corrections.jsonl"
 NOTES_FILE = ".result.json"
-EXTRAS = {"resolved_text": "resolved.jsonl", "xlsx": "chains.xlsx", "graphml": "chains.graphml"}
+EXTRAS = {
+    "resolved_text": "resolved.jsonl",
+    "xlsx": "chains.xlsx",
+    "graphml": "chains.graphml",
+    "conllu": "entities.conllu",
+}
 
 
 class Notes(BaseModel):

@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from corefweave.documents import Document
+from corefweave.formats import corefud
 from corefweave.formats.xlsx import Table
 from corefweave.results.chains import Chain
 from corefweave.storage.files import replacing
@@ -25,7 +26,8 @@ MOST_LISTED = 5
 
 
 def user_columns(document: Document) -> dict[str, Any]:
-    return {**(document.model_extra or {}), **({"split": document.split} if document.split else {})}
+    columns = {k: v for k, v in (document.model_extra or {}).items() if k != corefud.KEY}
+    return columns | ({"split": document.split} if document.split else {})
 
 
 def mention_table(

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from corefweave.documents import KINDS, Document, Kind, check_unique_ids
 from corefweave.errors import CorefweaveError
 from corefweave.formats.conll import read_mentions, split_documents
+from corefweave.scoring.heads import matched_by_head
 from corefweave.scoring.metrics import Chains, score_chains, score_mentions, without_singletons
 from corefweave.scoring.rucoco import score_rucoco
 
@@ -14,13 +15,21 @@ Singletons = Literal["keep", "drop"]
 
 
 def score(
-    gold: Sequence[Document], predicted: Sequence[Document], *, singletons: Singletons = "keep"
+    gold: Sequence[Document],
+    predicted: Sequence[Document],
+    *,
+    singletons: Singletons = "keep",
+    match: Literal["exact", "head"] = "exact",
 ) -> dict[str, Any]:
     """Scores for each kind that the gold has, with the whole collection as one document."""
     check_unique_ids(gold)
     check_unique_ids(predicted)
     by_id = {document.id: document for document in gold}
     _check_aligned({d.id: d.text for d in gold}, {d.id: d.text for d in predicted}, "text")
+    if match not in ("exact", "head"):
+        raise CorefweaveError(f"match must be 'exact' or 'head', not {match!r}.")
+    if match == "head":
+        predicted = [matched_by_head(by_id[document.id], document) for document in predicted]
     sides = {
         kind: (_chains(gold, by_id, kind, "gold"), _chains(predicted, by_id, kind, "predicted"))
         for kind in KINDS
@@ -28,6 +37,7 @@ def score(
     partial = any(document.annotated is not None for document in gold)
     region = "annotated spans" if partial else "whole text"
     report = _report(sides, singletons, scope="the collection as one document", region=region)
+    report["protocol"] |= {"match": "heads"} if match == "head" else {}
     if "entity" in report and any(document.includes is not None for document in gold):
         report["entity"] |= score_rucoco(gold, predicted)
     return report

@@ -1,6 +1,7 @@
 """The measures by which a model is judged on real text, each with its protocol."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from math import comb
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from corefweave.scoring.protocol import score
 from corefweave.text.lang import ENGLISH
 
 Documents = Sequence[Document]
+_AUXILIARIES = re.compile(r"(?: (?:has|had|is|was|been|also))* ?")
 
 
 class Measure(NamedTuple):
@@ -20,6 +22,7 @@ class Measure(NamedTuple):
     from_raw_text: bool
     protocol: str
     score: Callable[[Documents, Documents], dict[str, Any]]
+    language: str = "en"
 
 
 def _gap(gold: Documents, predicted: Documents) -> dict[str, Any]:
@@ -35,6 +38,23 @@ def _within(gold: Documents, predicted: Documents) -> dict[str, Any]:
 
 def _names(gold: Documents, predicted: Documents) -> dict[str, Any]:
     return score_chains(*aligned_chains(gold, predicted, "entity", ENGLISH))["b3"]
+
+
+def _subjects(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    """A verb's subject is the labelled name just before it, so no parse of the model's counts."""
+    subjects = defaultdict(list)
+    by_id = {document.id: document for document in predicted}
+    for document in gold:
+        people = {
+            _AUXILIARIES.match(document.text, name.end).end(): name.chain  # type: ignore[union-attr]
+            for name in document.mentions or ()
+        }
+        for event in by_id[document.id].mentions or ():
+            if event.kind == "event" and event.start in people:
+                subjects[event.chain].append(people[event.start])
+    pairs = sum(comb(len(names), 2) for names in subjects.values())
+    same = sum(comb(n, 2) for names in subjects.values() for n in Counter(names).values())
+    return {"pairs": pairs, "different": 100 * ratio(pairs - same, pairs)}
 
 
 def _titles(gold: Documents, predicted: Documents) -> dict[str, Any]:
@@ -104,12 +124,16 @@ MEASURES = {
         "gum-entities", "dev", True, f"{_ALIGNED}, B³ of names by Wikipedia title", _titles
     ),
     "bbc_names": Measure("bbc", "dev", True, f"{_ALIGNED}, B³ against rule-made labels", _names),
+    "bbc_subjects": Measure(
+        "bbc", "dev", True, "raw text, % of linked verbs after two people's names", _subjects
+    ),
     "ecbplus_dev": Measure("ecbplus", "dev", False, _GIVEN, _given),
     "ecbplus_dev_raw": Measure("ecbplus", "dev", True, _RAW, _raw),
     "ecbplus_test": Measure("ecbplus", "test", False, _GIVEN, _given),
     "ecbplus_test_raw": Measure("ecbplus", "test", True, _RAW, _raw),
     "gvc_dev": Measure("gvc", "dev", False, _GIVEN, _given),
     "wec_dev": Measure("wec", "dev", False, _GIVEN, _given),
+    "nerel": Measure("nerel", "dev", True, f"{_ALIGNED}, B³ of names by Wikidata id", _names, "ru"),
     "demo": Measure("demo", "test", False, _GIVEN, _given),
     "demo_raw": Measure("demo", "test", True, _RAW, _raw),
 }

@@ -23,6 +23,17 @@ class Name(NamedTuple):
     is_acronym: bool = False
 
 
+class FoundName(NamedTuple):
+    """A name that a language's rules have found in a document."""
+
+    sentence: int
+    words: range
+    type: str
+    name: Name
+    label: str  # as a dictionary would give it
+    cases: frozenset[str]  # that it can be in here
+
+
 @lru_cache(maxsize=1 << 18)
 def fold(word: str) -> str:
     """Without case or accents."""

@@ -86,6 +86,11 @@ def inputs_of(name: str, config: Config | None = None) -> list[str]:
     return [] if is_copied(name, config) else used
 
 
+def reads_outside(name: str) -> bool:
+    """Whether its documents come from outside the workflow."""
+    return set(inputs_of(name)) <= {"paraphrases"}
+
+
 def with_inputs(names: Iterable[str], config: Config | None = None) -> list[str]:
     """The stages and all that they rest on, in an order that can be built."""
     order: dict[str, None] = {}

@@ -5,8 +5,8 @@ from pathlib import Path
 from corefweave.config import Config, CorpusList, CorpusSettings, HeldOut, TreebankSettings
 from corefweave.corpora.loading import local_files
 from corefweave.model.description import read_description
-from corefweave.model.shipped import NEWS, find_model
-from corefweave.workflow.graph import STAGES, inputs_of
+from corefweave.model.shipped import DEFAULTS, NEWS, find_model
+from corefweave.workflow.graph import STAGES, reads_outside
 from corefweave.workflow.reuse import packaged_files
 
 
@@ -16,7 +16,7 @@ def corpus_files(name: str, config: Config) -> dict[str, list[Path]]:
     settings = getattr(config, role, None)
     if isinstance(settings, CorpusList):
         return {name: local_files(name, "corpus", config.data_dir) or [] for name in settings.names}
-    if inputs_of(name):
+    if not reads_outside(name):
         return {}
     if isinstance(settings, HeldOut):
         role, settings = "corpus", settings.corpus
@@ -47,7 +47,7 @@ def outside_files(name: str, config: Config) -> list[Path]:
     if "train_rankers" in STAGES[name].sections and not config.train_rankers:
         paths += sorted(NEWS.glob("ranker-*"))
     if name == "yardstick" and not config.yardstick.trained:
-        paths.append(NEWS)
+        paths += DEFAULTS.values()
     if name == "input_documents":
         paths += config.resolve.inputs
     if "resolve" in STAGES[name].sections:

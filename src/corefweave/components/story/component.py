@@ -36,7 +36,7 @@ class StoryLinker(Component):
         "group",
         "named",
         "reading",
-        "vector",
+        "vectors",
         "sentence_vectors",
         *Traits._fields,
     )

@@ -43,7 +43,7 @@ class Wording:
 
     def __init__(self, state: State, traits: Sequence[Traits]) -> None:
         self._collection, self._traits = state.collection, traits
-        self._vectors = state.mention_attributes["vector"]
+        self._vectors = state.document_attributes["vectors"]
         self._sentence_vectors = state.document_attributes["sentence_vectors"]
         self._sentence = lru_cache(maxsize=1024)(self._read_sentence)
         self._document = lru_cache(maxsize=4)(self._unpack)
@@ -129,8 +129,7 @@ class Wording:
 
     def _unpack(self, document: int) -> _Vectors:
         numbers = self._collection.document_mentions[document]
-        content = b"".join(self._vectors[numbers.start : numbers.stop])
-        rows = np.frombuffer(content, np.int8).reshape(len(numbers), 2, -1)
+        rows = np.frombuffer(self._vectors[document], np.int8).reshape(len(numbers), 2, -1)
         means = np.frombuffer(self._sentence_vectors[document], np.int8).reshape(-1, rows.shape[2])
         return _Vectors(numbers.start, unpacked(rows.swapaxes(0, 1).copy()), unpacked(means))
 

@@ -6,7 +6,16 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from corefweave.documents import Span
-from corefweave.text.names import Alike, Name, Words, abbreviates, are_spelt_alike, fold, is_within
+from corefweave.text.names import (
+    Alike,
+    FoundName,
+    Name,
+    Words,
+    abbreviates,
+    are_spelt_alike,
+    fold,
+    is_within,
+)
 from corefweave.text.sentences import sentence_starts
 from corefweave.text.times import When
 from corefweave.text.words import find_words
@@ -28,6 +37,8 @@ class Referent(NamedTuple):
 
 class Language:
     code = ""
+    finds_names = False
+    conjunction = "and"
     letters = ""  # a pattern for one letter of its script
     # Those that are usually followed by a name or a number, not by a new sentence.
     abbreviations = frozenset(
@@ -93,7 +104,7 @@ class Language:
         return False
 
     def is_glued(self, words: Sequence[str]) -> bool:
-        """Whether three words are one to a reader: "al-Qaeda", "O'Neill", "U.S", "3.5"."""
+        """Whether three words are one to a reader: "al-Qaeda", "O'Neill", "U.S", "3.5", "F-16"."""
         if len(words) < 3 or not (words[0][0].isalnum() and words[2][0].isalnum()):
             return False
         left, mark, right = words
@@ -108,11 +119,28 @@ class Language:
             )
             or (mark == "'" and len(left) == 1 and left.isalpha() and right.istitle())
             or (mark == "-" and left in self.name_prefixes)
+            or (mark == "-" and left.isalpha() and left.isupper() and right.isdigit())
         )
 
     def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
         """From the words of a name, and those before it in its phrase."""
         return Name(tuple(fold(self.lemma(word)) for word in core if word[0].isalnum()))
+
+    def find_names(self, sentences: Sequence[Sequence[str]]) -> list[FoundName]:
+        """In one document, for a ranker that reports only the mentions that it links."""
+        return []
+
+    def is_apposed(self, words: Sequence[str], phrase: range, found: FoundName) -> bool:
+        """Whether a phrase of the sentence refers to the name that it ends with."""
+        return False
+
+    def type_of(self, words: Sequence[str]) -> str:
+        """Of a phrase without a name, where no ranker says."""
+        return "thing"
+
+    def as_label(self, phrase: str) -> str:
+        """In the form that a dictionary would give."""
+        return phrase
 
     def continues_date(self, word: str) -> bool:
         return word[0].isdigit()
@@ -129,6 +157,10 @@ class Language:
     def is_light(self, lemma: str) -> bool:
         """Whether, as the word for an event, it says next to nothing."""
         return False
+
+    def is_state(self, words: Sequence[str]) -> bool:
+        """Whether the words after an "it" comment on what was said: "is clear", "means"."""
+        return True
 
     def with_mood(self, verb: str, mood: str) -> str:
         """For a label, so that what is denied or only proposed does not read as a fact."""
@@ -159,6 +191,9 @@ class Language:
         return (
             is_start or is_after_of or self.is_common_name(short) or self.abbreviates(short, long)
         )
+
+    def ends_a_body(self, word: str) -> bool:
+        return False
 
     def is_common_name(self, name: Words) -> bool:
         """Whether many bodies have it, each in its own country or town."""

@@ -34,10 +34,13 @@ _GENDERED = {
     }.items()
     for noun in nouns.split()
 }
+_STATES = frozenset("' be seem appear mean take make come follow look feel turn depend".split())
 _LIGHT = frozenset(
     "be have do make take get go come give put use see know think want need seem look become "
     "include follow happen occur begin start continue end remain keep try plan expect believe "
-    "say tell add move thing time way work service issue action process incident event".split()
+    "say tell add move thing time way work service issue action process incident event "
+    "set lead cause link relate involve feature locate base bring show step act schedule face "
+    "fail consider describe represent provide allow help mean result".split()
 )
 # What follows one of these describes the head, and is not it.
 _AFTER_HEADS = frozenset(
@@ -117,6 +120,9 @@ class English(Language):
     def is_light(self, lemma: str) -> bool:
         return lemma in _LIGHT
 
+    def is_state(self, words: Sequence[str]) -> bool:
+        return not _STATES.isdisjoint(map(_lemma, words))
+
     def with_mood(self, verb: str, mood: str) -> str:
         return {"negated": "not ", "unreal": "to " if _lemma(verb) == verb else "to be "}.get(
             mood, ""
@@ -135,6 +141,9 @@ class English(Language):
 
     def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
         return en_names.may_be_one_person(one, other, alike)
+
+    def ends_a_body(self, word: str) -> bool:
+        return word.lower() in en_names.BODIES
 
     def is_common_name(self, name: Words) -> bool:
         return en_names.COMMON_WORDS.issuperset(name)

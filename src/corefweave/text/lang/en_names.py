@@ -36,6 +36,11 @@ HONOURS = frozenset("mp mep msp qc kc obe mbe cbe phd".split())
 LEGAL_FORMS = frozenset(
     "inc incorporated corp corporation co ltd limited plc llc ag sa nv gmbh".split()
 )
+# A name that ends with one is a body's, however much it looks like a person's.
+BODIES = LEGAL_FORMS.union(
+    "bank group party company university airlines airways motors council ministry association "
+    "union agency institute holdings committee commission".split()
+) - {"co", "sa"}
 SMALL_WORDS = frozenset("of the and for on in de to at".split())
 # A name of these words alone fits many countries or towns: "the Supreme Court".
 COMMON_WORDS = SMALL_WORDS.union(
@@ -54,7 +59,7 @@ SHORT_WORDS = {"mt": "mount", "ft": "fort", "saint": "st", "center": "centre"}
 SYNONYMS = {
     tuple(other.split()): tuple(names[0].split())
     for names in (
-        ("united states", "us", "usa", "united states of america"),
+        ("united states", "us", "usa", "america", "united states of america"),
         ("united kingdom", "uk", "britain", "great britain"),
         ("united nations", "un"),
         ("european union", "eu"),

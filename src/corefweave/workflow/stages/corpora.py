@@ -21,12 +21,19 @@ from corefweave.workflow.graph import Stage
 from corefweave.workflow.training_data import keep_vectors
 
 
-@Stage(settings="corpus", light=True)
+@Stage(
+    inputs="paraphrases",
+    settings="corpus",
+    only_if={"paraphrases": "paraphrases.generator"},
+    light=True,
+)
 @Stage("document_corpus", settings="document_corpus", light=True)
 def corpus(context: StageContext) -> None:
     """Download or find the labelled corpus, check it, and write it as documents."""
     settings = context.section(CorpusSettings)
     documents = load(settings.name, context.part, context.config.data_dir, settings.path)
+    if context.reads("paraphrases"):
+        documents += context.documents()
     write_documents(context.output / "documents.jsonl", documents)
     counts = {split: count([d for d in documents if d.split == split]) for split in SPLITS}
     context.report({split: {k: n for k, n in counts[split].items() if n} for split in SPLITS})

@@ -7,6 +7,7 @@ from pathlib import Path
 from corefweave.components.base import ModelFiles, Runtime
 from corefweave.components.names.component import NameLinker
 from corefweave.components.state import State
+from corefweave.components.story.calibration import fit_calibration
 from corefweave.components.story.fitting import fit_linker
 from corefweave.components.story.lessons import in_long_stories
 from corefweave.components.subtopics.component import Stories
@@ -21,8 +22,9 @@ from corefweave.corpora.loading import DEMO_FOLDER, count, load
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
 from corefweave.formats.jsonl import read_documents, write_documents
-from corefweave.model.description import write_description
+from corefweave.model.description import FILE, read_description, write_description
 from corefweave.model.known_answer import write_known_answer
+from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import NEWS
 from corefweave.nn.training import Run
 from corefweave.nn.weights import save_weights
@@ -224,10 +226,9 @@ def int8_export(context: StageContext) -> None:
 
 @Stage(
     "news_model",
-    inputs="fast_ranker accurate_ranker fast_linker accurate_linker int8_export",
-    settings="fast_ranker accurate_ranker stories train_rankers int8",
+    inputs="story_corpus fast_ranker accurate_ranker fast_linker accurate_linker int8_export",
+    settings="fast_ranker accurate_ranker stories train_rankers int8 calibration_corpus",
     only_if={"fast_ranker": "train_rankers", "accurate_ranker": "train_rankers"},
-    minutes=10,
 )
 def news_model(context: StageContext) -> None:
     """Export the folder that `corefweave resolve --model` takes."""
@@ -252,4 +253,15 @@ def news_model(context: StageContext) -> None:
             e: read_json(folder / "thresholds.json") for e, folder in linkers.items()
         },
     )
+    held_out = _by_corpus(document for document in context.documents() if document.split == "dev")
+    calibrate(context.output, held_out.get(context.config.calibration_corpus or "", []))
     write_known_answer(context.output)
+
+
+def calibrate(folder: Path, documents: list[Document]) -> None:
+    description = read_description(folder).model_copy(update={"calibration": None})
+    fitted = {
+        effort: fit_calibration(Pipeline(folder, description, effort).resolve(documents, None))
+        for effort in (EFFORTS if documents else ())
+    }
+    write_json(folder / FILE, description.model_dump(mode="json") | {"calibration": fitted})

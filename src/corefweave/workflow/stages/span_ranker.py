@@ -25,6 +25,7 @@ from corefweave.workflow.graph import Stage
 from corefweave.workflow.tables import read_trees
 from corefweave.workflow.training_data import TrainingData
 
+ACROSS_DOCUMENTS = ["span_ranker", "name_finder", "stories", "names", "reporter"]
 ROWS: dict[str, list[Distance]] = {
     "baseline": [],
     "D_Lin": ["linear"],
@@ -35,7 +36,8 @@ ROWS: dict[str, list[Distance]] = {
 
 @Stage(
     inputs="document_corpus document_vectors document_parser document_trees",
-    settings="ranker document_corpus document_trees document_parser document_encoder language seed",
+    settings="ranker document_corpus document_trees document_parser document_encoder language seed "
+    "stories",
     mem_mb=8000,
     minutes=240,
 )
@@ -51,10 +53,15 @@ def document_model(context: StageContext) -> None:
         shutil.copyfile(path, context.output / path.name)
 
     thresholds, scores = tune(ranker, collection, vectors, dev)
-    sections = config.model_dump(mode="json", include=set(DocumentModelSettings.model_fields))
+    sections = config.model_dump(
+        mode="json", include={*DocumentModelSettings.model_fields, "stories"}
+    )
     corpus = CORPORA.get(config.document_corpus.name)
     notice = corpus.notice if corpus else None
-    write_description(context.output, "document", sections, thresholds=thresholds, notice=notice)
+    content: dict[str, Any] = {"thresholds": thresholds, "notice": notice}
+    if context.language.finds_names:
+        content["components"] = {"document": ["span_ranker"], "collection": ACROSS_DOCUMENTS}
+    write_description(context.output, "document", sections, **content)
     write_known_answer(context.output)
     context.report({"training_documents": len(train), "dev": scores, **thresholds.model_dump()})
 

@@ -9,7 +9,7 @@ from corefweave.corpora.loading import copy_protocol, load
 from corefweave.documents import Document
 from corefweave.model.description import read_description
 from corefweave.model.pipeline import Pipeline
-from corefweave.model.shipped import NEWS
+from corefweave.model.shipped import NEWS, shipped_model
 from corefweave.results.naming import name_chains, with_chains
 from corefweave.scoring.yardstick import MEASURES
 from corefweave.storage.files import cache_folder
@@ -36,10 +36,15 @@ def yardstick(context: StageContext) -> None:
         return [d for d in load(corpus, "corpus", data_dir) if d.split == split]
 
     def scores(effort: Effort, names: list[str]) -> dict[str, Any]:
-        model = Pipeline(folder, read_description(folder), effort)
+        @cache
+        def pipeline(language: str) -> Pipeline:
+            """Only the English model is trained with this stage."""
+            source = folder if language == "en" else shipped_model(language)
+            return Pipeline(source, read_description(source), effort, "collection")
 
         @cache
-        def resolved(corpus: str, split: str, from_raw_text: bool) -> list[Document]:
+        def resolved(corpus: str, split: str, from_raw_text: bool, language: str) -> list[Document]:
+            model = pipeline(language)
             state = State.start(
                 (_bare(d, from_raw_text) for d in gold(corpus, split)), model.language
             )
@@ -51,7 +56,7 @@ def yardstick(context: StageContext) -> None:
             return list(with_chains(state.collection, chains).values())
 
         return {
-            name: measure.score(gold(*measure[:2]), resolved(*measure[:3]))
+            name: measure.score(gold(*measure[:2]), resolved(*measure[:3], measure.language))
             | {"protocol": measure.protocol, **copy_protocol(measure.corpus, data_dir)}
             for name in names
             if (measure := MEASURES[name]).corpus in settings.names

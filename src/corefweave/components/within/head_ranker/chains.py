@@ -13,6 +13,7 @@ from corefweave.components.names.people import NameLink
 from corefweave.components.within.head_ranker.genders import weigh_genders
 from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
 from corefweave.components.within.head_ranker.reading import REACH, Reading
+from corefweave.components.within.head_ranker.topics import topic_links
 from corefweave.text.names import Words, are_spelt_alike, is_within
 
 LEAST_SUPPORT = 0.2  # the mean score between two chains, near the link that would join them
@@ -74,11 +75,15 @@ class DocumentChains:
         self._scores = weigh_genders(text, entities, scores)
         self._rule_out_clause_mates()
         self.links: list[NameLink] = []
-        for link in by_rule:
-            if link.score > threshold and not self._clash(link.first, link.second):
-                self._join(link)
+        self._follow(by_rule, threshold)
         self._link_pairs(threshold)
-        for link in link_names(self.entities(), [0], text.language):
+        self._follow(
+            topic_links(text, reading, entities, {link.second for link in self.links}), threshold
+        )
+        self._follow(link_names(self.entities(), [0], text.language), threshold)
+
+    def _follow(self, links: Iterable[NameLink], threshold: float) -> None:
+        for link in links:
             if link.score > threshold and not self._clash(link.first, link.second):
                 self._join(link)
 

@@ -25,6 +25,7 @@ from corefweave.storage.fingerprints import source_digest
 from corefweave.storage.memo import remembered
 
 THRESHOLD = 0.25
+MENTION_KEYS = {"start", "end", "kind"}  # a set for each mention would double its size
 READING_CODE = "components/within/head_ranker", "components/vectors.py", "encoders", "nn", "text"
 
 
@@ -32,7 +33,7 @@ class _Resolved(NamedTuple):
     mentions: Sequence[Found] = ()  # the entities first, as the links number them
     links: Sequence[NameLink] = ()
     includes: Sequence[tuple[int, int]] = ()
-    vectors: Sequence[bytes] = ()  # for each mention two, packed, as in the reading
+    vectors: bytes = b""  # two for each mention, in the order of their spans
     sentence_vectors: bytes = b""
     reading: str = ""  # a digest of all that the rest depends on, given the model
 
@@ -41,7 +42,7 @@ class EntityRanker(Component):
     with_events = False
     unit = "document"
     adds = (
-        *("mentions", "links", "includes", "reading", "vector", "sentence_vectors"),
+        *("mentions", "links", "includes", "reading", "vectors", "sentence_vectors"),
         *Traits._fields,
     )
     efforts = EFFORTS
@@ -82,7 +83,7 @@ class EntityRanker(Component):
                 runtime.memo, key, lambda: _conclude(text, reading, *options)
             )
             found = [_found(*row) for row in rows]
-            vectors = [reading.vectors[mention.row].tobytes() for mention in found]
+            vectors = reading.vectors[[mention.row for mention in sorted(found)]].tobytes()
             return _Resolved(found, links, includes, vectors, reading.sentences.tobytes(), key)
 
         numbers = range(len(collection.documents))
@@ -149,19 +150,20 @@ def _with_mentions(document: Document, found: Sequence[Found], is_raw: bool) -> 
     given = document.mentions or ()
     known = {((mention.start, mention.end), mention.kind) for mention in given}
     new = sorted({(mention.span, mention.kind) for mention in found} - known)
-    mentions = [Mention(start=start, end=end, kind=kind) for (start, end), kind in new]
+    mentions = [
+        Mention.model_construct(MENTION_KEYS, start=start, end=end, kind=kind)
+        for (start, end), kind in new
+    ]
     return document.model_copy(update={"mentions": (*given, *mentions)})
 
 
 def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
     numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
     traits: dict[int, Traits] = {}
-    vectors: dict[int, bytes] = {}
     links, includes = [], []
     for name, result in results.items():
         numbered = [numbers[name, *found.span, found.kind] for found in result.mentions]
         traits |= zip(numbered, (found.traits for found in result.mentions), strict=True)
-        vectors |= zip(numbered, result.vectors, strict=True)
         links += [
             (numbered[first], numbered[second], *rest) for first, second, *rest in result.links
         ]
@@ -172,8 +174,7 @@ def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
         includes=includes,
         documents={
             key: [getattr(results[document.id], key) for document in state.collection.documents]
-            for key in ("sentence_vectors", "reading")
+            for key in ("vectors", "sentence_vectors", "reading")
         },
-        mentions={field: [row[n] for row in rows] for n, field in enumerate(Traits._fields)}
-        | {"vector": [vectors[number] for number in range(len(numbers))]},
+        mentions={field: [row[n] for row in rows] for n, field in enumerate(Traits._fields)},
     )

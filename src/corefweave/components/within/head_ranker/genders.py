@@ -8,7 +8,7 @@ from corefweave.components.within.head_ranker.mentions import DocumentWords, Fou
 
 AGAINST = 0.1  # on the odds of an antecedent that seldom has the pronoun's gender
 IN_FAVOUR = 3
-REGAINED = 0.5  # the share of the lost odds that goes to the other antecedents
+REGAINED = 0.5  # the share of the lost odds that is shared out again: a pronoun refers to something
 GENDERS = "masculine", "feminine"
 
 Scores = dict[tuple[int, int], float]  # by antecedent and anaphor
@@ -17,22 +17,19 @@ Scores = dict[tuple[int, int], float]  # by antecedent and anaphor
 def weigh_genders(text: DocumentWords, entities: Sequence[Found], scores: Scores) -> Scores:
     """It only shifts the odds, so a text can still give any name any pronoun."""
     traits = [entity.traits for entity in entities]
-    usual, odds = _usual_genders(text, traits), defaultdict(dict)
+    usual = _usual_genders(text, traits)
+    odds: dict[int, dict[int, float]] = defaultdict(dict)
     for (first, second), score in scores.items():
         if traits[second].form == "pronoun" and traits[second].gender in GENDERS:
             odds[second][first] = score / max(1 - score, 1e-6)
     weighed = dict(scores)
     for pronoun, of_antecedents in odds.items():
-        gender = traits[pronoun].gender
-        unlikely = {n for n in of_antecedents if usual[n] not in (None, gender)}
-        lost = sum(of_antecedents[n] for n in unlikely)
-        rest = sum(odd for n, odd in of_antecedents.items() if n not in unlikely)
-        for number, odd in of_antecedents.items():
-            if number in unlikely:
-                odd *= AGAINST
-            else:
-                odd *= (1 + REGAINED * lost / rest) * (IN_FAVOUR if usual[number] else 1)
-            weighed[number, pronoun] = odd / (1 + odd)
+        factors = {None: 1, traits[pronoun].gender: IN_FAVOUR}
+        shifted = {n: odd * factors.get(usual[n], AGAINST) for n, odd in of_antecedents.items()}
+        lost = sum(max(of_antecedents[n] - odd, 0) for n, odd in shifted.items())
+        regained = 1 + REGAINED * lost / sum(shifted.values())
+        for number, odd in shifted.items():
+            weighed[number, pronoun] = odd * regained / (1 + odd * regained)
     return weighed
 
 

@@ -1,0 +1,161 @@
+"""CorefUD's CoNLL-U (Nedoluzhko et al. 2022) as documents.
+
+A document keeps its lines under the key `conllu`, so that its trees, multi-word tokens and empty
+nodes are written back as they came. A mention is a run of characters, so one that is only an empty
+node is left out, and one in several parts is read as the part with its head. Both are named.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from corefweave.documents import Span
+from corefweave.errors import CorefweaveError
+from corefweave.formats.conllu import BRACKET
+from corefweave.formats.records import Format, Options, Record, read_text, shown
+from corefweave.storage.files import digest
+from corefweave.storage.progress import log
+
+KEY = "conllu"
+ID, FORM, HEAD, MISC = 0, 1, 6, 9
+_PART = re.compile(r"\[(\d+)/\d+\]$")
+
+
+class Node(NamedTuple):
+    line: int
+    cells: list[str]
+    span: Span | None  # None for an empty node
+
+    def misc(self, key: str) -> str:
+        found = re.search(rf"(?:^|\|){key}=([^|]*)", self.cells[MISC])
+        return found[1] if found else ""
+
+
+class Layout(NamedTuple):
+    text: str
+    sentences: list[list[Node]]
+
+
+def lay_out(lines: Sequence[str]) -> Layout:
+    """Words that do not add up to their multi-word token, as in "del", are set apart: "de el"."""
+    pieces, size, gap, joined = list[str](), 0, "", dict[str, str]()
+    sentences: list[list[Node]] = [[]]
+    for number, line in enumerate(lines):
+        if line.startswith("#") or not line.strip():
+            gap = "\n\n" if line.startswith("# newpar") and pieces else gap
+            if not line.strip() and sentences[-1]:
+                sentences.append([])
+                gap, joined = gap or " ", {}
+            continue
+        if len(cells := line.split("\t")) != 10 or not re.fullmatch(r"\d+([-.]\d+)?", cells[ID]):
+            raise CorefweaveError(f"it is not CoNLL-U, which has ten columns: {line[:60]!r}")
+        after = "" if "SpaceAfter=No" in cells[MISC] else " "
+        if "-" in cells[ID]:
+            first, last = map(int, cells[ID].split("-"))
+            rows = lines[number + 1 : number + 2 + last - first]
+            words = [form for row in rows for form in row.split("\t")[1:2]]
+            inner = "" if "".join(words) == cells[FORM] else " "
+            joined = {str(n): inner for n in range(first, last)} | {str(last): after}
+        elif "." in cells[ID]:
+            sentences[-1].append(Node(number, cells, None))
+        else:
+            pieces += [gap, cells[FORM]]
+            size += len(gap) + len(cells[FORM])
+            sentences[-1].append(Node(number, cells, (size - len(cells[FORM]), size)))
+            gap = joined.get(cells[ID], after)
+    worded = [nodes for nodes in sentences if any(node.span for node in nodes)]
+    return Layout("".join(pieces), worded)
+
+
+def span_of(nodes: Sequence[Node]) -> Span | None:
+    spans = [node.span for node in nodes if node.span]
+    return (spans[0][0], spans[-1][1]) if spans else None
+
+
+def head_of(nodes: Sequence[Node]) -> Node | None:
+    """The first word that depends on none of the others, where there is a tree."""
+    inside = {node.cells[ID] for node in nodes}
+    tops = [n for n in nodes if n.span and n.cells[HEAD] not in (*inside, "_")]
+    return min(tops, key=lambda node: node.cells[3] == "PUNCT", default=None)
+
+
+def _records(path: Path, options: Options) -> Iterator[Record]:
+    content = read_text(path, options)
+    declared = re.search(r"^# global\.Entity = (.*)", content, re.MULTILINE)
+    fields = (declared[1].strip() if declared else "eid-etype-head-other").split("-")
+    pieces = re.split(r"^(?=# newdoc\b)", content, flags=re.MULTILINE)
+    parts = [part.rstrip().split("\n") for part in pieces if re.search(r"^[^#\s]", part, re.M)]
+    is_labelled, file = "Entity=" in content, digest(content)[:6]
+    losses: dict[str, list[str]] = defaultdict(list)
+    for number, lines in enumerate(parts, start=1):
+        layout, named = lay_out(lines), re.match(r"# newdoc id *= *(.+)", lines[0])
+        record: dict[str, Any] = {"text": layout.text, KEY: "\n".join(lines) + "\n"}
+        record |= {"id": named[1].strip()} if named else {}
+        record["sentences"] = [span_of(nodes) for nodes in layout.sentences]
+        if is_labelled:
+            # CorefUD's ids hold across a file, and GUM's within a document.
+            scope = f"{file}/{number}/" if fields[0] == "GRP" else f"{file}/"
+            record |= _labels(layout, fields, scope, losses)
+        yield Record(f"document {number}" if parts[1:] or named else "", record)
+    for what, chains in losses.items():
+        log.warning("%s has %d %s, such as one of %r.", shown(path), len(chains), what, chains[0])
+
+
+def _labels(
+    layout: Layout, fields: Sequence[str], scope: str, losses: dict[str, list[str]]
+) -> dict[str, Any]:
+    mentions, includes = [], defaultdict(list)
+    for nodes in layout.sentences:
+        for given, parts in _mentions(nodes, fields):
+            chain, every = given[fields[0]], [node for part in parts for node in part]
+            place = int(given["head"]) - 1 if given.get("head", "").isdigit() else len(every)
+            head = every[place] if place < len(every) and every[place].span else head_of(every)
+            if not (span := span_of(next((part for part in parts if head in part), every))):
+                losses["mentions of empty nodes alone, which are left out"].append(chain)
+                continue
+            if parts[1:]:
+                losses["discontinuous mentions, read as the part with the head"].append(chain)
+            mention = {"start": span[0], "end": span[1], "kind": "entity", "chain": scope + chain}
+            mention |= {"type": given["etype"]} if given.get("etype") else {}
+            mentions.append(mention | ({"head": head.span[0]} if head and head.span else {}))
+        for node in nodes:
+            for part, whole in re.findall(r"([^<,]+)<([^,]+)", node.misc("Split(?:Ante)?")):
+                includes[scope + whole].append(scope + part)
+    chains = {mention["chain"] for mention in mentions}
+    kept = {w: [p for p in parts if p in chains] for w, parts in includes.items() if w in chains}
+    return {"mentions": mentions} | ({"includes": kept} if kept else {})
+
+
+def _mentions(
+    nodes: Sequence[Node], fields: Sequence[str]
+) -> list[tuple[dict[str, str], list[Sequence[Node]]]]:
+    """Each one's fields, and the nodes of its parts."""
+    unclosed, found, latest = defaultdict(list), [], dict[str, list[Sequence[Node]]]()
+    for index, node in enumerate(nodes):
+        for opening, at_once, closing in BRACKET.findall(node.misc("Entity")):
+            if opening:
+                closing = opening.split("-")[0]
+                unclosed[closing].append(
+                    (index, dict(zip(fields, opening.split("-"), strict=False)))
+                )
+            if opening and not at_once:
+                continue
+            if not unclosed[closing]:
+                raise CorefweaveError(
+                    f"a mention of {closing} ends that its sentence did not begin"
+                )
+            first, given = unclosed[closing].pop()
+            chain, part = _PART.sub("", closing), _PART.search(closing)
+            if part and part[1] != "1" and chain in latest:
+                latest[chain].append(nodes[first : index + 1])
+            else:
+                found.append((given | {fields[0]: chain}, parts := [nodes[first : index + 1]]))
+                latest |= {chain: parts} if part else {}
+    for chain in (chain for chain, opened in unclosed.items() if opened):
+        raise CorefweaveError(f"a mention of {chain} does not end in its sentence")
+    return found
+
+
+COREFUD = Format((".conllu",), _records, has_columns=False)
