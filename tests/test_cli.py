@@ -83,7 +83,7 @@ def test_parse_writes_a_tree_over_the_whole_text(tiny_model, tmp_path):
     assert len(tree) == len(edus) - 1 >= 2
 
 
-@pytest.mark.parametrize("options", [["--lang", "ru"], ["--lang", "de"]])
+@pytest.mark.parametrize("options", [["--lang", "fr", "--scope", "document"], ["--lang", "de"]])
 def test_a_language_and_scope_without_a_model_are_refused(tmp_path, options):
     result = corefweave("resolve", "absent", "-o", tmp_path, *options)
     assert result.returncode == 1

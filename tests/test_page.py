@@ -115,7 +115,9 @@ def test_marks_download_corrections_that_are_obeyed(page, model, documents, tmp_
     download.value.save_as(path := tmp_path / "marks.jsonl")
     assert [next(iter(json.loads(line))) for line in path.open()] == ["apart", "same"]
     chains = model.resolve(documents, corrections=path).chains
-    people = [c for c in chains if "Dalmor" in c.label or "Tan" in c.label]
+    people = [
+        c for c in chains if c.type == "person" and c.label.split()[0] in ("Renée", "Bo", "Ann")
+    ]
     assert sorted(c.documents for c in people) == [("d0",), ("d1",), ("d1", "d2")]
 
 

@@ -45,10 +45,10 @@ def tiny_mluke(tiny_encoder, tmp_path):
 
 def test_mlukes_tokenizer_reads_words_and_leaves_a_special_token_as_text(tiny_mluke):
     encoder = Encoder(tiny_mluke)
-    ids, words = encoder.to_tokens([["Он", "сказал", "<ent>"]])
+    ids, words = encoder.to_tokens([["Он", "сказал", "[MASK2]"]])
     assert type(encoder.tokenizer).__name__ == "MLukeTokenizer"
     assert encoder.tokenizer.decode(ids[slice(*words[1])]).strip() == "сказал"
-    assert encoder.tokenizer.get_added_vocab()["<ent>"] not in ids
+    assert encoder.tokenizer.get_added_vocab()["[MASK2]"] not in ids
 
 
 def test_russian_words_sentences_and_tags():

@@ -88,7 +88,9 @@ def test_config_yaml_and_the_stages_cover_every_section():
 def test_a_key_outdates_only_the_stages_that_read_it(tiny_project, tiny_overrides, override, stale):
     config = load_config(tiny_overrides | override)
     with chdir(tiny_project):
-        jobs = [part for name in TRAINING for part in parts(name, config)]
+        jobs = [
+            part for name in stages_for("collection", config=config) for part in parts(name, config)
+        ]
         assert {part for part in jobs if not manifest.is_current(part, config)} == stale
 
 

@@ -8,7 +8,7 @@ from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, commonest_type, traits_of
 from corefweave.components.links import reasoned_links
 from corefweave.components.state import State
-from corefweave.components.story.calibration import Calibration, calibrated
+from corefweave.components.story.calibration import calibrated
 from corefweave.config import Effort
 from corefweave.documents import Document
 
@@ -20,7 +20,7 @@ class Reporter(Component):
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         fitted = (files.description.get("calibration") or {}).get(effort)
-        self._calibration = fitted and files.read(f"calibration.{effort}", Calibration)
+        self._calibration = fitted and files.read(f"calibration.{effort}", tuple[float, float])
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         traits, chains = traits_of(state), state.chains().tolist()

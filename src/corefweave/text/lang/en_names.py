@@ -39,7 +39,8 @@ LEGAL_FORMS = frozenset(
 # A name that ends with one is a body's, however much it looks like a person's.
 BODIES = LEGAL_FORMS.union(
     "bank group party company university airlines airways motors council ministry association "
-    "union agency institute holdings committee commission".split()
+    "union agency institute holdings committee commission senate parliament congress "
+    "government".split()
 ) - {"co", "sa"}
 SMALL_WORDS = frozenset("of the and for on in de to at".split())
 # A name of these words alone fits many countries or towns: "the Supreme Court".

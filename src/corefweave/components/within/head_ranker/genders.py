@@ -9,6 +9,7 @@ from corefweave.components.within.head_ranker.mentions import DocumentWords, Fou
 AGAINST = 0.1  # on the odds of an antecedent that seldom has the pronoun's gender
 IN_FAVOUR = 3
 REGAINED = 0.5  # the share of the lost odds that is shared out again: a pronoun refers to something
+NEAR = 8  # mentions, among which those of the right gender get all of that
 GENDERS = "masculine", "feminine"
 
 Scores = dict[tuple[int, int], float]  # by antecedent and anaphor
@@ -24,12 +25,14 @@ def weigh_genders(text: DocumentWords, entities: Sequence[Found], scores: Scores
             odds[second][first] = score / max(1 - score, 1e-6)
     weighed = dict(scores)
     for pronoun, of_antecedents in odds.items():
-        factors = {None: 1, traits[pronoun].gender: IN_FAVOUR}
+        gender, near = traits[pronoun].gender, range(max(pronoun - NEAR, 0), pronoun)
+        factors = {None: 1, gender: IN_FAVOUR}
         shifted = {n: odd * factors.get(usual[n], AGAINST) for n, odd in of_antecedents.items()}
         lost = sum(max(of_antecedents[n] - odd, 0) for n, odd in shifted.items())
-        regained = 1 + REGAINED * lost / sum(shifted.values())
-        for number, odd in shifted.items():
-            weighed[number, pronoun] = odd * regained / (1 + odd * regained)
+        heirs = {n: shifted.get(n, 1e-3) for n in near if usual[n] == gender} or dict(shifted)
+        for number, odd in heirs.items():
+            shifted[number] = shifted.get(number, 0) + REGAINED * lost * odd / sum(heirs.values())
+        weighed |= {(number, pronoun): odd / (1 + odd) for number, odd in shifted.items()}
     return weighed
 
 

@@ -289,7 +289,7 @@ def _traits(
     elif form != "name" and text.language.is_content(text.words[head.word]):
         form = "noun"
     elif form == "name":
-        if says["type"] == "person" and words[1:] and text.language.ends_a_body(words[-1]):
+        if says["type"] == "person" and text.language.ends_a_body(words[-1]):
             says = says | {"type": "organization"}
         before = text.words[min(says["start"], core[0]) : core[0]]
         name = text.language.read_name(before, words, says["type"] == "person" and not plural)
