@@ -1,6 +1,6 @@
 """Time the page in headless Chromium, against a page of fewer articles.
 
-Give the smaller page first. `scale.py --pages` keeps such pages.
+Give the smaller page first. `scale.py --keep` keeps such pages.
 """
 
 import argparse
@@ -18,9 +18,9 @@ def step_seconds(browser, path):
     page, seconds = browser.new_page(), {}
     steps = {
         "open": lambda: page.goto(path.resolve().as_uri()),
-        "chain": lambda: page.locator("#chains b").nth(1).click(),
-        "document": lambda: page.locator("#chain h3 button").first.click(),
-        "search": lambda: page.fill("#search", "said"),
+        "chain": lambda: page.locator("section", has_text="People").locator("li a").first.click(),
+        "document": lambda: page.locator("#view mark a").first.click(),
+        "search": lambda: (page.fill("#search", "said"), page.press("#search", "Enter")),
     }
     for name, step in steps.items():
         started = time.perf_counter()
