@@ -1,6 +1,7 @@
 """Russian names: their cases and genders, and their chains across documents."""
 
 import pytest
+from hypothesis import given, strategies
 
 from corefweave import Document, load
 from corefweave.text.collection import Collection
@@ -64,3 +65,12 @@ def test_names_link_across_articles_and_a_result_can_be_added_to(tmp_path):
     assert found["Тверь"] == ("place", ("a", "c"))
     assert result.resolved_texts["a"].endswith("Олег Иванов поблагодарил рабочих.")
     assert sum(len(story.documents) for story in result.stories) == 3
+
+
+PIECES = 'Иван Иванова А . « » " - аль- де МИД России по Верховный суд ё И II РИА Jay , сказала'
+
+
+@given(strategies.lists(strategies.sampled_from(PIECES.split()), max_size=14))
+def test_any_words_give_names_that_lie_in_them(pieces):
+    for found in names(" ".join(pieces)):
+        assert found.words and found.label and all(found.name.words)

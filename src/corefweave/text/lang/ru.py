@@ -9,6 +9,7 @@ from types import MappingProxyType
 from corefweave.documents import Span
 from corefweave.text.lang import ru_declension, ru_morphology, ru_names
 from corefweave.text.lang.base import Language, Pronoun, Referent
+from corefweave.text.lang.ru_names import bodies
 from corefweave.text.names import Alike, FoundName, Words
 from corefweave.text.sentences import paragraph_starts
 from corefweave.text.words import LONGEST_WORD
@@ -73,14 +74,14 @@ class Russian(Language):
         noun = next((word for word in words if ru_morphology.is_tagged(word, "NOUN")), ".")
         if ru_morphology.is_tagged(noun, "anim") or ru_morphology.is_tagged(words[0], "1per"):
             return "person"
-        kinds = {"organization": ru_names.BODIES, "place": ru_names.PLACES}
+        kinds = {"organization": bodies.BODIES, "place": bodies.PLACES}
         return next((kind for kind in kinds if self.lemma(noun) in kinds[kind]), "thing")
 
     def as_label(self, phrase: str) -> str:
         return " ".join(ru_declension.phrase_in_nominative(phrase.split()))
 
     def is_common_name(self, name: Words) -> bool:
-        return ru_names.is_common_name(name)
+        return bodies.is_common_name(name)
 
     def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
         """A patronymic may be left out, and any word but the surname cut to its initial."""
