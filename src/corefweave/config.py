@@ -255,6 +255,8 @@ class ResolveSettings(Settings):
     text_column: str
     id_column: str | None
     encoding: str
+    lang: str | None = None
+    scope: Scope | None = None
 
 
 class GridSettings(Settings):

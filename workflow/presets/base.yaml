@@ -266,6 +266,8 @@ experiments:
 resolve:
   inputs: []
   model: null
+  lang: null
+  scope: null
   effort: fast
   threshold: null
   text_column: text

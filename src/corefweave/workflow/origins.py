@@ -36,7 +36,7 @@ def pretrained_models(name: str, config: Config) -> dict[str, str]:
     """Those that the stage reads, by the section that names them."""
     sections = STAGES[name].sections
     if "resolve" in sections:
-        return read_description(find_model(config.resolve.model)).encoder_names
+        return read_description(find_model(config.resolve.model, config.resolve.lang)).encoder_names
     return {key: model for key, model in config.pretrained_models().items() if key in sections}
 
 
@@ -51,5 +51,5 @@ def outside_files(name: str, config: Config) -> list[Path]:
     if name == "input_documents":
         paths += config.resolve.inputs
     if "resolve" in STAGES[name].sections:
-        paths.append(find_model(config.resolve.model))
+        paths.append(find_model(config.resolve.model, config.resolve.lang))
     return [file for path in paths for file in (path, *sorted(path.rglob("*"))) if file.is_file()]

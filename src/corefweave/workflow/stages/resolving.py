@@ -128,13 +128,15 @@ def resolve(context: StageContext) -> None:
 
 
 def _phases(context: StageContext) -> Phases:
-    description = read_description(find_model(context.config.resolve.model))
-    return phases(component_names(description, description.scope))
+    settings = context.config.resolve
+    description = read_description(find_model(settings.model, settings.lang))
+    return phases(component_names(description, settings.scope or description.scope))
 
 
 def _load(context: StageContext, only: Sequence[str] | None = None) -> Pipeline:
-    folder = find_model(context.config.resolve.model)
-    return Pipeline(folder, read_description(folder), context.config.resolve.effort, only=only)
+    settings = context.config.resolve
+    folder = find_model(settings.model, settings.lang)
+    return Pipeline(folder, read_description(folder), settings.effort, settings.scope, only)
 
 
 def _runtime(context: StageContext, model: Pipeline, *vectors: Path) -> Runtime:
