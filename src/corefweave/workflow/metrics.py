@@ -68,9 +68,9 @@ def score_rows(metrics: dict[str, Any]) -> Iterator[dict[str, Any]]:
         for name, report in metrics["yardstick"][effort].items():
             kinds = {kind: report[kind] for kind in KINDS if kind in report} or {"entity": report}
             for kind, scores in kinds.items():
-                f1 = next(scores[key] for key in ("conll", "heads_aligned", "f1") if key in scores)
-                row = {"system": f"news, {effort}", "kind": kind, "metric": name, "f1": f1}
-                yield row | {"protocol": report["protocol"]}
+                for key in [key for key in ("conll", "heads_aligned", "f1") if key in scores][:1]:
+                    row = {"system": f"news, {effort}", "kind": kind, "metric": name}
+                    yield row | {"f1": scores[key], "protocol": report["protocol"]}
 
 
 def _test_rows(metrics: dict[str, Any]) -> Iterator[dict[str, Any]]:
