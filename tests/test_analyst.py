@@ -239,3 +239,9 @@ def test_the_spacy_component_forks_pickles_and_saves(tmp_path, name):
     assert groups(nlp.pipe(TEXTS.values(), n_process=2, batch_size=1)) == expected
     for again in (pickle.loads(pickle.dumps(nlp)), spacy.load(tmp_path / "nlp")):
         assert groups(again.pipe(TEXTS.values())) == expected
+
+
+def test_one_wrong_pronoun_does_not_split_a_person(model):
+    texts = ["Megan Holt won. She thanked the voters.", "Megan Holt said that he was tired."]
+    chains = model.resolve(texts).chains
+    assert [chain.documents for chain in chains if chain.label == "Megan Holt"] == [("0", "1")]

@@ -57,7 +57,8 @@ def link_people(
 
     people = []
     for (name, story), namesakes in bearers.items():
-        for group in _by_gender(namesakes):
+        usual = language.usual_gender(name[0], True) if name[1:] else None
+        for group in _by_gender(namesakes, usual):
             people.append(person := _Person(name, group, stories))
             score, reason = (0.98, "same name") if story is None else (0.85, "surname")
             yield from (NameLink(person.mention, e.bearers[name], score, reason) for e in group[1:])
@@ -65,12 +66,13 @@ def link_people(
     yield from _link_spellings(people)
 
 
-def _by_gender(entities: Sequence[Entity]) -> list[list[Entity]]:
+def _by_gender(entities: Sequence[Entity], usual: str | None) -> list[list[Entity]]:
+    """Against the `usual` gender of a given name, one document's pronoun is a slip."""
     counts = Counter(entity.gender for entity in entities if entity.gender)
     if len(counts) < 2:
         return [list(entities)]
-    (common, _), (rare, count) = counts.most_common()
-    is_slip = count < LEAST_OTHER_GENDER * counts.total()
+    (common, _), (rare, count) = sorted(counts.items(), key=lambda c: (-c[1], c[0] != usual))
+    is_slip = count < LEAST_OTHER_GENDER * counts.total() or (count == 1 and common == usual)
     taken = {entity.document for entity in entities if entity.gender == common}
     apart = [
         e
