@@ -17,6 +17,7 @@ from corefweave.text.collection import Collection
 from corefweave.text.tfidf import document_views, paired_cosines, tfidf
 
 NEAREST = 50
+MOST_SENTENCES = 300  # of a document, which every block of a book would otherwise read whole
 COMMONEST = 0.2  # so that a story of two articles weighs its words much as a long one does
 LEAST_LIKENESS, LEAST_FOR_COPY = 0.02, 0.85  # of two documents
 
@@ -149,7 +150,7 @@ def _item_features(items: Sequence[Item]) -> np.ndarray:
 def _document_columns(
     collection: Collection, documents: Sequence[int], first: np.ndarray, second: np.ndarray
 ) -> Columns:
-    runs = [collection.document_sentences[document] for document in documents]
+    runs = [collection.document_sentences[document][:MOST_SENTENCES] for document in documents]
     tables = document_views(collection, runs, commonest=COMMONEST)
     views = {name: (table @ table.T).toarray() for name, table in tables.items()}
     # A block may hold two like incidents. Documents on the same one resemble the same others.

@@ -17,6 +17,7 @@ LEAST_HEAD_LOGIT = -1.0
 LEAST_PAIR_LOGIT = -4.5
 REACH = 256  # heads back to the furthest antecedent, about 900 words; names link further
 HEADS_PER_PASS = 64
+MOST_PASSES_ALONE = 100
 
 
 class Reader(Protocol):
@@ -56,12 +57,16 @@ def read(reader: Reader, sentences: Sentences, wanted: Sequence[int] = ()) -> Re
     cues = word_cues(sentences)
     is_wanted = np.zeros(len(cues), bool)
     is_wanted[list(wanted)] = True
-    parts, first = [], 0
-    for window in cut_windows(reader.tokenizer, sentences):
-        inside = slice(first, first := first + len(window.words))
+    windows = list(cut_windows(reader.tokenizer, sentences))
+    firsts = np.cumsum([0, *(len(window.words) for window in windows)]).tolist()
+
+    def read_window(number: int) -> tuple[np.ndarray, ...]:
+        first, inside = firsts[number], slice(firsts[number], firsts[number + 1])
         asked = np.append(True, is_wanted[inside][1:])  # ONNX cannot describe no head at all
-        heads, pointers, *rest = reader.read_window(*window, cues[inside, SENTENCE], asked)
-        parts.append((heads + inside.start, pointers + inside.start, *rest))
+        heads, pointers, *rest = reader.read_window(*windows[number], cues[inside, SENTENCE], asked)
+        return heads + first, pointers + first, *rest
+
+    parts = _each(reader, read_window, range(len(windows)))
     words, pointers, logits, tags, alone, top, lower = map(np.concatenate, zip(*parts, strict=True))
     rows = np.flatnonzero((logits[:, ENTITY] > LEAST_HEAD_LOGIT) | is_wanted[words])
     scored = [(np.zeros((0, 2), int), np.zeros(0, np.float32))]
@@ -78,7 +83,8 @@ def _pairs(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """A few anaphors at a time, each against those within reach, so that the time is linear."""
     heads = vectors, cues, np.arange(len(vectors))
-    for start in range(0, len(vectors), HEADS_PER_PASS):
+
+    def score(start: int) -> tuple[np.ndarray, np.ndarray]:
         later, earlier = (
             [part[first : start + HEADS_PER_PASS] for part in heads]
             for first in (start, max(start - REACH, 0))
@@ -86,4 +92,12 @@ def _pairs(
         (logits,) = reader.score_pairs(*later, *earlier)
         gaps = later[2][:, None] - earlier[2]
         rows, columns = np.nonzero((logits > LEAST_PAIR_LOGIT) & (gaps > 0) & (gaps <= REACH))
-        yield np.stack([earlier[2][columns], later[2][rows]], 1), logits[rows, columns]
+        return np.stack([earlier[2][columns], later[2][rows]], 1), logits[rows, columns]
+
+    return _each(reader, score, range(0, len(vectors), HEADS_PER_PASS))
+
+
+def _each(reader: Reader, work: Callable[[int], Result], passes: range) -> Iterator[Result]:
+    """Documents share the cores, so a long one would be left with one."""
+    is_long = len(passes) > MOST_PASSES_ALONE
+    return reader.map(work, passes, "Reading a long text") if is_long else map(work, passes)
