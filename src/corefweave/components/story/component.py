@@ -99,7 +99,9 @@ class StoryJoiner(StoryLinker):
 
         def join(blocks: list[list[int]]) -> list[NameLink]:
             links, everyone = list[NameLink](), [mention for block in blocks for mention in block]
-            for kind in ("entity", "event"):
+            documents = {story.collection.mentions[mention].document for mention in everyone}
+            kinds: Sequence[Kind] = "entity", "event"
+            for kind in kinds[len(documents) == 1 :]:  # as in a block
                 items = [_exemplars(story, block, kind, degrees) for block in blocks]
                 block_of = {
                     item.mention: n for n, of_block in enumerate(items) for item in of_block
@@ -166,8 +168,11 @@ def _exemplars(story: Story, block: list[int], kind: Kind, degrees: Counter[int]
     documents = defaultdict(set)
     for number in block:
         documents[story.chains[number]].add(story.collection.mentions[number].document)
-    alone = len(set().union(*documents.values())) == 1
-    shared = [number for number in block if alone or len(documents[story.chains[number]]) > 1]
+    if len(set().union(*documents.values())) == 1:  # a part of a book: what it returns to
+        counts = Counter(story.chains[number] for number in block)
+        shared = [number for number in block if counts[story.chains[number]] > 1]
+    else:
+        shared = [number for number in block if len(documents[story.chains[number]]) > 1]
     items = story.items(shared, kind)
     return _one_for_each_chain(story, sorted(items, key=lambda item: -degrees[item.mention]))
 
