@@ -16,7 +16,7 @@ def test_mentions_follow_their_words_or_take_what_replaced_them():
     ]
     document = Document(id="a", text=text, mentions=mentions, split="train")
     reworded = ["The big quake hit Valmora on Monday.", "Nothing of the kind was said there."]
-    (copy,) = paraphrased(document, lambda sentences: reworded, 1)
+    (copy,) = paraphrased([document], lambda sentences: reworded, 1)
     found = {m.chain: copy.text[m.start : m.end] for m in copy.mentions}
     assert found == {"Monday": "Monday", "struck": "hit", "Valmora": "Valmora"}
     assert (copy.text, copy.split) == (reworded[0] + "\n", "train")

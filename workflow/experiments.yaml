@@ -20,7 +20,9 @@ variants:
   no-tree: {resolver: {tree: false}}
   plain: {bridges: {choice: none}, resolver: {tree: false}}
   adversarial: {parser: {adversarial_weight: 0.1}}
-  paraphrased: {paraphrases: {generator: google/flan-t5-base}}
+  paraphrased: # the pair scorers and the resolver train on the copies
+    paraphrases: {generator: google/flan-t5-base, copies: 1}
+    reuse: [detector, joiner, coherence]
   lemma-filter: {candidates: {filter: lemma}}
   oracle: {candidates: {filter: oracle}}
 

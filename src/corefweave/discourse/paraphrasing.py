@@ -1,6 +1,6 @@
 """Rewording a document's labelled sentences with a generator, and finding their mentions again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -9,7 +9,8 @@ import torch
 from corefweave.config import ParaphraseSettings
 from corefweave.documents import Document, Mention
 from corefweave.encoders.hub import model_folder
-from corefweave.nn.devices import device, encoder_precision
+from corefweave.nn.devices import device, encoder_precision, length_batches
+from corefweave.storage.progress import progress
 from corefweave.text.collection import Collection, MentionSpan
 from corefweave.text.lang import Language
 
@@ -29,9 +30,16 @@ class Paraphraser:
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
         torch.manual_seed(seed)
 
-    @torch.no_grad()
     def __call__(self, sentences: Sequence[str]) -> list[str]:
         prompts = [self._settings.prefix + sentence for sentence in sentences]
+        lengths = [len(ids) for ids in self._tokenizer(prompts, truncation=True)["input_ids"]]
+        reworded = {}
+        for batch in progress(length_batches(lengths), "Paraphrasing"):
+            reworded.update(zip(batch, self._sample([prompts[n] for n in batch]), strict=True))
+        return [reworded[number] for number in range(len(prompts))]
+
+    @torch.no_grad()
+    def _sample(self, prompts: Sequence[str]) -> list[str]:
         inputs = self._tokenizer(prompts, padding=True, truncation=True, return_tensors="pt")
         most = inputs["input_ids"].shape[1] + 10
         with encoder_precision():
@@ -42,35 +50,45 @@ class Paraphraser:
 
 
 def paraphrased(
-    document: Document, reword: Callable[[Sequence[str]], list[str]], copies: int
+    documents: Sequence[Document], reword: Callable[[Sequence[str]], list[str]], copies: int
 ) -> Iterator[Document]:
     """Each copy has the sentences that changed and kept their mentions, in the same chains."""
-    collection = Collection([document])
+    collection = Collection(documents)
     numbers = [number for number, inside in enumerate(collection.sentence_mentions) if inside]
     originals, chains = list(map(collection.sentence_text, numbers)), collection.gold_chains()
-    for copy in range(copies if numbers else 0):
-        text, mentions, spans = "", [], []
-        for number, new in zip(numbers, reword(originals), strict=True):
-            inside, old = collection.sentence_mentions[number], collection.sentences[number].words
-            places = _Alignment(old, new, collection.language)
-            found = {n: span for n in inside if (span := places.find(collection.mentions[n]))}
-            if places.is_changed and len(found) >= LEAST_FOUND * len(inside):
-                mentions += [
-                    Mention(
-                        start=len(text) + start,
-                        end=len(text) + end,
-                        kind=collection.mentions[n].kind,
-                        chain=chains[n],
-                    )
-                    for n, (start, end) in found.items()
-                ]
-                spans.append((len(text), len(text) + len(new)))
-                text += f"{new}\n"
-        if mentions:
-            changes = {"id": f"{document.id} paraphrase {copy + 1}", "text": text, "includes": None}
-            # A mention that was lost would teach a detector that it is none.
-            labels = {"mentions": tuple(mentions), "sentences": tuple(spans), "annotated": ()}
-            yield document.model_copy(update=changes | labels)
+    for copy in range(1, copies + 1) if numbers else ():
+        reworded = dict(zip(numbers, reword(originals), strict=True))
+        for document, run in zip(collection.documents, collection.document_sentences, strict=True):
+            labelled = {number: reworded[number] for number in run if number in reworded}
+            if (changes := _with_mentions(collection, chains, labelled))["mentions"]:
+                name = f"{document.id} paraphrase {copy}"
+                # Not `annotated`: a mention that was lost would teach a detector that it is none.
+                unknown = {"includes": None, "annotated": ()}
+                yield document.model_copy(update={"id": name, **changes, **unknown})
+
+
+def _with_mentions(
+    collection: Collection, chains: Sequence[str | None], reworded: Mapping[int, str]
+) -> dict[str, Any]:
+    """A document's text, sentences and mentions, from the new wordings of some sentences."""
+    text, mentions, spans = "", [], []
+    for number, new in reworded.items():
+        inside, old = collection.sentence_mentions[number], collection.sentences[number].words
+        places = _Alignment(old, new, collection.language)
+        found = {n: span for n in inside if (span := places.find(collection.mentions[n]))}
+        if places.is_changed and len(found) >= LEAST_FOUND * len(inside):
+            mentions += [
+                Mention(
+                    start=len(text) + start,
+                    end=len(text) + end,
+                    kind=collection.mentions[n].kind,
+                    chain=chains[n],
+                )
+                for n, (start, end) in found.items()
+            ]
+            spans.append((len(text), len(text) + len(new)))
+            text += f"{new}\n"
+    return {"text": text, "sentences": tuple(spans), "mentions": tuple(mentions)}
 
 
 class _Alignment:

@@ -3,7 +3,6 @@
 from corefweave.corpora.loading import load
 from corefweave.discourse.paraphrasing import Paraphraser, paraphrased
 from corefweave.formats.jsonl import write_documents
-from corefweave.storage.progress import progress
 from corefweave.workflow.context import StageContext
 from corefweave.workflow.graph import Stage
 
@@ -15,11 +14,7 @@ def paraphrases(context: StageContext) -> None:
     documents = load(config.corpus.name, "corpus", config.data_dir, config.corpus.path)
     train = [document for document in documents if document.split == "train"]
     reword = Paraphraser(settings, config.seed)
-    copies = [
-        copy
-        for document in progress(train[:: settings.every], "Paraphrasing")
-        for copy in paraphrased(document, reword, settings.copies)
-    ]
+    copies = list(paraphrased(train[:: settings.every], reword, settings.copies))
     write_documents(context.output / "documents.jsonl", copies)
     sentences = sum(len(copy.sentences or ()) for copy in copies)
     context.report({"documents": len(copies), "sentences": sentences})
