@@ -11,9 +11,9 @@ import yaml
 from hypothesis import settings
 
 from corefweave import load, read_documents
-from corefweave.config import load_config
 from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.storage import fingerprints
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.graph import training_stages
 from corefweave.workflow.runner import run_stage
 

@@ -9,7 +9,6 @@ import transformers
 from corefweave import CorefweaveError, Document, Mention
 from corefweave.components.pairs.cascade import add_texts
 from corefweave.components.subtopics.grouping import make_blocks
-from corefweave.config import load_config
 from corefweave.discourse.coherence.bridges import candidate_pools, median_paths, random_paths
 from corefweave.discourse.coherence.choices import Bridger
 from corefweave.discourse.coherence.llm import Chooser
@@ -17,6 +16,7 @@ from corefweave.discourse.coherence.measures import bertscore, rouge_l
 from corefweave.discourse.coherence.nsp import entailment_model
 from corefweave.encoders.vectors import Vectors
 from corefweave.text.collection import Collection
+from corefweave.workflow.configuring import load_config
 
 TEXTS = ["It rose .\nAb .\nCd .\nIt fell .", "It sank .\nAb .\nEf .\nGh ."]
 

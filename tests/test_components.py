@@ -13,7 +13,7 @@ from corefweave.components.pairs.features import block_features
 from corefweave.components.pairs.scorer import Scorer, second_features
 from corefweave.components.state import State
 from corefweave.components.subtopics.grouping import make_blocks
-from corefweave.config import EncoderSettings, load_config
+from corefweave.config import EncoderSettings
 from corefweave.encoders.backends import BACKENDS
 from corefweave.encoders.interface import Encoded
 from corefweave.encoders.vectors import Vectors
@@ -21,6 +21,7 @@ from corefweave.model.known_answer import write_known_answer
 from corefweave.model.registry import COMPONENTS
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.graph import stages_for
 from corefweave.workflow.runner import run_stage
 

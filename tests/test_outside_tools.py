@@ -14,11 +14,11 @@ import transformers
 from helpers import ROOT, start, succeed
 
 from corefweave import CorefweaveError, Document, Mention, score, write_documents
-from corefweave.config import load_config
 from corefweave.corpora.loading import copy_protocol, load
 from corefweave.encoders import hub
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.nn.layers import recur
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.gpus import VISIBLE, claiming_gpu
 
 PLAN = "corefweave run scorer -n -p --cores 8 --quiet host".split()

@@ -1,8 +1,8 @@
 """Paraphrased training sentences keep their mentions and chains."""
 
 from corefweave import Document, Mention, read_documents
-from corefweave.config import load_config
 from corefweave.discourse.paraphrasing import paraphrased
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.graph import training_stages
 from corefweave.workflow.runner import run_stage
 

@@ -16,10 +16,10 @@ import typer.main
 import corefweave
 from corefweave import Document, load, read_documents
 from corefweave.cli import app
-from corefweave.config import load_config, merge, read_yaml
 from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.model.shipped import FOLDER
 from corefweave.storage.tables import BLOCKS, SUBTOPICS, read_table
+from corefweave.workflow.configuring import load_config, merge, read_yaml
 from corefweave.workflow.graph import STAGES
 
 GOLDENS = Path(__file__).with_name("goldens")

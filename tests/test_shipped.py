@@ -5,10 +5,11 @@ from contextlib import chdir
 import pytest
 
 from corefweave import load, score
-from corefweave.config import ModelSettings, NewsSettings, load_config
+from corefweave.config import ModelSettings, NewsSettings
 from corefweave.model.description import read_description
 from corefweave.model.known_answer import write_known_answer
 from corefweave.model.shipped import BRIDGED, NEWS, PLAIN, find_model, shipped_model
+from corefweave.workflow.configuring import load_config
 
 ARTICLES = [
     "A strong earthquake struck Valmora on Monday. Mayor Ines Calder said that 12 people died.",

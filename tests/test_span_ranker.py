@@ -9,12 +9,12 @@ import spacy
 from corefweave import CorefweaveError, Document, Mention, load, read_documents, score
 from corefweave.components.within.span_ranker.decoding import Thresholds, decode
 from corefweave.components.within.span_ranker.ranking import Ranking
-from corefweave.config import load_config
 from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.formats.inputs import InputReader
 from corefweave.text.collection import Collection
 from corefweave.text.lang import language
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.runner import run_stage
 
 TEXTS = read_documents(DEMO_FOLDER / "document_corpus.jsonl")

@@ -11,7 +11,7 @@ from helpers import ROOT
 from corefweave import CorefweaveError, Document, load
 from corefweave.components.pairs import features
 from corefweave.components.pairs.block_linker import BlockLinker
-from corefweave.config import EncoderSettings, load_config
+from corefweave.config import EncoderSettings
 from corefweave.encoders import hub
 from corefweave.encoders.backends import vectors_key
 from corefweave.encoders.vectors import Vectors
@@ -21,6 +21,7 @@ from corefweave.nn.weights import read_tensors, write_tensors
 from corefweave.storage import fingerprints
 from corefweave.storage.fingerprints import code_digest
 from corefweave.text.collection import Collection
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.manifest import is_current, stage_code
 from corefweave.workflow.runner import run_stage
 

@@ -13,10 +13,10 @@ from corefweave.components.story.facts import Facts
 from corefweave.components.story.features import Features
 from corefweave.components.story.scorer import Scores, mean_logits
 from corefweave.components.story.training import Network
-from corefweave.config import load_config
 from corefweave.results.confidence import chain_confidences
 from corefweave.text.lang import ENGLISH
 from corefweave.text.times import When
+from corefweave.workflow.configuring import load_config
 
 
 def facts(**sets):

@@ -12,11 +12,12 @@ from helpers import ROOT, start, succeed
 from corefweave import CorefweaveError, Document, load, read_documents, score, write_documents
 from corefweave.components.pairs.scorer import Round
 from corefweave.components.subtopics.grouping import group_documents
-from corefweave.config import Config, load_config, merge
+from corefweave.config import Config
 from corefweave.model.shipped import BRIDGED
 from corefweave.storage.tables import SUBTOPICS, read_table, write_table
 from corefweave.text.collection import Collection
 from corefweave.workflow import manifest
+from corefweave.workflow.configuring import load_config, merge
 from corefweave.workflow.dvc_file import dvc_text
 from corefweave.workflow.graph import (
     STAGES,

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from corefweave.config import Device, Effort, Scope, pipeline_folder, read_yaml
+from corefweave.config import Device, Effort, Scope
 from corefweave.documents import KINDS, Document, Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.corefud import COREFUD
@@ -22,10 +22,12 @@ from corefweave.formats.registry import FORMATS
 from corefweave.formats.rucoco import without_twins
 from corefweave.model.shipped import NEWS, PLAIN, find_model
 from corefweave.nn.hardware import core_count
+from corefweave.results.files import EVERY_FILE, PAGE_FILE
 from corefweave.storage.cache import LIMIT_VARIABLE, PARTS, entries, size_limit, trim
 from corefweave.storage.files import cache_folder, holding
 from corefweave.storage.progress import as_command, log
 from corefweave.workflow import warm_start
+from corefweave.workflow.configuring import pipeline_folder, read_yaml
 
 app = typer.Typer(
     help="Find which mentions, across documents, refer to the same event or entity.",
@@ -37,10 +39,6 @@ app = typer.Typer(
 
 
 SOME_INPUT_SKIPPED = 3  # an exit status
-OUTPUT_FILES = (  # that could also be read
-    "documents.jsonl mentions.parquet chains.csv stories.csv chain_documents.csv "
-    "story_documents.csv index.html resolved.jsonl chains.xlsx corrections.jsonl entities.conllu"
-).split()
 METRIC_NAMES = {
     "mentions": "Mentions",
     "muc": "MUC",
@@ -124,7 +122,7 @@ def resolve(
         resolution.save(output, singletons=singletons, **extras)
     sizes = [len(chain.mentions) for chain in resolution.chains]
     found = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
-    read, page = _counted(len(resolution._order), "document"), output / "index.html"
+    read, page = _counted(len(resolution._order), "document"), output / PAGE_FILE
     log.info("%s, %s, %s of two or more. Open %s.", read, *found, page)
     if resolution._problems:
         log.warning(
@@ -195,7 +193,7 @@ def _read_inputs(
 ) -> list[Document]:
     folder = output.resolve()
     for path in (path.resolve() for path in inputs):
-        if path in (folder, folder / "rucoco", *(folder / name for name in OUTPUT_FILES)):
+        if path in (folder, *(folder / name for name in EVERY_FILE)):
             raise CorefweaveError(
                 f"{path} is an input, and would be overwritten. Choose another -o."
             )

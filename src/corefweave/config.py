@@ -1,14 +1,9 @@
 """Every setting, checked. Values and their meanings are in workflow/presets/base.yaml."""
 
-import os
 import re
-from collections.abc import Mapping
-from copy import deepcopy
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -18,14 +13,12 @@ from pydantic import (
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
 from corefweave.corpora.registry import CORPORA
 from corefweave.documents import Kind
-from corefweave.errors import CorefweaveError, describe
 
 Effort = Literal["fast", "accurate"]
 EFFORTS: tuple[Effort, ...] = ("fast", "accurate")
@@ -390,60 +383,3 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
             "resolver": self.resolver.whole_encoder,
         }
         return {section: name for section, name in names.items() if name}
-
-
-def pipeline_folder() -> Path:
-    """Where the Snakefile is: inside an installed package, or at the top of a checkout."""
-    package = Path(__file__).parent
-    return package / "pipeline" if (package / "pipeline").is_dir() else package.parents[1]
-
-
-def load_config(overrides: Mapping[str, Any]) -> Config:
-    """The base settings, then the preset's, then `overrides`."""
-    presets = {path.stem: path for path in pipeline_folder().glob("workflow/presets/*.yaml")}
-    base = read_yaml(presets.pop("base"))
-    preset = str(_with_nulls(overrides).get("preset") or base["preset"])
-    if preset not in presets:
-        raise CorefweaveError(f"There is no preset {preset!r}. Use {', '.join(sorted(presets))}.")
-    given = {
-        key: value
-        for key, value in _with_nulls(overrides).items()
-        if value is not None or key not in base
-    }
-    merged = merge(merge(base, read_yaml(presets[preset])), given)
-    merged["data_dir"] = merged["data_dir"] or os.environ.get("COREFWEAVE_DATA") or None
-    try:
-        return Config.model_validate(merged)
-    except ValidationError as error:
-        raise CorefweaveError(
-            f"Bad config: {describe(error)}. workflow/presets/base.yaml lists every key."
-        ) from error
-
-
-def _with_nulls(value: Any) -> Any:
-    """Snakemake hands on a `null` in --config as text."""
-    if isinstance(value, Mapping):
-        return {key: _with_nulls(inner) for key, inner in value.items()}
-    return None if value in ("null", "~") else value
-
-
-_parse_yaml = cache(yaml.safe_load)  # the grid of experiments reads the presets a hundred times
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = _parse_yaml(path.read_bytes()) or {}
-    except yaml.YAMLError as error:
-        raise CorefweaveError(f"{path} is not valid YAML: {error}") from error
-    if not isinstance(content, dict):
-        raise CorefweaveError(f"{path} must hold 'key: value' lines.")
-    return deepcopy(content)
-
-
-def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in overrides.items():
-        if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
-            value = merge(base[key], value or {})
-        merged[key] = value
-    return merged

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from corefweave.components.state import State
+from corefweave.components.state import Attributes, State
 from corefweave.documents import Span
 from corefweave.text.collection import Collection
 from corefweave.text.names import Words, fullest
@@ -40,6 +40,10 @@ def traits_of(state: State) -> list[Traits]:
     columns: dict[str, Iterable] = {name: state.mention_attributes[name] for name in Traits._fields}
     columns |= {name: map(tuple, columns[name]) for name in ("core", "name")}  # a shard has lists
     return list(map(Traits._make, zip(*columns.values(), strict=True)))
+
+
+def as_columns(traits: Sequence[Traits]) -> Attributes:
+    return {name: [row[n] for row in traits] for n, name in enumerate(Traits._fields)}
 
 
 class Entity:

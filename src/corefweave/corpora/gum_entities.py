@@ -75,7 +75,7 @@ class _Parse:
         self.tokens, self.spans = tokens, spans
 
     def mentions(self, document: str) -> Iterator[Mention]:
-        brackets = list(read_brackets(self.tokens))
+        brackets = list(read_brackets(token.entities for token in self.tokens))
         for bracket in brackets:
             if keys := self._entity(bracket, brackets):
                 start, end = self.spans[bracket.first][0], self.spans[bracket.last][1]

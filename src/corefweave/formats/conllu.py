@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)")
+from corefweave.errors import CorefweaveError
+
+_BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)")
 
 
 class Token(NamedTuple):
@@ -52,13 +54,21 @@ def _token(index: int, row: Sequence[str]) -> Token:
     )
 
 
-def read_brackets(tokens: Sequence[Token]) -> Iterator[Bracket]:
+def read_brackets(notations: Iterable[str]) -> Iterator[Bracket]:
+    """From the `Entity=` of each word of a sentence, in the order that they close."""
     unclosed = defaultdict(list)
-    for index, token in enumerate(tokens):
-        for opening, at_once, closing in BRACKET.findall(token.entities):
+    for index, notation in enumerate(notations):
+        for opening, at_once, closing in _BRACKET.findall(notation):
             if opening:
                 closing = opening.split("-")[0]
                 unclosed[closing].append((index, opening.split("-")))
-            if (at_once or not opening) and unclosed[closing]:
-                first, fields = unclosed[closing].pop()
-                yield Bracket(first, index, fields)
+            if opening and not at_once:
+                continue
+            if not unclosed[closing]:
+                raise CorefweaveError(
+                    f"a mention of {closing} ends that its sentence did not begin"
+                )
+            first, fields = unclosed[closing].pop()
+            yield Bracket(first, index, fields)
+    for chain in (chain for chain, opened in unclosed.items() if opened):
+        raise CorefweaveError(f"a mention of {chain} does not end in its sentence")

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from corefweave.documents import Span
 from corefweave.errors import CorefweaveError
-from corefweave.formats.conllu import BRACKET
+from corefweave.formats.conllu import read_brackets
 from corefweave.formats.records import Format, Options, Record, read_text, shown
 from corefweave.storage.files import digest
 from corefweave.storage.progress import log
@@ -132,29 +132,15 @@ def _mentions(
     nodes: Sequence[Node], fields: Sequence[str]
 ) -> list[tuple[dict[str, str], list[Sequence[Node]]]]:
     """Each one's fields, and the nodes of its parts."""
-    unclosed, found, latest = defaultdict(list), [], dict[str, list[Sequence[Node]]]()
-    for index, node in enumerate(nodes):
-        for opening, at_once, closing in BRACKET.findall(node.misc("Entity")):
-            if opening:
-                closing = opening.split("-")[0]
-                unclosed[closing].append(
-                    (index, dict(zip(fields, opening.split("-"), strict=False)))
-                )
-            if opening and not at_once:
-                continue
-            if not unclosed[closing]:
-                raise CorefweaveError(
-                    f"a mention of {closing} ends that its sentence did not begin"
-                )
-            first, given = unclosed[closing].pop()
-            chain, part = _PART.sub("", closing), _PART.search(closing)
-            if part and part[1] != "1" and chain in latest:
-                latest[chain].append(nodes[first : index + 1])
-            else:
-                found.append((given | {fields[0]: chain}, parts := [nodes[first : index + 1]]))
-                latest |= {chain: parts} if part else {}
-    for chain in (chain for chain, opened in unclosed.items() if opened):
-        raise CorefweaveError(f"a mention of {chain} does not end in its sentence")
+    found, latest = [], dict[str, list[Sequence[Node]]]()
+    for first, last, values in read_brackets(node.misc("Entity") for node in nodes):
+        chain, part = _PART.sub("", values[0]), _PART.search(values[0])
+        if part and part[1] != "1" and chain in latest:
+            latest[chain].append(nodes[first : last + 1])
+        else:
+            given = dict(zip(fields, [chain, *values[1:]], strict=False))
+            found.append((given, parts := [nodes[first : last + 1]]))
+            latest |= {chain: parts} if part else {}
     return found
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_va
 from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError, describe
 from corefweave.formats.records import read_lines
-from corefweave.results.saved import CORRECTIONS_FILE
+from corefweave.results.files import CORRECTIONS_FILE
 
 Place = tuple[str, NonNegativeInt, NonNegativeInt]  # a document's id, start, end
 Places = Annotated[list[Place], Field(min_length=2)]

@@ -49,12 +49,13 @@ def search(saved: SavedResult, query: str, top: int) -> Answer:
         return 2 if words == wanted else int(bool(wanted) and set(wanted) <= set(words))
 
     fits = {text: fit(text) for text in {*mentions.label.unique(), *mentions.text.unique()}}
-    merits = 3 * mentions.label.map(fits) + mentions.text.map(fits) + 9 * (mentions.chain == query)
-    best = merits.groupby(mentions.chain).max()
-    chains = _chains(mentions[mentions.chain.isin(best.index[best > 0])])
+    by_label, by_wording = (mentions[column].map(fits).astype(int) for column in ("label", "text"))
+    by_label = by_label.mask(mentions.chain == query, 2)
+    is_match = by_label + by_wording > 0
     # A label that holds the query is no better than a wording that is the query.
-    chains["merit"] = chains.chain.map(best).map(lambda m: 2 if m >= 6 else m % 3 == 2 or m >= 3)
-    chains["merit"] = chains.merit.astype(int) + (chains.kind == "entity") / 2
+    best = by_label.clip(lower=by_wording - 1)[is_match].groupby(mentions.chain).max()
+    chains = _chains(mentions[mentions.chain.isin(best.index)])
+    chains["merit"] = chains.chain.map(best) + (chains.kind == "entity") / 2
     ranked = chains.sort_values(["merit", "documents"], ascending=False, kind="stable")
     found = _records(ranked[:top].drop(columns="merit"))
     for chain in found:

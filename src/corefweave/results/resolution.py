@@ -24,19 +24,20 @@ from corefweave.formats.xlsx import Table, write_workbook
 from corefweave.results.chains import Chain, make_chains
 from corefweave.results.correcting import correct
 from corefweave.results.corrections import Correction, write_corrections
-from corefweave.results.graph import write_graph
-from corefweave.results.naming import each_with_chains, earlier_claims, name_chains
-from corefweave.results.page import write_page
-from corefweave.results.rewriting import Rewriter
-from corefweave.results.saved import (
+from corefweave.results.files import (
     CORRECTIONS_FILE,
     DOCUMENTS_FILE,
     EXTRAS,
     MENTIONS_FILE,
     NOTES_FILE,
-    Notes,
-    SavedResult,
+    PAGE_FILE,
+    TABLES,
 )
+from corefweave.results.graph import write_graph
+from corefweave.results.naming import each_with_chains, earlier_claims, name_chains
+from corefweave.results.page import write_page
+from corefweave.results.rewriting import Rewriter
+from corefweave.results.saved import Notes, SavedResult
 from corefweave.results.stories import Story, make_stories, story_document_table, story_table
 from corefweave.results.tables import chain_document_table, chain_table, mention_table, write_csv
 from corefweave.storage.files import holding, json_text, replacing_together
@@ -154,12 +155,13 @@ class Resolution:
 
     def _tables(self, shown: Sequence[Chain]) -> dict[str, Table]:
         labels = {chain.id: chain.label for chain in self.chains}
-        return {
-            "chains": chain_table(self._inputs, shown, labels),
-            "stories": story_table(self.stories, labels),
-            "chain_documents": chain_document_table(self._inputs, shown, self._dates),
-            "story_documents": story_document_table(self.stories, self._originals),
-        }
+        tables = (
+            chain_table(self._inputs, shown, labels),
+            story_table(self.stories, labels),
+            chain_document_table(self._inputs, shown, self._dates),
+            story_document_table(self.stories, self._originals),
+        )
+        return dict(zip(TABLES, tables, strict=True))
 
     def _writers(self, shown: Sequence[Chain], extras: Sequence[str]) -> Writers:
         state, names, collection = self._state, self._names, self._state.collection
@@ -173,7 +175,7 @@ class Resolution:
         }
         writers = {EXTRAS[extra]: on_request[extra] for extra in on_request if extra in extras}
         writers[DOCUMENTS_FILE] = lambda path: write_documents(path, self._with_chains())
-        writers["index.html"] = lambda path: write_page(
+        writers[PAGE_FILE] = lambda path: write_page(
             path, state, names, self._by_date, self.chains, self.stories, self._dates
         )
         writers[MENTIONS_FILE] = lambda path: write_arrow(path, self._mention_table())

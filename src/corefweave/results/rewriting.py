@@ -1,5 +1,6 @@
 """Each text with its third-person pronouns replaced by names, for a search index or a reader."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -97,29 +98,26 @@ class Rewriter:
 
     def _referent(self, name: str) -> Referent:
         """With an article if most of its names have one: "the Senate"."""
-        collection, chain, bearers = self._collection, self._chains[name], self._bearers[name]
-        label, articles = chain.label, Counter[str]()
-        for number in bearers if self._traits and chain.type != "person" else ():
-            assert self._traits
-            sentence, start = (
-                collection.sentences[collection.mentions[number].sentence],
-                self._traits[number].core[0],
-            )
-            before = [
-                w for w, end in zip(sentence.words, sentence.ends, strict=True) if end <= start
-            ]
-            if self._traits[number].role != "modifier":  # "the Acme plant"
-                articles[
-                    word
-                    if (word := "".join(before[-1:]).lower()) in collection.language.articles
-                    else ""
-                ] += 1
-        if (article := max(articles, key=articles.__getitem__, default="")) and label.split()[
-            0
-        ].lower() != article:
+        chain = self._chains[name]
+        if not self._traits:
+            return Referent(chain.label, chain.type, False)
+        bearers = {number: self._traits[number] for number in self._bearers[name]}
+        articles = Counter(
+            self._article_before(number, traits.core[0])
+            for number, traits in bearers.items()
+            if chain.type != "person" and traits.role != "modifier"  # "the Acme plant"
+        )
+        label, article = chain.label, max(articles, key=articles.__getitem__, default="")
+        if article and label.split()[0].lower() != article:
             label = f"{article} {label}"
-        plural = sum(self._traits[n].plural for n in bearers) if self._traits else 0
+        plural = sum(traits.plural for traits in bearers.values())
         return Referent(label, chain.type, 2 * plural > len(bearers))
+
+    def _article_before(self, mention: int, offset: int) -> str:
+        sentence = self._collection.sentences[self._collection.mentions[mention].sentence]
+        place = bisect_right(sentence.ends, offset)
+        word = sentence.words[place - 1].lower() if place else ""
+        return word if word in self._collection.language.articles else ""
 
     def _is_possessive(self, number: int) -> bool:
         """It opens a longer mention, or the ranker says so and a content word follows."""

@@ -13,20 +13,10 @@ from corefweave.config import Scope
 from corefweave.documents import Document, Mention
 from corefweave.errors import CorefweaveError, describe
 from corefweave.formats.records import read_lines
+from corefweave.results.files import DOCUMENTS_FILE, MENTIONS_FILE, NOTES_FILE
 from corefweave.storage.files import FORMAT_VERSION, check_version, read_json
 from corefweave.storage.progress import log
 from corefweave.storage.tables import read_table
-
-DOCUMENTS_FILE = "documents.jsonl"
-MENTIONS_FILE = "mentions.parquet"
-CORRECTIONS_FILE = "corrections.jsonl"
-NOTES_FILE = ".result.json"
-EXTRAS = {
-    "resolved_text": "resolved.jsonl",
-    "xlsx": "chains.xlsx",
-    "graphml": "chains.graphml",
-    "conllu": "entities.conllu",
-}
 
 
 class Notes(BaseModel):

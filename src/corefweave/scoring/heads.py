@@ -12,13 +12,12 @@ def matched_by_head(gold: Document, predicted: Document) -> Document:
     """Each predicted mention takes the span of a gold one with its head: the likest first."""
     keys, responses = (list(document.mentions or ()) for document in (gold, predicted))
     by_head: dict[tuple[Kind, int], list[Mention]] = defaultdict(list)
-    for key, head in zip(keys, _heads(gold, keys), strict=True):
+    heads = _heads(gold, [*keys, *responses])
+    for key, head in zip(keys, heads, strict=False):
         by_head[key.kind, head].append(key)
     pairs = [
         (abs(key.start - response.start) + abs(key.end - response.end), number, key.start, key.end)
-        for number, (response, head) in enumerate(
-            zip(responses, _heads(gold, responses), strict=True)
-        )
+        for number, (response, head) in enumerate(zip(responses, heads[len(keys) :], strict=True))
         for key in by_head[response.kind, head]
     ]
     moved, taken = set(), set()

@@ -10,7 +10,7 @@ from corefweave.errors import CorefweaveError
 LIMIT_VARIABLE = "COREFWEAVE_CACHE_GB"
 DEFAULT_GB = 5
 # Only these folders are touched, since COREFWEAVE_CACHE may name one that holds other things.
-EVICTED = ("vectors", "links", "encoders")
+EVICTED = ("vectors", "links")
 PARTS = (*EVICTED, "downloads")
 
 

@@ -11,7 +11,13 @@ from corefweave.storage.files import bytes_digest, digest, file_digest
 
 PACKAGE = Path(__file__).parents[1]
 # These cannot change a result. The config's values can, and are hashed apart.
-UNHASHED_MODULES = {"config", "errors", "storage.progress", "workflow.graph"}
+UNHASHED_MODULES = {
+    "config",
+    "errors",
+    "storage.progress",
+    "workflow.configuring",
+    "workflow.graph",
+}
 _LAZY = re.compile(r"corefweave\.([\w.]+):\w+")
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from corefweave.workflow.graph import STAGES, inputs_of, reads_outside, stages_for, with_inputs
+from corefweave.workflow.graph import STAGES, inputs_of, stages_for, with_inputs
 
 HEADER = """\
 # Written by `python -m corefweave.workflow.dvc_file`, from the declarations in workflow/stages/.
@@ -25,7 +25,7 @@ def dvc_text() -> str:
         lines += _entry(name, ["src/corefweave", "workflow/presets", *inputs])
         lines.append(f"    params: [config.yaml: [{', '.join(_params(name, names))}]]")
         lines.append(f'    outs: ["{RESULTS}/{name}": {{persist: true}}]')
-        lines += ["    always_changed: true"] * (reads_outside(name) or name == "yardstick")
+        lines += ["    always_changed: true"] * STAGES[name].reads_outside
     lines += [
         *_entry("metrics", [f"{RESULTS}/{name}" for name in names]),
         f'    outs: ["{RESULTS}/report"]',
@@ -48,7 +48,7 @@ def _params(name: str, names: list[str]) -> dict[str, None]:
         for optional, setting in stage.only_if.items()
         if name in (stage.name, *with_inputs([optional]))
     ]
-    origin = ["data_dir"] * (reads_outside(name) or name == "yardstick")
+    origin = ["data_dir"] * STAGES[name].reads_outside
     return dict.fromkeys(["preset", "scopes", "reuse", *origin, *STAGES[name].sections, *deciding])
 
 

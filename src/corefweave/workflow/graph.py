@@ -28,6 +28,7 @@ class Stage:
         None  # as its last
     )
     arguments: Mapping[str, Any] = field(default_factory=dict)  # for the function
+    reads_corpora: bool = False  # as well as its inputs; one with no inputs always does
     light: bool = False  # a job of seconds, on one thread
     gpu: int = 1
     mem_mb: int = 4000
@@ -43,6 +44,10 @@ class Stage:
     @property
     def sections(self) -> list[str]:
         return self.settings.split()
+
+    @property
+    def reads_outside(self) -> bool:
+        return self.reads_corpora or not self.inputs
 
     @property
     def resources(self) -> dict[str, int]:
@@ -84,11 +89,6 @@ def inputs_of(name: str, config: Config | None = None) -> list[str]:
         return inputs
     used = [other for other in inputs if other not in needs or attrgetter(needs[other])(config)]
     return [] if is_copied(name, config) else used
-
-
-def reads_outside(name: str) -> bool:
-    """Whether its documents come from outside the workflow."""
-    return set(inputs_of(name)) <= {"paraphrases"}
 
 
 def with_inputs(names: Iterable[str], config: Config | None = None) -> list[str]:

@@ -6,7 +6,7 @@ from corefweave.config import Config, CorpusList, CorpusSettings, HeldOut, Treeb
 from corefweave.corpora.loading import local_files
 from corefweave.model.description import read_description
 from corefweave.model.shipped import DEFAULTS, NEWS, find_model
-from corefweave.workflow.graph import STAGES, reads_outside
+from corefweave.workflow.graph import STAGES
 from corefweave.workflow.reuse import packaged_files
 
 
@@ -16,7 +16,7 @@ def corpus_files(name: str, config: Config) -> dict[str, list[Path]]:
     settings = getattr(config, role, None)
     if isinstance(settings, CorpusList):
         return {name: local_files(name, "corpus", config.data_dir) or [] for name in settings.names}
-    if not reads_outside(name):
+    if not STAGES[name].reads_outside:
         return {}
     if isinstance(settings, HeldOut):
         role, settings = "corpus", settings.corpus

@@ -3,10 +3,11 @@
 import shutil
 from pathlib import Path
 
-from corefweave.config import EFFORTS, Config, ModelSettings, load_config
+from corefweave.config import EFFORTS, Config, ModelSettings
 from corefweave.errors import CorefweaveError
 from corefweave.model.description import read_description
 from corefweave.model.shipped import BRIDGED
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.graph import STAGES, with_inputs
 
 PACKAGED_PRESET = "ecbplus"

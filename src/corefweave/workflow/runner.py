@@ -9,12 +9,13 @@ from typing import Any
 
 from filelock import FileLock
 
-from corefweave.config import Config, load_config
+from corefweave.config import Config
 from corefweave.errors import CorefweaveError
 from corefweave.nn.hardware import choose_device, peak_megabytes
 from corefweave.storage.files import digest, write_json
 from corefweave.storage.progress import log
 from corefweave.workflow import graph
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.context import COST, StageContext
 from corefweave.workflow.experiments.grid import Grid
 from corefweave.workflow.manifest import MANIFEST, is_current, recipe, write_manifest

@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 from snakemake.io import ancient
 from snakemake.settings.types import DeploymentMethod
 
-from corefweave.config import Config, load_config
+from corefweave.config import Config
 from corefweave.errors import CorefweaveError
 from corefweave.workflow import graph
+from corefweave.workflow.configuring import load_config
 from corefweave.workflow.experiments.grid import Grid
 from corefweave.workflow.manifest import is_current
 from corefweave.workflow.preflight import check_ready

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import pandas as pd
+from scipy.cluster.hierarchy import DisjointSet
 
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.entities import Traits, named_entities, plain_traits
+from corefweave.components.entities import Traits, as_columns, named_entities, plain_traits
 from corefweave.components.links import reasoned_links
 from corefweave.components.names.linking import link_names
 from corefweave.components.state import State
@@ -51,10 +53,9 @@ class NameFinder(Component):
             by_document[entity.document].append(entity)
         stories = range(len(documents))
         links = (link_names(some, stories, collection.language) for some in by_document.values())
-        columns = {field: [row[n] for row in traits] for n, field in enumerate(Traits._fields)}
         return state.add(
             reasoned_links(link for of_document in links for link in of_document),
-            mentions=columns | {"label": [name.label if name else "" for name in found]},
+            mentions=as_columns(traits) | {"label": [name.label if name else "" for name in found]},
         )
 
 
@@ -102,22 +103,15 @@ def _without_clashes(
 ) -> pd.DataFrame:
     """Best first, a link is dropped if it would put two names that differ into one chain."""
     links = links.sort_values("score", ascending=False, kind="stable")
-    parents, kept = list(range(len(traits))), []
+    chains, kept = DisjointSet(range(len(traits))), []
     names = [{mention.name: mention} if mention.name else {} for mention in traits]
-
-    def root(number: int) -> int:
-        while parents[number] != number:
-            parents[number] = parents[parents[number]]
-            number = parents[number]
-        return number
-
     for first, second, score in links[["first", "second", "score"]].itertuples(False, None):
-        one, other = root(first), root(second)
-        pairs = ((a, b) for a in names[one].values() for b in names[other].values())
-        kept.append(not any(_differ(a, b, score, language) for a, b in pairs))
+        mine, theirs = names[chains[first]], names[chains[second]]
+        pairs = product(mine.values(), theirs.values())
+        kept.append(not any(_differ(one, other, score, language) for one, other in pairs))
         if kept[-1]:
-            parents[other] = one
-            names[one] = dict([*(names[one] | names[other]).items()][:MOST_NAMES])
+            chains.merge(first, second)
+            names[chains[first]] = dict([*(mine | theirs).items()][:MOST_NAMES])
     return links[kept].sort_index() if kept else links
 
 

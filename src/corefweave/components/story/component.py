@@ -15,7 +15,13 @@ from corefweave.components.links import reasoned_links
 from corefweave.components.names.people import NameLink
 from corefweave.components.state import State
 from corefweave.components.story.items import Item, Story
-from corefweave.components.story.linker import link_block, link_items, load_scorers, merge_chains
+from corefweave.components.story.linker import (
+    kinds_to_link,
+    link_block,
+    link_items,
+    load_scorers,
+    merge_chains,
+)
 from corefweave.components.story.scorer import Scores
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EFFORTS, Effort, SubtopicSettings
@@ -99,9 +105,7 @@ class StoryJoiner(StoryLinker):
 
         def join(blocks: list[list[int]]) -> list[NameLink]:
             links, everyone = list[NameLink](), [mention for block in blocks for mention in block]
-            documents = {story.collection.mentions[mention].document for mention in everyone}
-            kinds: Sequence[Kind] = "entity", "event"
-            for kind in kinds[len(documents) == 1 :]:  # as in a block
+            for kind in kinds_to_link(story, everyone):
                 items = [_exemplars(story, block, kind, degrees) for block in blocks]
                 block_of = {
                     item.mention: n for n, of_block in enumerate(items) for item in of_block

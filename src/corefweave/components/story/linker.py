@@ -29,15 +29,19 @@ def link_block(
     thresholds: Thresholds,
 ) -> list[NameLink]:
     links: list[NameLink] = []
-    kinds: Sequence[Kind] = "entity", "event"
-    documents = {story.collection.mentions[number].document for number in mentions}
-    for kind in kinds[len(documents) == 1 :]:  # the ranker has linked one document's entities
+    for kind in kinds_to_link(story, mentions):
         items, copied = without_copies(story, story.items(mentions, kind))
         scores = scorers[kind](story.collection, items)
         links += copied + link_items(story, items, scores, thresholds[kind])
         if kind == "entity":
             merge_chains(story, mentions, links)
     return links
+
+
+def kinds_to_link(story: Story, mentions: Sequence[int]) -> Sequence[Kind]:
+    """In their order. The ranker has linked one document's entities already."""
+    documents = {story.collection.mentions[number].document for number in mentions}
+    return ("event",) if len(documents) == 1 else ("entity", "event")
 
 
 def link_items(

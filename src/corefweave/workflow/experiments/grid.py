@@ -7,9 +7,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from corefweave.config import Config, HeldOut, Reusable, load_config, merge, pipeline_folder
+from corefweave.config import Config, HeldOut, Reusable
 from corefweave.errors import CorefweaveError
 from corefweave.storage.progress import log
+from corefweave.workflow.configuring import load_config, merge, pipeline_folder
 from corefweave.workflow.experiments.settings import Experiment, Group, read_grid
 from corefweave.workflow.graph import inputs_of, parts, stage_of, stages_for, with_inputs
 from corefweave.workflow.manifest import lineages

@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from corefweave.config import pipeline_folder, read_yaml
 from corefweave.documents import KINDS
 from corefweave.errors import CorefweaveError
 from corefweave.storage.files import replacing
 from corefweave.storage.progress import log
+from corefweave.workflow.configuring import pipeline_folder, read_yaml
 from corefweave.workflow.experiments.grid import FOLDER, Grid
 from corefweave.workflow.experiments.rows import make_rows
 from corefweave.workflow.experiments.tables import page

@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 from pydantic import PositiveInt, ValidationError
 
-from corefweave.config import Config, HeldOut, Settings, read_yaml
+from corefweave.config import Config, HeldOut, Settings
 from corefweave.errors import CorefweaveError, describe
+from corefweave.workflow.configuring import read_yaml
 
 Split = Literal["dev", "test"]
 

@@ -25,6 +25,7 @@ from corefweave.workflow.training_data import keep_vectors
     inputs="paraphrases",
     settings="corpus",
     only_if={"paraphrases": "paraphrases.generator"},
+    reads_corpora=True,
     light=True,
 )
 @Stage("document_corpus", settings="document_corpus", light=True)

@@ -23,6 +23,7 @@ from corefweave.workflow.graph import Stage
     settings="yardstick",
     only_if={"news_model": "yardstick.trained"},
     ends="news",
+    reads_corpora=True,
     mem_mb=8000,
     minutes=120,
 )

@@ -5,7 +5,7 @@ from sys import intern
 from typing import NamedTuple
 
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.entities import Traits
+from corefweave.components.entities import Traits, as_columns
 from corefweave.components.links import reasoned_links
 from corefweave.components.names.people import NameLink
 from corefweave.components.state import State
@@ -168,7 +168,6 @@ def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
             (numbered[first], numbered[second], *rest) for first, second, *rest in result.links
         ]
         includes += [(numbered[whole], numbered[part]) for whole, part in result.includes]
-    rows = [traits[number] for number in range(len(numbers))]
     return state.add(
         reasoned_links(links),
         includes=includes,
@@ -176,5 +175,5 @@ def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
             key: [getattr(results[document.id], key) for document in state.collection.documents]
             for key in ("vectors", "sentence_vectors", "reading")
         },
-        mentions={field: [row[n] for row in rows] for n, field in enumerate(Traits._fields)},
+        mentions=as_columns([traits[number] for number in range(len(numbers))]),
     )

@@ -1,0 +1,71 @@
+"""From the base settings, a preset and a user's overrides to a config."""
+
+import os
+from collections.abc import Mapping
+from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from corefweave.config import Config
+from corefweave.errors import CorefweaveError, describe
+
+
+def pipeline_folder() -> Path:
+    """Where the Snakefile is: inside an installed package, or at the top of a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "pipeline" if (package / "pipeline").is_dir() else package.parents[1]
+
+
+def load_config(overrides: Mapping[str, Any]) -> Config:
+    """The base settings, then the preset's, then `overrides`."""
+    presets = {path.stem: path for path in pipeline_folder().glob("workflow/presets/*.yaml")}
+    base = read_yaml(presets.pop("base"))
+    preset = str(_with_nulls(overrides).get("preset") or base["preset"])
+    if preset not in presets:
+        raise CorefweaveError(f"There is no preset {preset!r}. Use {', '.join(sorted(presets))}.")
+    given = {
+        key: value
+        for key, value in _with_nulls(overrides).items()
+        if value is not None or key not in base
+    }
+    merged = merge(merge(base, read_yaml(presets[preset])), given)
+    merged["data_dir"] = merged["data_dir"] or os.environ.get("COREFWEAVE_DATA") or None
+    try:
+        return Config.model_validate(merged)
+    except ValidationError as error:
+        raise CorefweaveError(
+            f"Bad config: {describe(error)}. workflow/presets/base.yaml lists every key."
+        ) from error
+
+
+def _with_nulls(value: Any) -> Any:
+    """Snakemake hands on a `null` in --config as text."""
+    if isinstance(value, Mapping):
+        return {key: _with_nulls(inner) for key, inner in value.items()}
+    return None if value in ("null", "~") else value
+
+
+_parse_yaml = cache(yaml.safe_load)  # the grid of experiments reads the presets a hundred times
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = _parse_yaml(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise CorefweaveError(f"{path} is not valid YAML: {error}") from error
+    if not isinstance(content, dict):
+        raise CorefweaveError(f"{path} must hold 'key: value' lines.")
+    return deepcopy(content)
+
+
+def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in overrides.items():
+        if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
+            value = merge(base[key], value or {})
+        merged[key] = value
+    return merged
