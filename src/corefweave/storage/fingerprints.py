@@ -39,7 +39,8 @@ def source_digest(*parts: str) -> str:
     """Of the bytes of these files and folders of the package, or else of all its code. It is
     stricter than `code_digest`, and quick enough for every load of a model."""
     tops = [PACKAGE / part for part in parts or [""]]
-    paths = sorted(path for top in tops for path in (top.rglob("*.py") if top.is_dir() else [top]))
+    inside = (path for top in tops for kind in ("*.py", "*.assets/*") for path in top.rglob(kind))
+    paths = sorted([*inside, *filter(Path.is_file, tops)])
     return bytes_digest(b"".join(path.read_bytes() for path in paths))
 
 

@@ -86,7 +86,9 @@ _SHORT_FORMS = {
 @cache
 def given_names() -> dict[str, str]:
     """Each one's usual gender."""
-    lists = tomllib.loads(Path(__file__).with_name("en_given_names.toml").read_text("utf-8"))
+    lists = tomllib.loads(
+        (Path(__file__).with_suffix(".assets") / "given_names.toml").read_text("utf-8")
+    )
     return {name: gender for gender, names in lists.items() for name in names.split()}
 
 
