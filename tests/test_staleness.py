@@ -50,6 +50,13 @@ def test_a_digest_covers_scripts_and_packages(edit_code, file):
     assert code_digest("results.resolution") != before
 
 
+def test_both_digests_cover_the_list_of_given_names(edit_code):
+    before = code_digest("text.lang.en"), fingerprints.source_digest("text")
+    edit_code("text/lang/en_names.assets/given_names.toml")
+    assert code_digest("text.lang.en") != before[0]
+    assert fingerprints.source_digest("text") != before[1]
+
+
 def test_a_digest_refuses_a_missing_module(edit_code):
     edit_code("api.py")
     (fingerprints.PACKAGE / "results/naming.py").unlink()

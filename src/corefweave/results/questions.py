@@ -55,7 +55,7 @@ def search(saved: SavedResult, query: str, top: int) -> Answer:
     # A label that holds the query is no better than a wording that is the query.
     best = by_label.clip(lower=by_wording - 1)[is_match].groupby(mentions.chain).max()
     chains = _chains(mentions[mentions.chain.isin(best.index)])
-    chains["merit"] = chains.chain.map(best) + (chains.kind == "entity") / 2
+    chains["merit"] = chains.chain.map(best).astype(int) + (chains.kind == "entity") / 2
     ranked = chains.sort_values(["merit", "documents"], ascending=False, kind="stable")
     found = _records(ranked[:top].drop(columns="merit"))
     for chain in found:
