@@ -147,6 +147,55 @@ def test_an_event_has_who_where_and_when_but_never_its_articles_date(model):
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "trigger", "day"),
+    [
+        ("Yesterday, the party held a vote in Ashby.", "held", "2024-05-07"),
+        ("Authorities on Monday arrested twelve people.", "arrested", "2024-05-06"),
+        ("The storm reached the islands earlier today.", "reached", "2024-05-08"),
+        ("The union has refused all talks since last Monday.", "refused", None),
+        ("On May 3, 2024 Ann Lee resigned.", "resigned", "2024-05-03"),
+        ("Wednesday, May 8, 2024 Police arrested Colin Drayforth.", "arrested", None),
+        ("LONDON, Wednesday - Police arrested Colin Drayforth.", "arrested", None),
+        ("Ann Lee joined the Sunday Times.", "joined", None),
+        ("Ann Lee criticised USA Today.", "criticised", None),
+    ],
+)
+def test_a_day_goes_to_the_verb_of_its_clause(model, text, trigger, day):
+    result = model.resolve([Document(id="0", text=text, date="2024-05-08")])
+    assert chain_of(result, trigger, kind="event").when == day
+
+
+@pytest.mark.parametrize(
+    ("template", "trigger", "one", "other"),
+    [
+        ("{} will miss the final with a knee injury.", "injury", "Ann Lee", "Greta Holmby"),
+        ("Ashby celebrated a win over {} in the cup.", "win", "France", "Italy"),
+        ("Ashby celebrated a {} win in the cup.", "win", "2-0", "4-1"),
+        ("Ann Lee will run at the {} Championships.", "Championships", "European", "Nordic"),
+    ],
+)
+def test_like_words_for_two_happenings_stay_apart(model, template, trigger, one, other):
+    lead = "The Ashby club faces a hard week, its coach said. "
+    texts = [lead + template.format(one), lead + template.format(other)]
+    texts.append(f"Fans of the Ashby club are worried. {template.format(one)}")
+    result = model.resolve(texts, threshold=0.05)
+    first, second, third = (chain_of(result, trigger, n, "event") for n in range(3))
+    assert first == third != second
+
+
+def test_news_leads_and_pasted_background_is_minor(model):
+    background = "Norvik Bank, which sponsors the Ashby regatta, has its seat in Oslo."
+    texts = [
+        f"Police arrested Colin Drayforth in Ashby. He is a director. {background}",
+        f"Colin Drayforth was arrested in Ashby by police. Nobody would comment. {background}",
+    ]
+    result = model.resolve(texts)
+    arrest, pasted = (chain_of(result, word, kind="event") for word in ("arrested", "sponsors"))
+    assert len(arrest.documents) == len(pasted.documents) == 2
+    assert (arrest.is_minor, pasted.is_minor) == (False, True)
+
+
 def test_stories_have_titles_and_count_a_copy_once(model, stories):
     copy = Document(id="copy", text=stories[0].text, title="Again")
     dam = [Document(id=d.id, text=d.text, title="The dam") for d in stories[:3]]

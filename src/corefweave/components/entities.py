@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from corefweave.components.state import Attributes, State
+from corefweave.components.state import State
 from corefweave.documents import Span
 from corefweave.text.collection import Collection
 from corefweave.text.names import Words, fullest
@@ -42,7 +42,7 @@ def traits_of(state: State) -> list[Traits]:
     return list(map(Traits._make, zip(*columns.values(), strict=True)))
 
 
-def as_columns(traits: Sequence[Traits]) -> Attributes:
+def as_columns(traits: Sequence[Traits]) -> dict[str, list]:
     return {name: [row[n] for row in traits] for n, name in enumerate(Traits._fields)}
 
 

@@ -33,7 +33,7 @@ class Paraphraser:
     def __call__(self, sentences: Sequence[str]) -> list[str]:
         prompts = [self._settings.prefix + sentence for sentence in sentences]
         lengths = [len(ids) for ids in self._tokenizer(prompts, truncation=True)["input_ids"]]
-        reworded = {}
+        reworded: dict[int, str] = {}
         for batch in progress(length_batches(lengths), "Paraphrasing"):
             reworded.update(zip(batch, self._sample([prompts[n] for n in batch]), strict=True))
         return [reworded[number] for number in range(len(prompts))]

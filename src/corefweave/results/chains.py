@@ -14,6 +14,7 @@ from corefweave.results.records import Record, Recorder
 from corefweave.text.collection import Collection, MentionSpan
 
 EVENTS_PER_TASK = 2000
+LEAST_CONFIDENCE = 0.5  # below it, most pairs of an event's mentions are likely to be wrong
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +34,8 @@ class Chain:
     The two dates are those of its documents, and `when` is the event's own, as far as a text gives
     it: "2024-02-01", "2024-02" or "2024". `participants` and `place` are ids of entity chains.
     `independent_documents` counts near-duplicates once. `is_minor` marks what a reader seldom
-    wants: reporting verbs, light words, and pronouns that refer to nothing named.
+    wants: reporting verbs, light words, background, doubtful events, and pronouns that refer to
+    nothing named.
     """
 
     id: str
@@ -79,6 +81,7 @@ def make_chains(
         documents = tuple(dict.fromkeys(mention.document for mention in mentions))
         days = [dates[document] for document in documents if document in dates]
         record, kind = records[name], types[numbers[0]] if types else None
+        is_doubtful = kind == "occurrence" and confidences.get(name, 1) < LEAST_CONFIDENCE
         chains.append(
             Chain(
                 name,
@@ -94,7 +97,7 @@ def make_chains(
                 record.place,
                 record.when,
                 len({originals.get(document, document) for document in documents}),
-                record.is_vague or kind in ("reporting", "other"),
+                record.is_vague or kind in ("reporting", "other") or is_doubtful,
             )
         )
 

@@ -1,6 +1,5 @@
 """An event chain's record: who, where and when, gathered from all its mentions."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
@@ -9,11 +8,11 @@ from typing import NamedTuple
 from corefweave.components.entities import Traits
 from corefweave.components.events import Arguments, SentenceEvents
 from corefweave.results.labels import shortened
+from corefweave.results.news_value import NewsValue
 from corefweave.text.collection import Collection
 
 MOST_PARTICIPANTS = 5
 LEAST_SHARE = 0.2  # of the mentions of the leading participant, for another to be one
-LEAST_ANCHORED = 0.6  # of its documents
 LONGEST_PART = 45  # characters of a participant in a label
 
 
@@ -54,6 +53,7 @@ class Recorder:
             labels,
         )
         self._named = {name for name, mention in zip(names, traits, strict=True) if mention.name}
+        self._value = NewsValue(collection, traits, names, self._named)
 
         @lru_cache(maxsize=256)
         def events(sentence: int) -> SentenceEvents:
@@ -91,12 +91,13 @@ class Recorder:
                 (1 + (chain in self._named)) * (1 + parties[chain] / len(mentions))
                 for chain in chains
             )
-            is_light = self._collection.language.is_light(self._lemma(number))
+            is_light = self._lemma(number) in self._collection.language.light_events
             is_stray = forms[trigger.form] < LEAST_SHARE * len(mentions)  # "to fraud"
+            is_unreal = trigger.form == "verb" and trigger.mood != "asserted"
             return (
-                (1 + told + (trigger.form == "verb"))
+                (1 + told + (trigger.form == "verb") + 2 * self._value.is_in_opening(number))
                 * (1 + triggers[self._lemma(number)] / len(mentions))
-                / (1 + is_light + 2 * is_stray)
+                / (1 + is_light + is_unreal + 2 * is_stray)
             )
 
         best = max(mentions, key=merit) if mentions[1:] else mentions[0]
@@ -105,22 +106,11 @@ class Recorder:
             key=lambda text: (sum(n for t, n in times.items() if text.startswith(t)), len(text)),
             default=None,
         )
-        is_light = self._collection.language.is_light(triggers.ranked()[0])
         is_told = when or {*participants, place} & self._named or len(participants) > 1
-        is_vague = is_light or not is_told or not self._is_anchored(mentions)
+        is_vague = not (is_told and self._value.is_news(found, triggers.ranked()[0]))
         return Record(
             self._label(best, found[best], participants, place), participants, place, when, is_vague
         )
-
-    def _is_anchored(self, mentions: Sequence[int]) -> bool:
-        """Whether most of its articles name one same party or place as they tell of it."""
-        collection, documents = self._collection, defaultdict(set)
-        count = len({collection.mentions[number].document for number in mentions})
-        for mention in (collection.mentions[number] for number in mentions if count > 1):
-            for number in collection.sentence_mentions[mention.sentence]:
-                if self._names[number] in self._named and self._traits[number].type != "time":
-                    documents[self._names[number]].add(mention.document)
-        return count == 1 or max(map(len, documents.values()), default=0) > LEAST_ANCHORED * count
 
     def _label(
         self, number: int, found: Arguments, participants: Sequence[str], place: str | None
@@ -131,20 +121,20 @@ class Recorder:
         words = self._collection.language.with_mood(text[slice(*mention.span)], trigger.mood)
         if trigger.form == "noun":
             words = text[slice(*mention.span)]
-            around = dict.fromkeys([*agent, *patient, *participants, *filter(None, [place])])
-            said = [*dict.fromkeys(map(self._part, around))][:2]
+            around = [*agent, *patient, *participants, *filter(None, [place])]
+            named = [chain for chain in around if chain in self._named]
+            said = [*dict.fromkeys(map(self._part, named or around))][:2]
             return shortened(f"{words}: {', '.join(said)}" if said else words, 120)
         is_passive = patient and self._traits[found.patients[0]].head < trigger.head
         before, after = (patient, []) if is_passive else (agent, patient)
+        sides = [*dict.fromkeys(map(self._part, (*before, *after)))]
+        label = " ".join([*sides[: len(before)], words, *sides[len(before) :]])
         rest = [
-            chain
+            self._part(chain)
             for chain in (*(agent if is_passive else ()), *participants, place)
-            if chain and chain not in (*before, *after)
+            if chain and (chain in self._named or not sides) and self._part(chain) not in sides
         ]
-        label = " ".join([*map(self._part, before), words, *map(self._part, after)])
-        return shortened(
-            label + (f" ({self._part(rest[0])})" if rest and not (before and after) else ""), 120
-        )
+        return shortened(f"{label} ({rest[0]})" if rest and len(sides) < 2 else label, 120)
 
     def _chains(self, mentions: Sequence[int]) -> list[str]:
         """Not those of pronouns alone, which tell a reader nothing."""

@@ -22,6 +22,11 @@ class When(NamedTuple):
         parts = [self.year, self.month, self.day, None]
         return "-".join(f"{part:02}" for part in parts[: parts.index(None)])
 
+    def is_after(self, day: date) -> bool:
+        """Whether even its first day is."""
+        first = self.year and date(self.year, self.month or 1, self.day or 1)
+        return bool(first and (first - day).days > SLACK_DAYS)
+
     def excludes(self, other: "When") -> bool:
         days = [date(w.year, w.month, w.day) for w in (self, other) if w.year and w.month and w.day]
         if len(days) == 2:

@@ -1,6 +1,7 @@
 """What is linked within a story: a document's entities, and single mentions of events."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from functools import lru_cache
 from math import log
 from typing import NamedTuple
@@ -167,9 +168,23 @@ class Story:
             actors=chains["agent"] & self.people,
             targets=chains["patient"] & self.people,
             speakers=chains["agent"] if trigger.type == "reporting" and is_verb else frozenset(),
+            bodies=frozenset(
+                self.chains[n]
+                for n in found.agents
+                if self.chains[n] < 0 and self.traits[n].type == "organization"
+            ),
+            company=frozenset(
+                chain
+                for n in self.collection.sentence_mentions[mention.sentence]
+                if (chain := self.chains[n]) < 0
+            ),
+            titles=frozenset(found.title),
+            opponents=frozenset(self.chains[n] for n in found.opponents if self.chains[n] < 0),
+            scores=frozenset(filter(None, [found.score])),
             involved=chains["involved"],
             places=frozenset(chain for chain in chains["place"] if chain < 0),
             known_places=self._places(mention.document),
+            told_by=frozenset(filter(None, [self._past_on(number)])),
             moods=frozenset([trigger.mood] * is_verb),
             times=frozenset(filter(None, [found.when])),
         )
@@ -201,6 +216,14 @@ class Story:
             **{f"named {role}": min(numbers, default=0) < 0 for role, numbers in chains.items()},
         }
         return Item(number, mention.document, mention.sentence, facts, bags, vectors, flags)
+
+    def _past_on(self, event: int) -> date | None:
+        """The date of its article, if it is a verb in the past there."""
+        mention, trigger = self.collection.mentions[event], self.traits[event]
+        word = self.collection.mention_words(mention)[0]
+        is_fact = trigger.form == "verb" and trigger.mood == "asserted"
+        is_past = is_fact and self.collection.language.is_past(word)
+        return self.dates[mention.document] if is_past else None
 
     def _sentence_events(self, sentence: int) -> SentenceEvents:
         today = self.dates[self.collection.sentences[sentence].document]

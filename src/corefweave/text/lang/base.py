@@ -49,11 +49,22 @@ class Language:
     prepositions: frozenset[str] = frozenset()
     pronouns: Mapping[str, Pronoun] = MappingProxyType({})  # the personal ones, in lower case
     conditionals: frozenset[str] = frozenset()
+    day_words: frozenset[str] = frozenset()  # each names a day by itself; in lower case
+    relative_days: frozenset[str] = frozenset()  # those of them that have no capital
+    time_modifiers: frozenset[str] = frozenset()  # before one of those
     relatives: Mapping[str, Sequence[str]] = MappingProxyType({})  # with the types they stand for
     small_words: frozenset[str] = frozenset()  # that an acronym may skip
     articles: frozenset[str] = frozenset()  # that a name may need
     name_prefixes: frozenset[str] = frozenset()  # that a hyphen joins to a name
     kmeans_stop_words: str | None = None  # the name of scikit-learn's list
+
+    # Lemmas of events: those that say next to nothing, that befall one person, that happen again
+    # and again to the same parties, and of those the games.
+    light_events: frozenset[str] = frozenset()
+    personal_events: frozenset[str] = frozenset()
+    recurring_events: frozenset[str] = frozenset()
+    contests: frozenset[str] = frozenset()
+    before_opponents: frozenset[str] = frozenset()
 
     # Each of these is a feature of the pair scorer, so stored weights depend on their order.
     pronoun_classes: Sequence[Sequence[str]] = ()
@@ -154,8 +165,7 @@ class Language:
     def without_titles(self, name: str) -> str:
         return name
 
-    def is_light(self, lemma: str) -> bool:
-        """Whether, as the word for an event, it says next to nothing."""
+    def is_past(self, verb: str) -> bool:
         return False
 
     def is_state(self, words: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from runpy import run_path
 from types import MappingProxyType
 
-from corefweave.text.lang import en_names, en_pronouns, en_times
+from corefweave.text.lang import en_events, en_names, en_pronouns, en_times
 from corefweave.text.lang.base import Language, Pronoun, Referent
 from corefweave.text.names import Alike, Name, Words
 from corefweave.text.times import When
@@ -35,13 +35,6 @@ _GENDERED = {
     for noun in nouns.split()
 }
 _STATES = frozenset("' be seem appear mean take make come follow look feel turn depend".split())
-_LIGHT = frozenset(
-    "be have do make take get go come give put use see know think want need seem look become "
-    "include follow happen occur begin start continue end remain keep try plan expect believe "
-    "say tell add move thing time way work service issue action process incident event "
-    "set lead cause link relate involve feature locate base bring show step act schedule face "
-    "fail consider describe represent provide allow help mean result".split()
-)
 # What follows one of these describes the head, and is not it.
 _AFTER_HEADS = frozenset(
     ", ( ; : — who whom whose which that where when like as than against between under without "
@@ -60,6 +53,12 @@ class English(Language):
         {w: pronoun for words, pronoun in _PRONOUNS.items() for w in words.split()}
     )
     conditionals = frozenset(("if", "unless"))
+    relative_days = frozenset(en_times.DAYS_AWAY)
+    day_words = relative_days.union(en_times.WEEKDAYS)
+    time_modifiers = frozenset(("last", "next", "this"))
+    light_events, personal_events = en_events.LIGHT, en_events.PERSONAL
+    contests, before_opponents = en_events.CONTESTS, en_events.BEFORE_OPPONENTS
+    recurring_events = en_events.RECURRING
     relatives = MappingProxyType(
         {"who": _AGENTS, "whom": _AGENTS, "whose": _AGENTS, "where": ("place", "organization")}
         | dict.fromkeys(("which", "that"), ("organization", "place", "thing", "event"))
@@ -117,8 +116,9 @@ class English(Language):
             del words[0]
         return " ".join(words)
 
-    def is_light(self, lemma: str) -> bool:
-        return lemma in _LIGHT
+    def is_past(self, verb: str) -> bool:
+        word = verb.lower()
+        return _lemma(word) != word and not word.endswith(("s", "ing"))
 
     def is_state(self, words: Sequence[str]) -> bool:
         return not _STATES.isdisjoint(map(_lemma, words))
