@@ -9,6 +9,7 @@ from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.links import join_links, renumbered
 from corefweave.components.pairs.block_linker import BlockLinker, PairModels
 from corefweave.components.pairs.decisions import Decision
+from corefweave.components.pairs.second_opinion import LEAST_LINKS, with_missed_links
 from corefweave.components.state import State
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EFFORTS, Effort, ModelSettings
@@ -33,6 +34,7 @@ class PairLinker(Component):
         self._decisions = files.read(f"decisions.{effort}", dict[Kind, Decision])
         synonyms = files.read("synonyms", list[tuple[str, str]])
         self._models = PairModels(files.folder, settings, effort, synonyms)
+        self._fast: PairLinker | None = PairLinker(files, "fast") if effort == "accurate" else None
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         collection, most = state.collection, self._models.settings.subtopics.block_mentions
@@ -51,6 +53,11 @@ class PairLinker(Component):
 
         def link_and_keep(block: Block) -> pd.DataFrame:
             links = linker.links(block, decisions)
+            if self._fast and runtime.threshold is None and len(block.mentions) > LEAST_LINKS:
+                fast = BlockLinker(self._fast._models, collection, encodings[:1])
+                links = with_missed_links(
+                    collection, links, fast.links(block, self._fast._decisions)
+                )
             ends = {end: np.searchsorted(block.mentions, links[end]) for end in ("first", "second")}
             write_table(paths[block.number], links.assign(**ends), LINKS)
             return links
