@@ -1,5 +1,7 @@
 """Paraphrased training sentences keep their mentions and chains."""
 
+import pytest
+
 from corefweave import Document, Mention, read_documents
 from corefweave.discourse.paraphrasing import paraphrased
 from corefweave.workflow.configuring import load_config
@@ -22,6 +24,7 @@ def test_mentions_follow_their_words_or_take_what_replaced_them():
     assert (copy.text, copy.split) == (reworded[0] + "\n", "train")
 
 
+@pytest.mark.system  # it downloads 1 GB
 def test_the_stage_adds_only_training_documents(tmp_path, monkeypatch, stories):
     monkeypatch.chdir(tmp_path)
     assert "paraphrases" not in training_stages(load_config({}))
