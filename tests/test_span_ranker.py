@@ -10,8 +10,11 @@ from corefweave import CorefweaveError, Document, Mention, load, read_documents,
 from corefweave.components.within.span_ranker.decoding import Thresholds, decode
 from corefweave.components.within.span_ranker.ranking import Ranking
 from corefweave.corpora.loading import DEMO_FOLDER
+from corefweave.encoders.backends import frozen_encoder
+from corefweave.encoders.int8_backend import Int8Encoder
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.formats.inputs import InputReader
+from corefweave.nn.hardware import on_device
 from corefweave.text.collection import Collection
 from corefweave.text.lang import language
 from corefweave.workflow.configuring import load_config
@@ -122,3 +125,11 @@ def test_the_shipped_model_resolves_texts_that_it_never_saw(tmp_path, caplog):
     resolution.save(tmp_path / "out")
     exported = InputReader().read([tmp_path / "out/rucoco"])
     assert score(TEXTS, exported)["entity"]["rucoco_lea"] == pytest.approx(report["rucoco_lea"])
+
+
+@pytest.mark.parametrize(("family", "in_int8"), [("roberta", True), ("luke", False)])
+def test_the_preset_reads_in_int8_where_the_encoder_can_be_exported(tiny_encoder, family, in_int8):
+    changes = {"name": tiny_encoder(family), "layers": [2]}
+    config = load_config({"preset": "rucoco", "document_encoder": changes})
+    with on_device("cpu"):
+        assert isinstance(frozen_encoder(config.document_encoder), Int8Encoder) == in_int8

@@ -30,7 +30,7 @@ treebank:
   genres: [academic, bio, court, interview, news, voyage]
 
 # An encoder is a hub name or a local folder. Its `layers` (from 1) are frozen and cached.
-# `backend` names what runs those layers, and is torch by default.
+# `backend` runs those layers: torch (the default), int8, or auto, which is int8 on a CPU if it can be.
 # Sentences are encoded with their neighbours, up to `passage_words`; at 0, alone.
 fast_encoder:
   name: sentence-transformers/all-MiniLM-L6-v2

@@ -26,7 +26,7 @@ class Description(BaseModel, extra="allow", frozen=True):
     scope: Scope = "collection"  # unless the user asks for another that `components` has
     components: list[str] | dict[Scope, list[str]] | None = None
     encoders: dict[str, str] = {}  # the fingerprints of those that it was trained over
-    int8: list[Effort] = []  # those whose ranker is also exported, for a CPU
+    int8: list[Effort] = []  # those at which a CPU runs an export to int8
     notice: str | None = None  # what its training data's licence asks of a user
     settings: dict[str, Any]
 

@@ -125,6 +125,7 @@ def subtopics(context: StageContext) -> None:
     "document_vectors",
     inputs="document_corpus",
     settings="document_encoder language shards",
+    mem_mb=6000,  # for the export to int8
     minutes=120,
 )
 @Stage("treebank_vectors", inputs="treebank", settings="discourse_encoder shards")
@@ -132,6 +133,7 @@ def subtopics(context: StageContext) -> None:
     "document_treebank_vectors",
     inputs="document_treebank",
     settings="document_encoder language shards",
+    mem_mb=6000,
     minutes=60,
 )
 @Stage(

@@ -59,6 +59,8 @@ def document_model(context: StageContext) -> None:
     corpus = CORPORA.get(config.document_corpus.name)
     notice = corpus.notice if corpus else None
     content: dict[str, Any] = {"thresholds": thresholds, "notice": notice}
+    if config.document_encoder.backend != "torch":
+        content["int8"] = ["fast"]
     if context.language.finds_names:
         content["components"] = {"document": ["span_ranker"], "collection": ACROSS_DOCUMENTS}
     write_description(context.output, "document", sections, **content)

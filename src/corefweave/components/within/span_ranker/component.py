@@ -10,9 +10,10 @@ from corefweave.components.within.span_ranker.inputs import make_input
 from corefweave.components.within.span_ranker.ranker import Ranker
 from corefweave.components.within.span_ranker.ranking import rank
 from corefweave.config import DocumentModelSettings, Effort
-from corefweave.discourse.analysis import Analyser, parse_documents
+from corefweave.discourse.analysis import Analyser, Parsed, parse_documents
 from corefweave.encoders.backends import frozen_encoder
 from corefweave.errors import CorefweaveError
+from corefweave.nn.parallel import in_parallel
 from corefweave.nn.weights import load_weights
 from corefweave.text.collection import Collection
 
@@ -58,8 +59,12 @@ class SpanRanker(Component):
         vectors = runtime.vectors(collection, settings.document_encoder)
         numbers = [n for n, document in enumerate(collection.documents) if document.mentions != ()]
         unit = settings.document_trees.unit
-        for parsed in parse_documents(self._analyser, collection, vectors, numbers, unit):
-            text = make_input(collection, parsed, settings.ranker.ner)
-            given = collection.documents[parsed.document].mentions is not None
+        parsed = list(parse_documents(self._analyser, collection, vectors, numbers, unit))
+
+        def resolve(document: Parsed) -> Decoded:
+            text = make_input(collection, document, settings.ranker.ner)
+            given = collection.documents[document.document].mentions is not None
             ranking = rank(self._ranker, collection, vectors, text, given)
-            yield decode(collection, ranking, thresholds)
+            return decode(collection, ranking, thresholds)
+
+        return in_parallel(resolve, parsed, "Linking within documents")
