@@ -12,7 +12,7 @@ from corefweave.text.times import When
 
 DATE_WORDS = 5  # after a time's head: "3 March , 2011"
 REACH = 10  # words back from a day to its verb
-OPENING_SENTENCES = 2  # a dateline may follow a headline
+OPENING_SENTENCES = 2  # of an article: a headline or a date, and the lead
 OPENING_WORDS = 3  # "Late on Monday"
 
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 
+from corefweave.components.days import OPENING_SENTENCES
 from corefweave.components.entities import Traits
 from corefweave.components.events import Arguments
 from corefweave.text.collection import Collection
 
-OPENING_SENTENCES = 2  # a headline or a date, and the lead
 LEAST_ANCHORED = 0.6  # of its documents
 LEAST_EVENTS = 0.2  # of its nouns
 LEAST_REPEATED = 0.7  # of a sentence's words

@@ -168,21 +168,15 @@ class Story:
             actors=chains["agent"] & self.people,
             targets=chains["patient"] & self.people,
             speakers=chains["agent"] if trigger.type == "reporting" and is_verb else frozenset(),
-            bodies=frozenset(
-                self.chains[n]
-                for n in found.agents
-                if self.chains[n] < 0 and self.traits[n].type == "organization"
+            bodies=self._with_names(
+                n for n in found.agents if self.traits[n].type == "organization"
             ),
-            company=frozenset(
-                chain
-                for n in self.collection.sentence_mentions[mention.sentence]
-                if (chain := self.chains[n]) < 0
-            ),
+            company=self._with_names(self.collection.sentence_mentions[mention.sentence]),
             titles=frozenset(found.title),
-            opponents=frozenset(self.chains[n] for n in found.opponents if self.chains[n] < 0),
+            opponents=self._with_names(found.opponents),
             scores=frozenset(filter(None, [found.score])),
             involved=chains["involved"],
-            places=frozenset(chain for chain in chains["place"] if chain < 0),
+            places=self._with_names(found.places),
             known_places=self._places(mention.document),
             told_by=frozenset(filter(None, [self._past_on(number)])),
             moods=frozenset([trigger.mood] * is_verb),
@@ -216,6 +210,10 @@ class Story:
             **{f"named {role}": min(numbers, default=0) < 0 for role, numbers in chains.items()},
         }
         return Item(number, mention.document, mention.sentence, facts, bags, vectors, flags)
+
+    def _with_names(self, mentions: Iterable[int]) -> frozenset[int]:
+        """Those of their chains that have a name."""
+        return frozenset(chain for number in mentions if (chain := self.chains[number]) < 0)
 
     def _past_on(self, event: int) -> date | None:
         """The date of its article, if it is a verb in the past there."""
