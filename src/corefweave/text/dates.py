@@ -1,50 +1,69 @@
 """Reading the documents' `date` key, without guessing."""
 
 import re
-from collections.abc import Sequence
-from datetime import date, datetime
-
-from dateutil import parser
+from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import lru_cache
 
 from corefweave.documents import Document
 from corefweave.storage.progress import log
+from corefweave.text.date_readings import DAY_FIRST, YEAR_FIRST, Readings, readings, three_numbers
 
-_DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)[/.-]\d\d")
-_IN_WORDS = re.compile(r"\b(\d\d? [A-Za-z]{3,9}\.?|[A-Za-z]{3,9}\.? \d\d?),? \d{4}\b")
+MISSING = frozenset(("", "none", "null", "nan", "nat", "na", "n/a", "<na>"))
+
+_MONTH = r"[^\W\d_]{3,12}\.?"
+_IN_WORDS = re.compile(
+    rf"\b(\d\d?(\.|er|st|nd|rd|th)? (de )?{_MONTH}( de)?|{_MONTH} \d\d?(st|nd|rd|th)?),? \d{{4}}\b"
+)
 
 
 def document_dates(documents: Sequence[Document]) -> dict[str, date]:
-    """By document id. 01/02/2024 is read only if other dates show which number is the day."""
-    given = {d.id: str(value) for d in documents if (value := getattr(d, "date", None))}
-    matches = [match for value in given.values() if (match := _DAY_AND_MONTH.match(value))]
-    day_first = any(int(match[1]) > 12 or match[2] == "." for match in matches)
-    month_first = any(int(match[3]) > 12 for match in matches)
-    orders = [day_first] if day_first != month_first else [True, False]
-
-    read = {value: _read(value, orders) for value in set(given.values())}
-    if unread := sorted(value for value, day in read.items() if day is None):
-        log.warning(
-            f"{len(unread)} dates, such as {unread[0][:40]!r}, are incomplete or ambiguous, and "
-            "are left out of the date ranges. Write them as 2024-02-01."
-        )
-    return {name: day for name, value in given.items() if (day := read[value])}
-
-
-def _read(value: str, orders: Sequence[bool]) -> date | None:
-    try:
-        # Whatever is missing comes from the default, so two defaults show it.
-        readings = {
-            parser.parse(value, default=default, dayfirst=day_first, ignoretz=True).date()
-            for day_first in (orders if _DAY_AND_MONTH.match(value) else [False])
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
-        }
-    except (ValueError, ArithmeticError):
-        return None
-    return readings.pop() if len(readings) == 1 else None
+    """By document id. 01/02/2024 is read only if its weekday or other dates show the order."""
+    given = {d.id: " ".join(str(getattr(d, "date", None)).split()) for d in documents}
+    days = _read_together(frozenset(v for v in given.values() if v.lower() not in MISSING))
+    return {name: days[value] for name, value in given.items() if value in days}
 
 
 def date_in(line: str) -> str | None:
     """The first whole date that is written with its month's name, as 2024-02-01."""
-    found = _IN_WORDS.search(line)
-    day = _read(found[0], [False]) if found else None
-    return day.isoformat() if day else None
+    days = (_only(readings(found[0]).values()) for found in _IN_WORDS.finditer(line))
+    return next((day.isoformat() for day in days if day), None)
+
+
+@lru_cache(maxsize=1)  # several steps of a run ask, and only the first reads and warns
+def _read_together(values: frozenset[str]) -> dict[str, date]:
+    numeric = [numbers for numbers in map(three_numbers, values) if numbers and len(numbers[0]) < 3]
+    # Among 24/02/01 and 24/02/16, the number that varies less may well be the year.
+    year_may_lead = len({numbers[0] for numbers in numeric}) < len({n[-1] for n in numeric})
+    possible = {value: readings(value, year_may_lead) for value in values}
+
+    shown = {frozenset(days) for days in possible.values() if _only(days.values())}
+    if any(separator == "." for _, separator, *_ in numeric):
+        shown.add(frozenset((DAY_FIRST, YEAR_FIRST)))  # no country puts the month first with dots
+    days = {value: day for value in values if (day := _settle(possible[value], shown))}
+
+    unread = sorted(values - days.keys())
+    _warn([value for value in unread if possible[value]], "ambiguous")
+    _warn([value for value in unread if not possible[value]], "incomplete or unknown")
+    return days
+
+
+def _settle(days: Readings, shown: Iterable[frozenset[str]]) -> date | None:
+    """`shown` holds, for each date that is certain, the conventions that it could be written in."""
+    relevant = (conventions for conventions in shown if not conventions.isdisjoint(days))
+    return _only(days.values()) or _only(days[c] for c in set(days).intersection(*relevant))
+
+
+def _only(days: Iterable[date]) -> date | None:
+    distinct = set(days)
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _warn(values: Sequence[str], fault: str) -> None:
+    if values:
+        named = ", ".join(repr(value[:40]) for value in values[:3])
+        more = f" and {len(values) - 3:,} more" if values[3:] else ""
+        log.warning(
+            f"Dates that are {fault} are left out of the date ranges: {named}{more}. "
+            "Write them as 2024-02-01."
+        )
