@@ -1,6 +1,8 @@
 """CorefUD's CoNLL-U: in, out, scored and trained on."""
 
 import json
+import subprocess
+import sys
 from collections import defaultdict
 from zipfile import ZipFile
 
@@ -11,7 +13,7 @@ from typer.testing import CliRunner
 from corefweave import Document, Mention, load, read_documents, score
 from corefweave.cli import app
 from corefweave.corpora.loading import DEMO_FOLDER
-from corefweave.formats.corefud_writer import write_corefud
+from corefweave.formats.corefud_writer import heads_in_trees, write_corefud
 from corefweave.formats.inputs import InputReader
 from corefweave.text.lang import ENGLISH, language
 
@@ -64,6 +66,13 @@ def in_udapi(path):
     return sorted(sorted((m.head.root.sent_id, m.span) for m in e.mentions) for e in entities)
 
 
+def validate(path):
+    options = "--lang en --level 2 --coref".split()
+    code = "import sys, udtools.cli; sys.exit(udtools.cli.main())"
+    run = subprocess.run([sys.executable, "-c", code, *options, path], capture_output=True)
+    assert run.returncode == 0 and b"PASSED" in run.stderr + run.stdout, run.stderr.decode()
+
+
 @pytest.fixture
 def sample(tmp_path):
     (path := tmp_path / "sample.conllu").write_text(SAMPLE, encoding="utf-8", newline="\r\n")
@@ -106,9 +115,55 @@ def test_a_result_from_raw_text_loads_in_udapi(model, tmp_path):
     result = model.resolve(texts)
     result.save(tmp_path, conllu=True)
     entities = udapi.Document(str(tmp_path / "entities.conllu")).coref_entities
-    assert len(entities) == sum(chain.kind == "entity" for chain in result.chains)
-    assert [m.head.form for m in entities[0].mentions] == ["Lee", "her", "She", "Lee"]
-    assert entities[0].etype == "person"
+    (later,) = (entity for entity in entities if entity.mentions[0].other)
+    assert len(entities) - 1 == sum(chain.kind == "entity" for chain in result.chains)
+    assert [m.head.form for m in entities[0].mentions] == ["Lee", "her", "She"]
+    assert [(m.head.form, m.other["sameas"]) for m in later.mentions] == [("Lee", entities[0].eid)]
+    assert entities[0].etype == later.etype == "person"
+
+
+def test_a_result_passes_the_validator_and_keeps_its_chains(model, stories, tmp_path):
+    texts = {story.id: story.text for story in stories[:12]}
+    texts["odd"] = "Ann Lee's cafe\u0301\u200b sold\tits _ #1 oven.She\xa0left.\n\n# It | broke."
+    result = model.resolve(texts)
+    result.save(tmp_path, conllu=True)
+    validate(tmp_path / "entities.conllu")
+    spread = [
+        sorted(sorted(name for name, _ in chain) for chain in chains(documents))
+        for documents in (result.documents, read(tmp_path / "entities.conllu"))
+    ]
+    assert spread[0] == spread[1]
+
+
+def test_files_with_and_without_trees_are_written_as_one_valid_file(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    rows = [line.split("\t") for line in SAMPLE.split("\n")[2:] if not line.startswith("0.1")]
+    files = {
+        "parsed": rows,
+        "enhanced": [[*r[:8], f"{r[6]}:{r[7]}", r[9]] if r[0].isdigit() else r for r in rows],
+        "bare": [[*r[:2], *"_______", r[9]] if r[1:] else [""] for r in rows],
+    }
+    for name, lines in files.items():
+        (folder / f"{name}.conllu").write_text("\n".join(map("\t".join, lines)), encoding="utf-8")
+    (folder / "plain.txt").write_text("Ana left.")
+    write_corefud(out := tmp_path / "out.conllu", read(folder), ENGLISH)
+    validate(out)
+
+
+def test_mentions_that_touch_or_cross_are_written_validly(tmp_path, caplog):
+    spans = [(0, 7, "a"), (4, 7, "b"), (4, 11, "a"), (8, 15, "c"), (12, 19, "d"), (12, 15, "e")]
+    mentions = [Mention(start=s, end=e, kind="entity", chain=c, type="thing") for s, e, c in spans]
+    includes = {"a": ("b", "c", "absent"), "d": ("e", "absent")}
+    document = Document(id="d", text="one two six ten red", mentions=mentions, includes=includes)
+    write_corefud(out := tmp_path / "out.conllu", [document], ENGLISH)
+    validate(out)
+    assert len(read(out)[0].mentions) == 5
+    assert "leaves out 'two six'" in caplog.text
+
+
+def test_a_placeholder_tree_chooses_no_head(tmp_path):
+    write_corefud(out := tmp_path / "out.conllu", [Document(id="d", text="The old dam.")], ENGLISH)
+    assert list(heads_in_trees(read(out)[0], [(0, 11)])) == [None]
 
 
 def test_resolve_gives_conllu_for_conllu_and_it_can_be_scored(sample, tmp_path):
@@ -136,6 +191,7 @@ def test_gums_files_survive_a_round_trip(corpora, tmp_path):
             write_corefud(out := tmp_path / "out.conllu", read(path), ENGLISH)
             assert chains(read(out)) == chains(read(path))
             assert in_udapi(out) == in_udapi(path), name
+            validate(out)
 
 
 def test_a_further_language_trains_from_its_files(build_project, tiny_overrides, tmp_path):

@@ -19,7 +19,8 @@ from corefweave.storage.files import digest
 from corefweave.storage.progress import log
 
 KEY = "conllu"
-ID, FORM, HEAD, MISC = 0, 1, 6, 9
+ID, FORM, LEMMA, UPOS, HEAD, DEPREL, DEPS, MISC = 0, 1, 2, 3, 6, 7, 8, 9
+SAME_AS = "sameas:"  # in a mention's last field: the id that its chain has in an earlier document
 _PART = re.compile(r"\[(\d+)/\d+\]$")
 
 
@@ -31,6 +32,12 @@ class Node(NamedTuple):
     def misc(self, key: str) -> str:
         found = re.search(rf"(?:^|\|){key}=([^|]*)", self.cells[MISC])
         return found[1] if found else ""
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether the word has a governor, other than the placeholder that the writer gives it."""
+        analysis = self.cells[LEMMA], self.cells[UPOS], self.cells[DEPREL]
+        return self.cells[HEAD] != "_" and analysis not in (("_", "X", "root"), ("_", "X", "dep"))
 
 
 class Layout(NamedTuple):
@@ -77,8 +84,8 @@ def span_of(nodes: Sequence[Node]) -> Span | None:
 def head_of(nodes: Sequence[Node]) -> Node | None:
     """The first word that depends on none of the others, where there is a tree."""
     inside = {node.cells[ID] for node in nodes}
-    tops = [n for n in nodes if n.span and n.cells[HEAD] not in (*inside, "_")]
-    return min(tops, key=lambda node: node.cells[3] == "PUNCT", default=None)
+    tops = [n for n in nodes if n.span and n.is_parsed and n.cells[HEAD] not in inside]
+    return min(tops, key=lambda node: node.cells[UPOS] == "PUNCT", default=None)
 
 
 def _records(path: Path, options: Options) -> Iterator[Record]:
@@ -106,7 +113,7 @@ def _records(path: Path, options: Options) -> Iterator[Record]:
 def _labels(
     layout: Layout, fields: Sequence[str], scope: str, losses: dict[str, list[str]]
 ) -> dict[str, Any]:
-    mentions, includes = [], defaultdict(list)
+    mentions, splits, chains = [], list[tuple[str, str]](), dict[str, str]()
     for nodes in layout.sentences:
         for given, parts in _mentions(nodes, fields):
             chain, every = given[fields[0]], [node for part in parts for node in part]
@@ -117,15 +124,18 @@ def _labels(
                 continue
             if parts[1:]:
                 losses["discontinuous mentions, read as the part with the head"].append(chain)
-            mention = {"start": span[0], "end": span[1], "kind": "entity", "chain": scope + chain}
+            earlier = re.fullmatch(rf"{SAME_AS}(\w+)", given.get("other", ""))
+            chains[chain] = scope + (earlier[1] if earlier else chain)
+            mention = {"start": span[0], "end": span[1], "kind": "entity", "chain": chains[chain]}
             mention |= {"type": given["etype"]} if given.get("etype") else {}
             mentions.append(mention | ({"head": head.span[0]} if head and head.span else {}))
         for node in nodes:
-            for part, whole in re.findall(r"([^<,]+)<([^,]+)", node.misc("Split(?:Ante)?")):
-                includes[scope + whole].append(scope + part)
-    chains = {mention["chain"] for mention in mentions}
-    kept = {w: [p for p in parts if p in chains] for w, parts in includes.items() if w in chains}
-    return {"mentions": mentions} | ({"includes": kept} if kept else {})
+            splits += re.findall(r"([^<,]+)<([^,]+)", node.misc("Split(?:Ante)?"))
+    includes = defaultdict(list)
+    for part, whole in splits:
+        if part in chains and whole in chains:
+            includes[chains[whole]].append(chains[part])
+    return {"mentions": mentions} | ({"includes": dict(includes)} if includes else {})
 
 
 def _mentions(
