@@ -19,13 +19,16 @@ def _records(path: Path, options: Options) -> Iterator[Record]:
     if not (text := read_text(path, options)).strip():
         return
     lines = io.StringIO(text).readlines()
-    skipped, delimiter, header = _find_header(lines[:ROWS_ABOVE_HEADER], options.text_column)
+    # With one column, the header shows no delimiter, and the first of these is taken.
+    delimiters = DELIMITERS if path.suffix.lower() == ".csv" else f"\t{DELIMITERS}"
+    top = lines[:ROWS_ABOVE_HEADER]
+    skipped, delimiter, header = _find_header(top, options.text_column, delimiters)
     names = column_names(header)
 
     csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
     body = lines[skipped + 1 :]
     # Tab-separated files are often written with no quoting, and then a text may begin with a quote.
-    unquoted = delimiter == "\t" and not _parses(body, delimiter)
+    unquoted = delimiter == "\t" and _has_stray_quotes(body, len(header))
     quoting: Any = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
     reader = csv.reader(
         body, delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
@@ -45,10 +48,10 @@ def _records(path: Path, options: Options) -> Iterator[Record]:
         raise CorefweaveError(f"the row at {place} has an unpaired quote ({error})") from error
 
 
-def _find_header(lines: list[str], text_column: str) -> tuple[int, str, list[str]]:
+def _find_header(lines: list[str], text_column: str, delimiters: str) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines):
         readers = {
-            d: csv.reader([line[:10_000]], delimiter=d, skipinitialspace=True) for d in DELIMITERS
+            d: csv.reader([line[:10_000]], delimiter=d, skipinitialspace=True) for d in delimiters
         }
         readings = [(delimiter, next(reader, [])) for delimiter, reader in readers.items()]
         fitting = [r for r in readings if column_key(text_column) in map(column_key, r[1])]
@@ -60,11 +63,20 @@ def _find_header(lines: list[str], text_column: str) -> tuple[int, str, list[str
     )
 
 
-def _parses(lines: list[str], delimiter: str) -> bool:
+def _has_stray_quotes(lines: list[str], width: int) -> bool:
+    """Whether the quotes of tab-separated lines do not pair up, or pair up across whole rows."""
+    reader, start = csv.reader(lines, delimiter="\t", strict=True, skipinitialspace=True), 0
     try:
-        return bool(list(csv.reader(lines, delimiter=delimiter, strict=True)))
+        for _ in reader:
+            spanned = [line.split("\t") for line in lines[start : reader.line_num] if line.strip()]
+            start = reader.line_num
+            # Each line has every column, and either all are numbered or none is.
+            shapes = {(len(cells), cells[0].isdigit()) for cells in spanned}
+            if spanned[1:] and len(shapes) == 1 and len(spanned[0]) == width > 1:
+                return True
     except csv.Error:
-        return False
+        return True
+    return False
 
 
 DELIMITED = Format((".csv", ".tsv"), _records)

@@ -1,5 +1,6 @@
 """JSON Lines, or one JSON object, or an array of them."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,19 @@ from pydantic_core import from_json
 
 from corefweave.formats.records import Format, Options, Record, read_text
 
+# An escaped backslash and a whole pair are matched only so that they are passed over.
+_HALF_PAIR = re.compile(
+    r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE
+)
+
+
+def without_half_pairs(json: str) -> str:
+    """Half a surrogate pair, as a text cut inside an emoji has, becomes one U+FFFD."""
+    return _HALF_PAIR.sub(lambda found: r"\ufffd" if found[1] else found[0], json)
+
 
 def _records(path: Path, options: Options) -> Iterator[Record]:
-    text = read_text(path, options)
+    text = without_half_pairs(read_text(path, options))
     try:
         whole = from_json(text)
     except ValueError:

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError, describe
+from corefweave.formats.json import without_half_pairs
 from corefweave.formats.records import read_lines
 from corefweave.storage.files import replacing
 
@@ -17,7 +18,7 @@ def read_documents(path: str | Path) -> list[Document]:
         if not line.strip():
             continue
         try:
-            documents.append(Document.model_validate_json(line))
+            documents.append(Document.model_validate_json(without_half_pairs(line)))
         except ValidationError as error:
             raise CorefweaveError(
                 f"{path}, line {number}: {describe(error)}. "

@@ -1,16 +1,20 @@
 """What the formats share: a way from a file to its text, its lines and its records."""
 
-import codecs
 import os
+import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from w3lib.encoding import read_bom
+
 from corefweave.errors import CorefweaveError
+from corefweave.storage.progress import log
 
 MOST_UNPACKED = 500_000_000  # bytes, of a file that is an archive inside, as DOCX and XLSX are
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
 class Record(NamedTuple):
@@ -45,26 +49,36 @@ def column_key(name: str) -> str:
     return name.strip().casefold()
 
 
+def encoding_of(path: Path, default: str) -> str:
+    """The encoding that the file's byte order mark names, if it has one."""
+    with path.open("rb") as file:
+        return read_bom(file.read(4))[0] or default
+
+
 def read_text(path: Path, options: Options) -> str:
-    encoding = options.encoding
+    """A stray NUL is read as a space, which leaves every offset as it was."""
+    encoding = encoding_of(path, options.encoding)
     advice = "Name its encoding with --encoding, such as utf-16 or cp1252"
-    is_utf8 = codecs.lookup(encoding).name == "utf-8"
     try:
-        text = path.read_text(encoding="utf-8-sig" if is_utf8 else encoding)
+        text = path.read_text(encoding=encoding).removeprefix("\ufeff")
     except UnicodeError as error:
         raise CorefweaveError(f"it is not {encoding} text. {advice}") from error
-    if "\0" in text:
-        raise CorefweaveError(f"it is binary, or not {encoding} text. {advice}")
-    return text
+    if nuls := text.count("\0"):
+        unpadded = text.rstrip("\0")
+        if _CONTROL.subn("", unpadded)[1] * 10 >= len(unpadded):
+            raise CorefweaveError(f"it is binary, or not {encoding} text. {advice}")
+        log.warning("%s has NUL characters (%d), which are read as spaces.", shown(path), nuls)
+    return text.replace("\0", " ")
 
 
 def read_lines(path: Path) -> list[str]:
+    encoding = encoding_of(path, "utf-8")
     try:
         # Not splitlines(): it also breaks at characters that JSON allows inside a string.
-        return path.read_text(encoding="utf-8-sig").split("\n")
+        return path.read_text(encoding=encoding).removeprefix("\ufeff").split("\n")
     except UnicodeDecodeError as error:
         raise CorefweaveError(
-            f"{path} is not UTF-8 (see byte {error.start}). Save it as UTF-8."
+            f"{path} is not {encoding.upper()} (see byte {error.start}). Save it as UTF-8."
         ) from error
 
 
