@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime, time
+from datetime import date, datetime, time
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,8 @@ from corefweave.storage.progress import log
 
 MOST_ROWS, LONGEST_CELL = 1_048_576, 32_767  # Excel's limits
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+FIRST_YEAR = 1900  # Excel has no earlier dates
+ESCAPE_LIKE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Excel reads _x000D_ as a carriage return
 
 Table = tuple[Sequence[str], Iterable[Iterable[Any]]]  # its header and rows
 
@@ -77,9 +79,11 @@ def write_workbook(path: Path, tables: Mapping[str, Table]) -> None:
     from openpyxl.cell import WriteOnlyCell
 
     def cell(sheet: Any, value: Any) -> Any:
+        if isinstance(value, date) and value.year < FIRST_YEAR:
+            return value.isoformat()
         if not isinstance(value, str):
             return value
-        value = NOT_IN_XML.sub("\ufffd", value)[:LONGEST_CELL]
+        value = ESCAPE_LIKE.sub("_x005F_", NOT_IN_XML.sub("\ufffd", value))[:LONGEST_CELL]
         if value.startswith(("=", "#")):  # it would be a formula, or an error
             value = WriteOnlyCell(sheet, value)
             value.data_type = "s"
