@@ -1,18 +1,21 @@
 """Web pages, office files, news databases' exports, and Python's own containers."""
 
 import zipfile
-from datetime import datetime
+from datetime import date, datetime
 
 import docx
 import openpyxl
 import pandas as pd
 import pytest
 from matplotlib import rc_context
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from corefweave import CorefweaveError
 from corefweave.formats.inputs import InputReader
 from corefweave.formats.objects import given_documents
+from corefweave.formats.unwrapping import Unwrapper
+from corefweave.formats.xlsx import write_workbook
 
 FIRST = "The Orlin dam burst on Monday after a week of rain, and flooded the café by the bridge."
 SECOND = "Mayor Ines Calder said that nobody was hurt, but that the repairs would take a full year."
@@ -47,6 +50,43 @@ EXPORTS = {
         f"LP\n{body}\nNS gdis : Disasters\nAN Document VALPO00020240506ek560000{n}\n\n"
         for n, body in enumerate([FIRST, SECOND], start=1)
     ),
+}
+
+
+def translated(text, words):
+    for pair in words.split(","):
+        text = text.replace(*pair.split("="))
+    return text
+
+
+EXPORTS |= {
+    "nexis uni with a cover and footers": (
+        "Date and Time: Friday, 10 May 2024 09:00\nJob Number: 1\nDocuments (2)\n"
+        + "".join(f"{n}. Headline {n}\nSearch Terms: dam\nNarrowed by\nNews\n" for n in (1, 2))
+        + EXPORTS["nexis uni"].replace("Classif", "Notes\nA fix.\nGraphic\nThe dam\nClassif")
+    ),
+    "german factiva": "Zum Inhalt springen\nDow Jones\n"
+    + translated(
+        EXPORTS["factiva"],
+        "By=Von,words=Wörter,May 2=Mai 2,English=Deutsch,Document=Dokument,Search Summary=Suche",
+    ),
+    "french factiva": translated(EXPORTS["factiva with codes"], "words=mots,May 2=mai 2")
+    + "© 2024 Factiva, Inc. Tous droits réservés.",
+    "german nexis": translated(
+        EXPORTS["nexis"],
+        "1 of 2 DOCUMENTS=Dokument 1 von 2,2 of 2 DOCUMENTS=Dokument 2 von 2,BYLINE=AUTOR,"
+        "LENGTH=LÄNGE,LANGUAGE=SPRACHE,LOAD-DATE=UPDATE",
+    )
+    .replace("May 6,", "Montag 6. Mai")
+    .replace("May 7,", "Dienstag 7. Mai")
+    .replace("May 9,", "9. Mai")
+    .replace(" Monday\n", "\n"),
+    "french nexis uni": translated(
+        EXPORTS["nexis uni"],
+        "End of Document=Fin du document,Length:=Longueur :,Byline:=Auteur :,Body=Corps",
+    )
+    .replace("May 6, 2024 Monday", "lundi 6 mai 2024")
+    .replace("May 7, 2024 Monday", "mardi 7 mai 2024"),
 }
 
 
@@ -104,6 +144,7 @@ def test_an_office_file_is_one_document(tmp_path, suffix):
     [
         *((style, "txt") for style in EXPORTS),
         *(("nexis uni", suffix) for suffix in ("docx", "pdf")),
+        *(("nexis uni with a cover and footers", suffix) for suffix in ("docx", "pdf")),
         *(("factiva", suffix) for suffix in ("rtf", "html")),
     ],
 )
@@ -119,6 +160,111 @@ def test_an_export_gives_each_article_with_its_date(tmp_path, style, suffix):
         )
         for n, body in enumerate([FIRST, SECOND], start=1)
     ]
+
+
+def test_an_export_that_is_not_understood_says_so(tmp_path, caplog):
+    (path := tmp_path / "a.txt").write_text(EXPORTS["factiva"].replace("May", "Qqq"), "utf-8")
+    assert len(read(path)) == 2
+    assert "2 of its 2 articles, such as article 1, have no date" in caplog.text
+    path.write_text(EXPORTS["nexis uni"].replace("End of Document", "Slut"), "utf-8")
+    assert len(read(path)) == 1
+    assert "looks like an export of 2 articles" in caplog.text
+
+
+def test_factivas_fields_may_be_in_a_table(tmp_path):
+    fields = {"HD": "Dam", "PD": "6 May 2024", "LP": SECOND, "RF": "A | B"}
+    fields["AN"] = "Document VALPO00020240506ek5600001"
+    rows = "".join(rf"\trowd\cellx9 {k}\cell {v}\cell\row " for k, v in fields.items())
+    save_rtf(tmp_path / "a.rtf", rows * 2)
+    assert [(d.date, d.text) for d in read(tmp_path)] == [("2024-05-06", f"Dam\n\n{SECOND}")] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (rb'{\field{\*\fldinst{HYPERLINK "https://example.org"}}{\fldrslt{\ul Dam}}} x', "Dam x"),
+        (b"Dam {\\pict\\bin4 \x81}{\\}{\\*\\objdata\\bin2 }}}burst", "Dam burst"),
+        (b"\\ansicpg1251 " + "Ѓ дождь".encode("cp1251"), "Ѓ дождь"),
+        (rb"C:\\cell \u-10179?\u-8704? \u-10179?", "C:\\cell 😀 \ufffd"),
+    ],
+)
+def test_an_rtf_gives_only_its_words(tmp_path, content, text):
+    (tmp_path / "a.rtf").write_bytes(rb"{\rtf1\ansi " + content + b"}")
+    assert read(tmp_path)[0].text == text
+
+
+@pytest.mark.parametrize(("charset", "word"), [("windows-1252", "Tremé"), ("koi8-r", "Тверь")])
+def test_a_page_is_read_in_the_charset_that_it_declares(tmp_path, charset, word):
+    page = PAGE.replace("windows-1252", charset).replace("café", word)
+    (tmp_path / "a.html").write_bytes(page.encode(charset))
+    assert word in read(tmp_path)[0].text
+
+
+def test_a_pdfs_lines_run_on_within_paragraphs_and_across_pages(tmp_path):
+    heading = "The mayor of Orlin has moved far away"
+    pages = [
+        "The mayor left on Monday for a town in New\nJersey, where she hopes to have a talk with",
+        "Bo Tan about the dam, and to thank old Mr.\nLee for all the help that he gave to the Red",
+        "Cross after the flood.",
+    ]
+    with rc_context({"pdf.fonttype": 42}), PdfPages(tmp_path / "a.pdf") as pdf:
+        for page, lines in enumerate(pages, start=1):
+            figure = Figure()
+            figure.text(0.1, 0.95, "Valley Post", fontsize=8)
+            if page == 1:
+                figure.text(0.1, 0.8, heading, fontsize=14)
+            figure.text(0.1, 0.75, lines, va="top")
+            figure.text(0.5, 0.05, f"Page {page}")
+            pdf.savefig(figure)
+    assert read(tmp_path)[0].text == f"{heading}\n\n" + " ".join(pages).replace("\n", " ")
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        ("govern-\nment", "government"),
+        ("with-\nout", "without"),
+        ("Val-\nmora", "Valmora"),
+        ("прави-\nтельство", "правительство"),
+        ("soft\xad\nware", "software"),
+        ("well-\nknown", "well-known"),
+        ("dam-\nrelated", "dam-related"),
+        ("Kilroy-\nSilk", "Kilroy-Silk"),
+        ("5-\nyear", "5-year"),
+        ("Orlin-born and Orlin-\nborn", "Orlin-born and Orlin-born"),
+        ("pre-\nand post-war", "pre- and post-war"),
+        ("News\nThe dam burst on Monday after a week of rain.", None),
+        ("The dam burst.\nThe mayor said that the repairs would take a year.", None),
+        ("The mayor named two causes of the flood\n• Rain", None),
+    ],
+)
+def test_only_the_breaks_of_typesetting_are_undone(broken, whole):
+    assert Unwrapper(broken).unwrap(broken) == (whole or broken.replace("\n", "\n\n"))
+
+
+def test_real_files(corpora):
+    if not (samples := corpora.parent / "samples").exists():
+        pytest.skip("There are no sample files beside the corpora")
+    counts = {"factiva-codes.rtf": 55, "factiva-german.html": 2, "factiva-french.html": 2}
+    for name, count in (counts | {"nexis-cover.docx": 10, "nexis-footers.docx": 100}).items():
+        articles = read(samples / name)
+        assert sum(bool(article.date) for article in articles) == len(articles) == count
+        assert not any("\nGraphic\n" in a.text or "Narrowed" in a.title for a in articles)
+    rtf, txt = ([d.text for d in read(samples / f"factiva-codes.{end}")] for end in ("rtf", "txt"))
+    assert rtf == txt
+    assert "http" not in read(samples / "links.rtf")[0].text
+    assert len(read(samples / "binary-data.rtf")[0].text) > 1000
+    assert "Tremé" in read(samples / "windows-1252.html")[0].text
+    assert read(samples / "two-columns.pdf")[0].text.count("-\n") < 10
+
+
+def test_a_workbook_holds_escapes_and_old_dates_as_excel_reads_them(tmp_path):
+    row = ["a_x000D_x000A_", date(1865, 4, 15), date(1900, 3, 1)]
+    write_workbook(tmp_path / "a.xlsx", {"a": (["text", "old", "new"], [row])})
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as archive:
+        assert b"a_x005F_x000D_x005F_x000A_" in b"".join(map(archive.read, archive.namelist()))
+    _, written = openpyxl.load_workbook(tmp_path / "a.xlsx")["a"].values
+    assert written[1:] == ("1865-04-15", datetime(1900, 3, 1))
 
 
 def test_a_workbook_reads_as_its_csv_would(tmp_path):

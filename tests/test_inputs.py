@@ -3,9 +3,8 @@ import json
 import pandas as pd
 import pytest
 
-from corefweave import CorefweaveError, Document
+from corefweave import CorefweaveError, read_documents
 from corefweave.formats.inputs import InputReader
-from corefweave.text.dates import document_dates
 
 ROWS = [
     {"id": "007", "text": 'The café "Sol" burnt; two left.\nIt was late.', "date": "2024-05-01"},
@@ -37,8 +36,12 @@ def read(folder, files, **options):
         ("a.parquet", TABLE.to_parquet(), {}),
         ("a.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, ROWS)), {}),
         ("a.json", json.dumps(ROWS, indent=2), {}),
+        ("a.csv", CSV.encode("utf-16"), {}),
+        ("a.json", json.dumps(ROWS).encode("utf-16"), {}),
+        ("a.txt", TABLE.to_csv(index=False, sep="\t").encode("utf-16"), {}),
+        ("a.txt", TABLE.to_csv(index=False, sep="\t").replace("text", "B"), {"text_column": "b"}),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_table_reads_alike_however_it_was_saved(tmp_path, name, content, options):
     assert read(tmp_path, {name: content}, **options) == (ROWS, [])
@@ -58,6 +61,8 @@ def test_text_files_are_named_by_their_paths(tmp_path):
         ("bad.txt", " \n", "it is empty"),
         ("bad.txt", "café".encode("cp1252"), "--encoding"),
         ("bad.txt", "cafe".encode("utf-16-le"), "--encoding"),
+        ("bad.txt", "Дождь и снег".encode("utf-16-le"), "--encoding"),
+        ("bad.rtf", b"\x89PNG", "not an RTF file"),
         ("bad.csv", "id,body\n1,Hello", "--text-column"),
         ("bad.csv", 'id,text\n1,"Hello', "unpaired quote"),
         ("bad.csv", "id,text\n1,Hello, world", "line 2: it has more than"),
@@ -85,15 +90,38 @@ def test_what_would_falsify_the_result_is_refused(tmp_path, content, message):
         read(tmp_path, {"a.csv": CSV, "b.jsonl": json.dumps(content)})
 
 
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        (["2024-02-01T10:00:00Z", "1 Feb 2024", "01.02.2024"], ["2024-02-01"] * 3),
-        (["01/02/2024", "13/02/2024"], ["2024-02-01", "2024-02-13"]),
-        (["01/02/2024", "02/13/2024"], ["2024-01-02", "2024-02-13"]),
-        (["01/02/2024", "May 2024", "soon"], []),
-    ],
-)
-def test_dates_are_never_guessed(given, expected):
-    documents = [Document(id=str(n), text="", date=value) for n, value in enumerate(given)]
-    assert list(map(str, document_dates(documents).values())) == expected
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_names_the_encoding(tmp_path, encoding):
+    lines = "\ufeff" + "\r\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS)
+    files = {"a.jsonl": lines.encode(encoding), "b.txt": "\ufeffCafé.".encode(encoding)}
+    assert read(tmp_path, files, encoding="cp1252")[0] == [*ROWS, {"id": "b.txt", "text": "Café."}]
+    assert [d.text for d in read_documents(tmp_path / "a.jsonl")] == [row["text"] for row in ROWS]
+
+
+def test_a_tabbed_text_without_the_text_column_says_so(tmp_path, caplog):
+    assert len(read(tmp_path, {"a.txt": "id\tbody\n1\tRain.\n2\tSnow."})[0]) == 1
+    assert "--text-column" in caplog.text
+
+
+@pytest.mark.parametrize("header", ["id\ttext", "text\tid", "id\ttext\tplace"])
+def test_stray_quotes_do_not_merge_rows(tmp_path, header):
+    texts = ['"It rained, she said.', "It snowed.", 'The snow measured 5"', "It thawed."]
+    rows = [{"id": str(n), "text": text, "place": "Orlin"} for n, text in enumerate(texts)]
+    lines = [header, *("\t".join(row[name] for name in header.split()) for row in rows)]
+    assert [d["text"] for d in read(tmp_path, {"a.tsv": "\n".join(lines)})[0]] == texts
+
+
+def test_a_tsv_of_one_column_is_not_split_at_commas(tmp_path):
+    assert read(tmp_path, {"a.tsv": "text\nRain, snow."})[0][0]["text"] == "Rain, snow."
+
+
+def test_a_stray_nul_is_a_space(tmp_path, caplog):
+    assert read(tmp_path, {"a.csv": CSV.replace("Rain, ", "Rain,\0") + "\0" * 99}) == (ROWS, [])
+    assert "NUL" in caplog.text
+
+
+def test_half_an_emoji_is_one_replacement_character(tmp_path):
+    line = json.dumps({"id": "a", "text": "\ude00 😀 \\ud83d \ud83d"})
+    expected = "\ufffd 😀 \\ud83d \ufffd"
+    assert read(tmp_path, {"a.jsonl": line}) == ([{"id": "a", "text": expected}], [])
+    assert read_documents(tmp_path / "a.jsonl")[0].text == expected

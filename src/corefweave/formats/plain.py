@@ -1,20 +1,67 @@
-"""Text files: a document each, unless they are a news database's export."""
+"""Text files: a document each, unless they are a news database's export or a table."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from corefweave.documents import MAX_CHARACTERS
+from corefweave.formats.delimited import DELIMITED, ROWS_ABOVE_HEADER
 from corefweave.formats.exports import articles_in, is_export
-from corefweave.formats.records import Format, Options, Record, Refusal, read_text, shown
+from corefweave.formats.records import (
+    Format,
+    Options,
+    Record,
+    Refusal,
+    column_key,
+    encoding_of,
+    read_text,
+    shown,
+)
+from corefweave.storage.progress import log
+
+
+def is_table(path: Path, options: Options) -> bool:
+    """Whether it has a tab-separated header with the text column, as Excel's text files have."""
+    rows = _top_rows(_opening(path, options)) if path.suffix.lower() == ".txt" else []
+    # A title may come above the header, since Excel pads it with tabs.
+    return any(column_key(options.text_column) in map(column_key, row) for row in rows)
 
 
 def _records(path: Path, options: Options) -> Iterator[Record]:
-    if path.stat().st_size > 4 * MAX_CHARACTERS:
-        with path.open(encoding=options.encoding, errors="replace") as file:
-            if not is_export(file.read(MAX_CHARACTERS // 4)):
-                limit = f"{MAX_CHARACTERS:,} characters"
-                raise Refusal(f"{shown(path)} is too long; the limit is {limit}.")
-    return articles_in(read_text(path, options))
+    if is_table(path, options):
+        return (_with_plain_keys(row, options) for row in DELIMITED.records(path, options))
+    opening = _opening(path, options)
+    if path.stat().st_size > 4 * MAX_CHARACTERS and not is_export(opening):
+        raise Refusal(f"{shown(path)} is too long; the limit is {MAX_CHARACTERS:,} characters.")
+    rows = _top_rows(opening)
+    if rows[1:] and all(rows[0]) and len(rows[0]) == len(rows[1]):
+        log.warning(
+            f"{shown(path)} looks like a table, but has no column {options.text_column!r}, so it "
+            "is read as one document. For one a row, name the column with --text-column."
+        )
+    return articles_in(read_text(path, options), path)
+
+
+def _opening(path: Path, options: Options) -> str:
+    with path.open(encoding=encoding_of(path, options.encoding), errors="replace") as file:
+        return file.read(MAX_CHARACTERS // 4).removeprefix("\ufeff")
+
+
+def _top_rows(text: str) -> list[list[str]]:
+    """The cells of the first lines, as far as each has a tab."""
+    rows = []
+    for line in filter(str.strip, text.split("\n", ROWS_ABOVE_HEADER)[:ROWS_ABOVE_HEADER]):
+        if "\t" not in line:
+            break
+        rows.append([cell.strip('" ') for cell in line.split("\t")])
+    return rows
+
+
+def _with_plain_keys(row: Record, options: Options) -> Record:
+    """A format without columns has its text under the key `text`."""
+    if isinstance(row.content, str):
+        return row
+    keys = {"text": "text_column", column_key(options.text_column): "text"}
+    return Record(row.place, {keys.get(column_key(k), k): v for k, v in row.content.items()})
 
 
 PLAIN = Format((".txt", ".md"), _records, has_columns=False)

@@ -6,6 +6,7 @@ from typing import Any
 
 from corefweave.formats.exports import articles_in
 from corefweave.formats.records import Format, Options, Record, check_unpacked_size, parsing
+from corefweave.formats.rtf import rtf_text
 
 
 def _docx_records(path: Path, options: Options) -> Iterator[Record]:
@@ -17,7 +18,7 @@ def _docx_records(path: Path, options: Options) -> Iterator[Record]:
         # In order, with those of tables and text boxes, and with tracked insertions.
         paragraphs = map(_text, document.element.body.xpath(f".//w:p[not({_REPEATED})]"))
         text = "\n\n".join(paragraph for paragraph in paragraphs if paragraph.strip())
-        return articles_in(text, title=document.core_properties.title)
+        return articles_in(text, path, title=document.core_properties.title)
 
 
 _REPEATED = "ancestor::*[local-name() = 'Fallback']"  # a text box again, for older programs
@@ -30,12 +31,8 @@ def _text(paragraph: Any) -> str:
 
 
 def _rtf_records(path: Path, options: Options) -> Iterator[Record]:
-    from striprtf.striprtf import rtf_to_text
-
     with parsing("RTF"):
-        text = rtf_to_text(path.read_text(encoding="cp1252"))
-        # RTF writes a character past U+FFFF as the two halves of its UTF-16.
-        return articles_in(text.encode("utf-16", "surrogatepass").decode("utf-16"))
+        return articles_in(rtf_text(path.read_bytes()), path)
 
 
 DOCX = Format((".docx",), _docx_records, has_columns=False)
