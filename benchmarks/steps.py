@@ -9,7 +9,7 @@ from common import options, show, split_of
 
 from corefweave import Document, load
 from corefweave.components.state import State
-from corefweave.results.resolution import Resolution
+from corefweave.results.resolution import Request, Resolution
 
 if __name__ == "__main__":
     parser = options(__doc__)
@@ -22,10 +22,12 @@ if __name__ == "__main__":
         runtime, started = model.runtime([Path(scratch)], Path(scratch), None), time.perf_counter()
         state = State.start((Document(id=d.id, text=d.text) for d in articles), model.language)
         ends["words"] = time.perf_counter()
+        state = state.screened()
+        ends["boilerplate and languages"] = time.perf_counter()
         for name in model.components:
             state = model.run(state, runtime, [name])
             ends[name] = time.perf_counter()
-        result = Resolution(state, [document.id for document in articles], model.scope)
+        result = Resolution(state, [document.id for document in articles], model.scope, Request())
         assert result.stories
         ends["records"] = time.perf_counter()
         result.save(Path(scratch, "out"))

@@ -5,7 +5,9 @@ from itertools import pairwise
 from corefweave import Document, Mention, Resolution
 from corefweave.components.links import link_table
 from corefweave.components.state import State
-from corefweave.results.corrections import corrections_for
+from corefweave.results.corrections import read_corrections
+from corefweave.results.resolution import Request
+from corefweave.results.saved import SavedResult
 from corefweave.text.collection import Collection
 
 MARKUP = "</script><img src=x onerror=document.title=1>"
@@ -30,6 +32,11 @@ def marked(name, text, **columns):
     return Document(id=name, text=plain, mentions=mentions, **columns)
 
 
+def request(previous, corrections=()):
+    earlier = SavedResult(previous).earlier() if previous else None
+    return Request(earlier=earlier, corrections=read_corrections(corrections))
+
+
 def resolution(names="abc", previous=None, path=("↑ causal",), scope="collection"):
     """Lee is one chain, and the formula another."""
     dates = {"a": "2024-05-03", "b": "2024-05-02", "c": "2024-05-01"}
@@ -41,7 +48,7 @@ def resolution(names="abc", previous=None, path=("↑ causal",), scope="collecti
         links += [(first, other, score) for other in others]
     table = link_table(links, "resolver")
     table["bridge"], table["path"] = [(MARKUP,)] * len(links), [path] * len(links)
-    return Resolution(State(collection, table), list(names), scope, previous)
+    return Resolution(State(collection, table), list(names), scope, request(previous))
 
 
 def linked(texts, *chains, previous=None, scope="collection", corrections=()):
@@ -58,7 +65,7 @@ def linked(texts, *chains, previous=None, scope="collection", corrections=()):
         ]
         links += [(a, b, 0.9 - n / 100) for n, (a, b) in enumerate(pairwise(numbers))]
     state = State(collection, link_table(links, "scorer"))
-    return Resolution(state, list(texts), scope, previous, corrections_for(previous, corrections))
+    return Resolution(state, list(texts), scope, request(previous, corrections))
 
 
 def id_of(result, words):

@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 from corefweave import CorefweaveError, Document, Mention, load, read_documents
 from corefweave.cli import app
 from corefweave.model.shipped import NEWS
+from corefweave.nn.hardware import check_gpu_for_training, choose_device
 from corefweave.storage.cache import trim
 
 TEXTS = {
@@ -45,7 +46,7 @@ def out(model, tmp_path):
     return tmp_path / "out"
 
 
-def test_adding_gives_what_resolving_all_does_and_keeps_ids_and_options(model, tmp_path, caplog):
+def test_adding_gives_what_resolving_all_does_and_keeps_ids_and_options(model, tmp_path):
     for name, text in TEXTS.items():
         (tmp_path / name).write_text(text)
     out = tmp_path / "out"
@@ -56,21 +57,22 @@ def test_adding_gives_what_resolving_all_does_and_keeps_ids_and_options(model, t
     after = json.loads(run("show", out, "dalmor", "--json"))["chains"][0]
     assert (after["chain"], before["documents"], after["documents"]) == (before["chain"], 2, 3)
     assert "Renée Dalmor thanked" in read_documents(out / "resolved.jsonl")[0].text
-
-    assert "--add" not in caplog.text
-    run("resolve", tmp_path / "c.txt", "-o", out)
-    assert "drops 2 documents" in caplog.text and "--add" in caplog.text
+    with pytest.raises(CorefweaveError, match=r"drop 2 of the documents .* --add"):
+        run("resolve", tmp_path / "c.txt", "-o", out)
 
 
-def test_adding_keeps_given_mentions_and_refuses_another_text_of_one_id(model, tmp_path):
+def test_adding_keeps_given_mentions_until_their_text_is_updated(model, tmp_path):
     given = Document(
         id="g", text=TEXTS["a.txt"], mentions=[Mention(start=6, end=11, kind="entity")]
     )
     model.resolve([given]).save(tmp_path)
     added = model.resolve([given, TEXTS["b.txt"]], previous=tmp_path, add=True)
     assert [(d.id, len(d.mentions) == 1) for d in added.documents] == [("g", True), ("1", False)]
-    with pytest.raises(CorefweaveError, match="another text with the id 'g'"):
-        model.resolve({"g": "Other."}, previous=tmp_path, add=True)
+    (updated,) = model.resolve({"g": TEXTS["b.txt"]}, previous=tmp_path, add=True).documents
+    assert (updated.text, updated.mentions) == (
+        TEXTS["b.txt"],
+        model.resolve([TEXTS["b.txt"]]).documents[0].mentions,
+    )
 
 
 def test_a_released_result_can_be_added_to_and_questioned(model, tmp_path):
@@ -176,7 +178,7 @@ def test_an_export_of_other_weights_is_refused(tmp_path):
         load(folder, device="cpu")
 
 
-def test_a_gpu_that_is_absent_or_too_old_is_named(monkeypatch):
+def test_a_gpu_that_is_absent_or_too_old_is_named(monkeypatch, caplog):
     def too_old(*sizes, device):
         raise RuntimeError("CUDA error: no kernel image is available\nmore")
 
@@ -187,8 +189,19 @@ def test_a_gpu_that_is_absent_or_too_old_is_named(monkeypatch):
     monkeypatch.setattr(torch, "ones", too_old)
     monkeypatch.setattr(shutil, "which", lambda program: program)
     with pytest.raises(CorefweaveError, match=r"no kernel image is available\). Use --device cpu"):
-        load()
+        load(device="cuda")
+    with pytest.raises(CorefweaveError, match=r"available\). Use --resources gpu=0"):
+        check_gpu_for_training()
+    assert choose_device("auto") == "cpu"
+    assert "no kernel image is available), so the CPU does the work" in caplog.text
     assert load(device="cpu").resolve(["Ann Lee left."]).chains
+
+
+def test_the_default_stays_with_its_export_where_there_is_a_gpu(monkeypatch):
+    monkeypatch.setattr("corefweave.nn.hardware._has_gpu", lambda: True)
+    monkeypatch.setattr("corefweave.nn.hardware._gpu_problem", lambda: None)
+    assert choose_device("auto") == "cuda"
+    assert load()._pipeline.device == "cpu"
 
 
 def test_the_cache_evicts_what_was_used_longest_ago(model, tmp_path):

@@ -229,3 +229,22 @@ def test_a_given_relative_pronoun_joins_its_noun(model):
 def test_a_copy_of_each_article_keeps_the_articles_linked(model, stories):
     texts = [f"{d.text} {end}" for d in stories[:3] for end in ("Rain fell.", "More follows.")]
     assert len(chain_of(model.resolve(texts), "burst", kind="event").documents) >= 4
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("John A. Holt", "Charles B. Holt"),
+        ("George W. Bush", "John E. Bush"),
+        ("Mary T. Holt", "Mary A Holt"),
+        ("Kwame O. Mensah", "Kofi I. Mensah"),
+    ],
+)
+def test_a_name_runs_on_through_its_initial(model, one, other):
+    surname = one.split()[-1]
+    texts = [
+        f"{one} opened a school. {surname} was glad.",
+        f"{other} was arrested. {surname} was angry.",
+    ]
+    people = [(c.label, c.documents) for c in model.resolve(texts).chains if c.type == "person"]
+    assert sorted(people) == sorted([(one, ("0",)), (other, ("1",))])

@@ -4,8 +4,10 @@ import sys
 
 import pytest
 from helpers import corefweave
+from typer.testing import CliRunner
 
 from corefweave import CorefweaveError, read_documents, write_documents
+from corefweave.cli import app
 from corefweave.formats.rs3 import read_tree
 
 RECORD = {
@@ -36,7 +38,7 @@ def test_documents_survive_a_round_trip_however_they_were_saved(tmp_path, conten
         (LINE.replace("15", "99").encode(), "the span 10-99 is not within the 16 characters"),
         (LINE.replace("15", "10").encode(), "the mention at 10-10 is blank"),
         (LINE.replace("event", "Event").encode(), "'event' or 'entity', not 'Event'"),
-        (LINE.encode("utf-16"), "is not UTF-8"),
+        (b'{"id": "a", "text": "caf\xe9"}', "is not UTF-8"),
         pytest.param(
             json.dumps({"id": "a", "text": "x" * 2_000_001}).encode(),
             "the limit is 2,000,000",
@@ -81,6 +83,13 @@ def test_parse_writes_a_tree_over_the_whole_text(tiny_model, tmp_path):
     edus, tree = read_tree(path.read_bytes())
     assert "".join(edus).replace(" ", "") == text.replace(" ", "")
     assert len(tree) == len(edus) - 1 >= 2
+
+    path.write_text("corrected by the user")
+    again = ["parse", str(tmp_path / "in.jsonl"), "-o", str(path.parent), f"--model={tiny_model}"]
+    assert "holds another tree" in str(CliRunner().invoke(app, again).exception)
+    assert path.read_text() == "corrected by the user"
+    assert CliRunner().invoke(app, [*again, "--replace"]).exit_code == 0
+    assert read_tree(path.read_bytes()) == (edus, tree)
 
 
 @pytest.mark.parametrize("options", [["--lang", "fr", "--scope", "document"], ["--lang", "de"]])

@@ -14,6 +14,7 @@ from corefweave.components.pairs.scorer import Scorer, second_features
 from corefweave.components.state import State
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EncoderSettings
+from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.encoders.backends import BACKENDS
 from corefweave.encoders.interface import Encoded
 from corefweave.encoders.vectors import Vectors
@@ -113,8 +114,9 @@ def test_a_loaded_model_never_reads_its_folder_again(tiny_project, stories, tmp_
     model, nlp = load(folder, effort=effort), spacy.blank("en")
     nlp.add_pipe("corefweave", config={"model": str(folder), "threshold": 0.05})
     shutil.rmtree(folder)
-    assert model.resolve([story.text for story in stories[:3]], threshold=0.05).chains
-    assert nlp(stories[0].text).spans
+    own = stories if name == "model" else read_documents(DEMO_FOLDER / "document_corpus.jsonl")
+    assert model.resolve([document.text for document in own[:3]], threshold=0.05).chains
+    assert nlp(own[0].text).spans
 
 
 def test_a_second_back_end_stands_behind_the_same_vectors(tiny_encoder, tmp_path, monkeypatch):

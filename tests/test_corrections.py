@@ -60,7 +60,7 @@ def test_one_that_no_longer_matches_is_named_and_still_kept(tmp_path, caplog, te
     result = linked(texts, previous=tmp_path)
     assert f"corrections.jsonl, line 1 is not applied: {reason}" in caplog.text
     assert wordings(result) == []
-    result.save(tmp_path)
+    result.save(tmp_path, replace=True)
     assert json.loads((tmp_path / "corrections.jsonl").read_text())["same"] == [ANN, BO]
 
 

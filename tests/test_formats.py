@@ -300,12 +300,12 @@ def test_an_archive_that_unpacks_too_far_is_refused(tmp_path, monkeypatch, name)
 
 def test_a_dataframe_or_a_dict_gives_its_texts():
     frame = pd.DataFrame({"Text": [FIRST, SECOND], "Date": pd.to_datetime(["2024-05-06", None])})
-    assert [(d.id, d.text, d.date) for d in given_documents(frame.set_axis(["x", "y"]))] == [
+    assert [(d.id, d.text, d.date) for d, *_ in given_documents(frame.set_axis(["x", "y"]))] == [
         ("x", FIRST, "2024-05-06T00:00:00"),
         ("y", SECOND, None),
     ]
-    assert [d.id for d in given_documents(frame.assign(id=[7, 8]))] == ["7", "8"]
-    assert [(d.id, d.text) for d in given_documents({1: FIRST})] == [("1", FIRST)]
+    assert [d.id for d, *_ in given_documents(frame.assign(id=[7, 8]))] == ["7", "8"]
+    assert [(d.id, d.text) for d, *_ in given_documents({1: FIRST})] == [("1", FIRST)]
     for bad, message in ((frame[["Date"]], "column named 'text'"), ({"a": None}, "The key 'a'")):
         with pytest.raises(CorefweaveError, match=message):
             given_documents(bad)

@@ -9,13 +9,14 @@ from corefweave import Document, Mention, load, score
 from corefweave.components.within.head_ranker.examples import CHAIN, make_examples
 from corefweave.components.within.head_ranker.labels import UNKNOWN
 from corefweave.components.within.head_ranker.mentions import DocumentWords
-from corefweave.components.within.head_ranker.windows import cut_windows, quotation_numbers
+from corefweave.components.within.head_ranker.windows import cut_windows
 from corefweave.corpora.loading import load as load_corpus
 from corefweave.documents import KINDS
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.scoring.aligned import score_aligned, score_gap
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
+from corefweave.text.words import quotation_numbers
 
 
 def document(text, *mentions, **keys):

@@ -1,5 +1,7 @@
 import errno
+import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import networkx as nx
 import openpyxl
@@ -9,7 +11,7 @@ from made_up import id_of, linked, resolution
 
 from corefweave import CorefweaveError
 from corefweave.formats.conll import read_mentions, split_documents
-from corefweave.storage.files import holding
+from corefweave.storage.folders import holding
 
 
 def test_the_chain_table_leads_with_wide_chains_and_runs_no_formula(tmp_path):
@@ -67,12 +69,17 @@ def test_a_full_disk_spares_the_earlier_result(tmp_path, monkeypatch):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_a_save_that_fails_half_way_into_place_is_undone(tmp_path):
+def test_a_save_that_fails_half_way_into_place_is_undone(tmp_path, monkeypatch):
+    def failing(source, target, replace=os.replace):
+        if Path(source).parts[-2:] == ("new", "stories.csv"):
+            raise OSError(errno.EIO, "Input/output error")
+        replace(source, target)
+
     resolution("ab").save(tmp_path)
-    (tmp_path / "rucoco").write_text("in the way")
+    monkeypatch.setattr(os, "replace", failing)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    with pytest.raises(FileExistsError):
-        resolution(scope="document").save(tmp_path)
+    with pytest.raises(CorefweaveError, match="Input/output error"):
+        resolution().save(tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
@@ -85,7 +92,7 @@ def test_a_second_save_removes_the_firsts_files_and_none_of_the_users(tmp_path):
     for path in mine:
         path.write_text("{}")
     assert (tmp_path / "rucoco/c.json").exists()
-    resolution("a", scope="document").save(tmp_path)
+    resolution("a", scope="document").save(tmp_path, replace=True)
     assert {path.stem for path in tmp_path.glob("rucoco/*")} == {"a", "b", "mine"}
     assert [path.read_text() for path in mine] == ["{}"] * 3
 
@@ -148,7 +155,7 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):
     def refuse(prefix, dir):
         raise PermissionError(errno.EACCES, "Permission denied", f"{dir}/{prefix}x")
 
-    monkeypatch.setattr("corefweave.storage.files.TemporaryDirectory", refuse)
+    monkeypatch.setattr("corefweave.storage.folders.mkdtemp", refuse)
     with (
         pytest.raises(OSError, match=f"to the folder {tmp_path}: Permission denied$"),
         holding(tmp_path),

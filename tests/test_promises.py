@@ -1,6 +1,7 @@
 """What commit 2017247 offered keeps working, and what it stored still opens.
 
-Everything in goldens/ was written by that commit, from the demo's text and in float32.
+Everything in goldens/ but result-4d87ecd/ was written by that commit,
+from the demo's text and in float32.
 """
 
 import inspect

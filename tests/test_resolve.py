@@ -106,6 +106,17 @@ def test_a_higher_threshold_links_less(stories):
     assert counts[0] < counts[1] < counts[2]
 
 
+@pytest.mark.parametrize("threshold", [0.5, 0.8, 0.95])
+def test_the_threshold_is_the_least_score_of_a_networks_link(model, stories, threshold):
+    texts = [story.text for story in stories]
+    texts += ["Mayor Ann Holt opened the Vell school.", "Ms Holt was glad of the Vell school."]
+    result = model.resolve(texts, threshold=threshold)
+    links = result._state.links
+    is_scored = links.source.str.match("event|description|antecedent")
+    assert links.score[is_scored].min() >= threshold
+    assert [len(c.documents) for c in result.chains if c.label == "Ann Holt"] == [2]
+
+
 def test_an_interrupted_run_keeps_its_finished_blocks(tiny, stories, monkeypatch):
     links, started = BlockLinker.links, []
 
@@ -155,7 +166,7 @@ def test_a_model_that_quietly_finds_nothing_is_refused(tmp_path):
         load(path.parent)
 
 
-def test_text_in_the_other_language_gets_a_warning(tiny, caplog):
+def test_text_in_the_other_language_is_named(tiny, caplog):
     tiny.resolve(["The dam burst."])
     assert "--lang" not in caplog.text
     tiny.resolve(["Плотина у села Ольховка рухнула в среду."])

@@ -1,25 +1,26 @@
 """Loading a trained model, and applying it to documents."""
 
-import re
 import time
-from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 
+from corefweave.components.state import State
 from corefweave.config import EFFORTS, Device, Effort, Scope
-from corefweave.documents import Document
+from corefweave.documents import Document, as_documents
 from corefweave.errors import CorefweaveError
+from corefweave.formats.ids import with_unique_ids
 from corefweave.formats.objects import Given, given_documents
 from corefweave.model.description import read_description
 from corefweave.model.known_answer import check_known_answer
 from corefweave.model.pipeline import Pipeline
-from corefweave.model.shipped import find_model
-from corefweave.results.corrections import Correction, Corrections, corrections_for
-from corefweave.results.resolution import Resolution
-from corefweave.results.saved import SavedResult
-from corefweave.storage.cache import size_limit, trim
-from corefweave.storage.files import cache_folder
+from corefweave.model.shipped import find_model, model_name
+from corefweave.results.adding import Intake, add_to
+from corefweave.results.corrections import Corrections, read_corrections
+from corefweave.results.resolution import Request, Resolution
+from corefweave.results.saved import Earlier, Options, SavedResult
+from corefweave.storage.cache import size_limit, trim, writable_cache
 from corefweave.storage.progress import log
-from corefweave.text.lang import LANGUAGES
+from corefweave.text.screening import report_unread
 
 SECONDS_BETWEEN_TRIMS = 60  # each reads the size of every file in the cache
 
@@ -27,57 +28,70 @@ SECONDS_BETWEEN_TRIMS = 60  # each reads the size of every file in the cache
 class Model:
     """The result of `load`, which is the only way to make one."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, name: str | None) -> None:
         self._pipeline, self._next_trim = pipeline, time.monotonic()
+        self._options = Options(model=name, effort=pipeline.effort)
 
     def resolve(
         self,
         documents: Given,
         *,
         threshold: float | None = None,
-        previous: str | Path | None = None,
+        previous: str | Path | Resolution | None = None,
         add: bool = False,
         corrections: Corrections = (),
+        read_all: bool | None = None,
     ) -> Resolution:
         """Link the documents' mentions, after finding those of any document that lists none.
 
         Give texts or Documents, a dict from id to text, or a DataFrame with a `text` column. A
-        higher `threshold`, up to 1, gives fewer and surer links. `previous` is a folder that an
-        earlier result was saved to: its chains keep their ids, its corrections still hold and,
-        with `add`, its documents are resolved too. `corrections` is a file, or its lines as dicts.
+        higher `threshold`, up to 1, gives fewer and surer links. `previous` is an earlier result,
+        or its folder: its chains keep their ids, its corrections still hold and, with `add`, its
+        documents are resolved too, under its `threshold` and `read_all` unless you give others.
+        `corrections` is a file, or its lines as dicts. Boilerplate and documents in other
+        languages are read only with `read_all`.
         """
-        folder, given, limit = (
-            Path(previous) if previous else None,
-            given_documents(documents),
-            size_limit(),
-        )
-        if add:
-            if not folder:
-                raise CorefweaveError("add=True needs `previous`, the folder of the result.")
-            given = SavedResult(folder).with_added(given)
-        kept = corrections_for(folder, corrections)
-        resolution = self._resolve(given, threshold, cache_folder(), folder, kept)
+        arrivals, earlier = given_documents(documents), _earlier(previous, add)
+        if add and earlier:
+            intake, usual = add_to(earlier.documents, arrivals), earlier.options or self._options
+            if (usual.model, usual.effort) != (self._options.model, self._options.effort):
+                log.warning(
+                    f"The earlier result was made by the model {usual.model or 'default'!r} at "
+                    f"{usual.effort!r}. All its documents are now resolved by another."
+                )
+        else:
+            given = with_unique_ids(arrivals)
+            intake, usual = Intake(given, [document.id for document in given]), Options()
+        options = usual.with_given(threshold=threshold, read_all=read_all)
+        return self._run(intake, Request(options, earlier, add, read_corrections(corrections)))
+
+    def _resolve_alone(self, text: str, threshold: float | None) -> Resolution:
+        """Without the cache, which a file for each of a spaCy pipeline's texts would clog."""
+        intake = Intake(as_documents([text]), ["0"])
+        return self._resolve(intake, Request(Options(threshold=threshold)))
+
+    def _run(self, intake: Intake, request: Request) -> Resolution:
+        cache, limit = writable_cache(), size_limit()
+        resolution = self._resolve(intake, request, cache)
         if time.monotonic() >= self._next_trim:
-            trim(cache_folder(), limit)
+            trim(cache, limit)
             self._next_trim = time.monotonic() + SECONDS_BETWEEN_TRIMS
         return resolution
 
-    def _resolve(
-        self,
-        documents: list[Document],
-        threshold: float | None,
-        cache: Path | None = None,
-        previous: Path | None = None,
-        corrections: Sequence[Correction] = (),
-    ) -> Resolution:
+    def _resolve(self, intake: Intake, request: Request, cache: Path | None = None) -> Resolution:
+        pipeline, documents, threshold = self._pipeline, intake.documents, request.options.threshold
         if threshold is not None and not 0 < threshold < 1:
             raise CorefweaveError(f"The threshold must lie between 0 and 1, not at {threshold}.")
-        _warn_of_other_languages(documents, self._pipeline.description.language)
-        if self._pipeline.effort == "accurate" and self._pipeline.device == "cpu":
-            _announce_duration(documents, self._pipeline)
-        state = self._pipeline.resolve(documents, cache, threshold)
+        state = State.start(documents, pipeline.language)
+        if not request.options.read_all:
+            state = state.screened()
+            report_unread(state.collection, set(intake.arrived))
+        if pipeline.effort == "accurate" and pipeline.device == "cpu":
+            _announce_duration(documents, pipeline)
+        state = pipeline.resolve(state, cache, threshold)
+        options = request.options.model_copy(update=self._options.model_dump(exclude_unset=True))
         ids = [document.id for document in documents]
-        return Resolution(state, ids, self._pipeline.scope, previous, corrections)
+        return Resolution(state, ids, pipeline.scope, request._replace(options=options))
 
 
 def load(
@@ -109,23 +123,23 @@ def load(
     if method != "average_link":
         log.warning("This model was scored with %s subtopics, not average_link.", method)
     check_known_answer(pipeline)
-    return Model(pipeline)
+    return Model(pipeline, model_name(model))
 
 
-def _warn_of_other_languages(documents: list[Document], language: str) -> None:
-    scripts = {code: re.compile(rules.letters) for code, rules in LANGUAGES.items()}
-    for other, script in scripts.items() if language in scripts else ():
-        names = [
-            document.id
-            for document in documents
-            if len(script.findall(opening := document.text[:1000]))
-            > 2 * len(scripts[language].findall(opening)) + 10
-        ]
-        if names:
-            log.warning(
-                f"{len(names)} of the documents, such as {names[0]!r}, do not look like --lang "
-                f"{language}, so their chains will be poor. They may need --lang {other}."
-            )
+def _earlier(previous: str | Path | Resolution | None, add: bool) -> Earlier | None:
+    if isinstance(previous, Resolution):
+        return previous._as_earlier()
+    if not previous:
+        if add:
+            raise CorefweaveError("add=True needs `previous`, the result or its folder.")
+        return None
+    if not isinstance(previous, str | PathLike):
+        kind = type(previous).__name__
+        raise CorefweaveError(f"`previous` must be a Resolution or a folder, not a {kind}.")
+    saved = SavedResult(Path(previous))
+    if not (add or saved.exists()):
+        log.warning("%s holds no earlier result, so every chain gets a new id.", previous)
+    return saved.earlier(is_added_to=add)
 
 
 def _announce_duration(documents: list[Document], pipeline: Pipeline) -> None:

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,18 +14,20 @@ from typing import Annotated, Any, Literal
 import typer
 
 from corefweave.config import Device, Effort, Scope
-from corefweave.documents import KINDS, Document, Kind
+from corefweave.documents import KINDS, Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.corefud import COREFUD
+from corefweave.formats.ids import Arrival, with_unique_ids
 from corefweave.formats.inputs import InputReader
 from corefweave.formats.json import JSON, JSON_LINES
 from corefweave.formats.registry import FORMATS
+from corefweave.formats.result_files import CORRECTIONS_FILE, EVERY_FILE, PAGE_FILE
 from corefweave.formats.rucoco import without_twins
 from corefweave.model.shipped import NEWS, PLAIN, find_model
 from corefweave.nn.hardware import core_count
-from corefweave.results.files import EVERY_FILE, PAGE_FILE
 from corefweave.storage.cache import LIMIT_VARIABLE, PARTS, entries, size_limit, trim
-from corefweave.storage.files import cache_folder, holding
+from corefweave.storage.files import cache_folder
+from corefweave.storage.folders import holding
 from corefweave.storage.progress import as_command, log
 from corefweave.workflow import warm_start
 from corefweave.workflow.configuring import pipeline_folder, read_yaml
@@ -49,13 +52,13 @@ METRIC_NAMES = {
     "rucoco_lea_no_split": "RuCoCo LEA, no splits",
 }
 
-Inputs = Annotated[
-    list[Path], typer.Argument(metavar="INPUT...", help=f"Files or folders: {', '.join(FORMATS)}.")
-]
+INPUTS = typer.Argument(metavar="INPUT...", help=f"Files or folders: {', '.join(FORMATS)}.")
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")]
 ModelFolder = Annotated[
     Path | None,
-    typer.Option(help="Your own results/<preset>/model, or the ECB+ models 'plain' or 'bridged'."),
+    typer.Option(
+        help="Your own results/<preset>/model, 'default', or for ECB+ 'plain' or 'bridged'."
+    ),
 ]
 Lang = Annotated[str | None, typer.Option(metavar="en|ru", help="By default, en.")]
 TextColumn = Annotated[str, typer.Option(help="The column or key that holds the text.")]
@@ -66,15 +69,18 @@ Encoding = Annotated[str, typer.Option(help="Of the text files, such as utf-16 o
 
 @app.command()
 def resolve(
-    inputs: Inputs,
     output: Output,
-    effort: Annotated[Effort, typer.Option(help="'accurate' reads with a larger model.")] = "fast",
+    inputs: Annotated[list[Path] | None, INPUTS] = None,
+    effort: Annotated[
+        Effort | None, typer.Option(help="By default 'fast'; 'accurate' reads with a larger model.")
+    ] = None,
     threshold: Annotated[
         float | None, typer.Option(min=0.01, max=0.99, help="Higher gives fewer, surer links.")
     ] = None,
     singletons: Annotated[
-        Literal["keep", "drop"], typer.Option(help="Whether chains.csv lists lone mentions.")
-    ] = "drop",
+        Literal["keep", "drop"] | None,
+        typer.Option(help="'keep' lists lone mentions in chains.csv too."),
+    ] = None,
     lang: Lang = None,
     scope: Annotated[
         Scope | None,
@@ -83,10 +89,22 @@ def resolve(
     model: ModelFolder = None,
     text_column: TextColumn = "text",
     id_column: IdColumn = None,
+    date_column: Annotated[
+        str | None, typer.Option(help="By default 'date', 'published' or the like.")
+    ] = None,
     encoding: Encoding = "utf-8",
-    add: Annotated[bool, typer.Option("--add", help="Add to the result in that folder.")] = False,
+    add: Annotated[
+        bool, typer.Option("--add", help="Add to the result in that folder, with its options.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop the stored documents that the input lacks.")
+    ] = False,
     corrections: Annotated[
-        Path | None, typer.Option(help="JSON Lines of same, apart and label. They are kept.")
+        list[Path] | None, typer.Option(help="JSON Lines of same, apart and label. They are kept.")
+    ] = None,
+    read_all: Annotated[
+        bool | None,
+        typer.Option("--read-all/--no-read-all", help="Read boilerplate and other languages too."),
     ] = None,
     resolved_text: Annotated[
         bool, typer.Option("--resolved-text", help="Also the texts, with names for pronouns.")
@@ -94,32 +112,32 @@ def resolve(
     xlsx: Annotated[bool, typer.Option("--xlsx", help="Also the tables as a workbook.")] = False,
     graphml: Annotated[bool, typer.Option("--graphml", help="Also a graph, for Gephi.")] = False,
     conllu: Annotated[bool, typer.Option("--conllu", help="Also CorefUD's CoNLL-U.")] = False,
-    device: Annotated[Device, typer.Option(help="'auto' takes a GPU if there is one.")] = "auto",
+    device: Annotated[Device, typer.Option(help="'auto' takes a GPU where it helps.")] = "auto",
 ) -> None:
-    """Find the events and entities in documents, and link them into chains."""
-    find_model(model, lang, scope)  # a refusal need not wait for the imports
-    reader = InputReader(text_column, id_column, encoding)
-    documents = _read_inputs(reader, inputs, output, corrections)
-    extras = {"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml, "conllu": conllu}
-    with holding(output):
-        from corefweave.api import load
-        from corefweave.results.saved import SavedResult
+    """Find the events and entities in documents, and link them into chains.
 
-        saved = SavedResult(output)
-        if add and saved.notes:
-            extras |= dict.fromkeys(saved.notes.extras, True)
-            if not model and lang in (None, saved.notes.language):
-                lang, scope = saved.notes.language or None, scope or saved.notes.scope
-        if not add and (dropped := saved.dropped_by(documents)):
-            log.warning(
-                f"This run drops {_counted(len(dropped), 'document')} of the result in {output}, "
-                f"such as {dropped[0]!r}. To keep them, stop it and give --add."
-            )
-        del saved
-        resolution = load(model, effort=effort, lang=lang, scope=scope, device=device).resolve(
-            documents, threshold=threshold, previous=output, add=add, corrections=corrections or ()
-        )
-        resolution.save(output, singletons=singletons, **extras)
+    Without an input, resolve the folder's documents again, as after new corrections.
+    """
+    find_model(model, lang, scope)  # a refusal need not wait for the imports
+    if replace and (add or not inputs):
+        raise CorefweaveError("--replace needs an input to put in place, and cannot go with --add.")
+    reader = InputReader(text_column, id_column, encoding, date_column)
+    arrivals = _read_inputs(reader, inputs, output, corrections or []) if inputs else []
+
+    from corefweave.runs import FolderRun
+
+    options = {"effort": effort, "threshold": threshold, "singletons": singletons}
+    resolution, arrived = FolderRun(
+        output,
+        add=add or not inputs,
+        replace=replace,
+        options={**options, "model": model and str(model), "read_all": read_all},
+        extras={"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml, "conllu": conllu},
+        lang=lang,
+        scope=scope,
+        device=device,
+        corrections=corrections or [],
+    )(arrivals)
     sizes = [len(chain.mentions) for chain in resolution.chains]
     found = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
     read, page = _counted(len(resolution._order), "document"), output / PAGE_FILE
@@ -128,7 +146,7 @@ def resolve(
         log.warning(
             "Corrections that were not followed: %d, named above.", len(resolution._problems)
         )
-    _finish(reader)
+    _finish(reader, [name for name in arrived if name in resolution.other_languages])
 
 
 @app.command()
@@ -164,57 +182,61 @@ def cache(
 
 @app.command()
 def parse(
-    inputs: Inputs,
+    inputs: Annotated[list[Path], INPUTS],
     output: Output,
     lang: Lang = None,
     model: ModelFolder = None,
     text_column: TextColumn = "text",
     id_column: IdColumn = None,
     encoding: Encoding = "utf-8",
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite trees that differ, as edited ones do.")
+    ] = False,
 ) -> None:
     """Write each document's discourse (RST) tree as an rs3 file."""
     folder = find_model(model, lang)
     folder = PLAIN if folder == NEWS else folder  # the default model has no use for a parser
     reader = InputReader(text_column, id_column, encoding)
-    documents = _read_inputs(reader, inputs, output)
+    documents = with_unique_ids(_read_inputs(reader, inputs, output))
 
     from corefweave.api import load
     from corefweave.results.trees import write_trees
 
     with holding(output):
-        count = write_trees(output, documents, load(folder, lang=lang)._pipeline)
+        count = write_trees(output, documents, load(folder, lang=lang)._pipeline, replace)
     trees, sources = _counted(count, "tree"), _counted(len(documents), "document")
     log.info("Wrote %s to %s, for %s.", trees, output, sources)
     _finish(reader)
 
 
 def _read_inputs(
-    reader: InputReader, inputs: list[Path], output: Path, corrections: Path | None = None
-) -> list[Document]:
+    reader: InputReader, inputs: list[Path], output: Path, corrections: Sequence[Path] = ()
+) -> list[Arrival]:
     folder = output.resolve()
     for path in (path.resolve() for path in inputs):
         if path in (folder, *(folder / name for name in EVERY_FILE)):
             raise CorefweaveError(
                 f"{path} is an input, and would be overwritten. Choose another -o."
             )
-    documents = reader.read(inputs, output, *filter(None, [corrections]))
-    log.info("Read %s.", _counted(len(documents), "document"))
-    return documents
+    arrivals = reader.arrivals(inputs, [*corrections, output / CORRECTIONS_FILE])
+    log.info("Read %s.", _counted(len(arrivals), "document"))
+    return arrivals
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def _finish(reader: InputReader) -> None:
+def _finish(reader: InputReader, foreign: Sequence[str] = ()) -> None:
     for what, places in (
         ("Passed over as of unknown types", reader.passed_over),
         ("Skipped as broken, scanned or empty", reader.skipped),
+        ("Kept without mentions, as in other languages", foreign),
     ):
         if places:
             shown = "; ".join(places[:3]) + ("; …" if places[3:] else "")
             log.warning("%s: %d (%s).", what, len(places), shown)
-    if reader.skipped:
+    if reader.skipped or foreign:
         raise typer.Exit(SOME_INPUT_SKIPPED)
 
 

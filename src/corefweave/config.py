@@ -250,6 +250,8 @@ class ResolveSettings(Settings):
     encoding: str
     lang: str | None = None
     scope: Scope | None = None
+    date_column: str | None = None
+    read_all: bool = False
 
 
 class GridSettings(Settings):

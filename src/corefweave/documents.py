@@ -79,5 +79,4 @@ def as_documents(items: Iterable[str | Document]) -> list[Document]:
             )
         except ValidationError as error:
             raise CorefweaveError(f"Document {number}: {describe(error)}.") from error
-    check_unique_ids(documents)
     return documents

@@ -12,7 +12,6 @@ from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
 
 from corefweave.config import Effort, Scope
-from corefweave.documents import as_documents
 
 if TYPE_CHECKING:
     from corefweave.api import Model
@@ -72,8 +71,7 @@ class DocLinker:
     def __call__(self, doc: Doc) -> Doc:
         if os.getpid() != self._process and (torch := sys.modules.get("torch")):
             torch.set_num_threads(1)  # a forked process would wait for its parent's threads
-        # Without the cache, which a file for every Doc would clog.
-        _annotate([doc], self._model._resolve(as_documents([doc.text]), self._settings[-1]))
+        _annotate([doc], self._model._resolve_alone(doc.text, self._settings[-1]))
         return doc
 
 

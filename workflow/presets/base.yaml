@@ -272,4 +272,6 @@ resolve:
   threshold: null
   text_column: text
   id_column: null
+  date_column: null
   encoding: utf-8
+  read_all: false

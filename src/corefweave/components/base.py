@@ -57,7 +57,7 @@ class Runtime:
 
     vector_folders: Sequence[Path]  # new vectors go into the first
     memo: Path | None  # for finished work; only the same model, code and options get this folder
-    threshold: float | None = None  # the user's, in place of the model's
+    threshold: float | None = None  # the user's least score for a link that a network proposes
     _encoded: dict[str, tuple[Collection, "Vectors"]] = field(default_factory=dict)
 
     def vectors(self, collection: Collection, encoder: EncoderSettings) -> "Vectors":

@@ -23,6 +23,9 @@ class Reporter(Component):
         self._calibration = fitted and files.read(f"calibration.{effort}", tuple[float, float])
 
     def __call__(self, state: State, runtime: Runtime) -> State:
+        if self._calibration:
+            links = calibrated(state.links, self._calibration, runtime.threshold or 0)
+            state = replace(state, links=links)
         traits, chains = traits_of(state), state.chains().tolist()
         members = defaultdict(list)
         for chain, described in zip(chains, traits, strict=True):
@@ -34,8 +37,6 @@ class Reporter(Component):
             (stand_in.get(chains[a], a), stand_in.get(chains[b], b)) for a, b in state.includes
         ]
         links = reasoned_links(_past_hidden(state, hidden))
-        if self._calibration:
-            links = calibrated(links, self._calibration)
         state = replace(state, links=links, includes=includes)
         state = state.add(
             documents={"vectors": [b""] * len(state.collection.documents)},

@@ -12,6 +12,7 @@ from corefweave.components.links import chains_of, join_links, renumbered
 from corefweave.documents import Document
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
+from corefweave.text.screening import screened
 
 # A column for each name, in the collection's order, of values that Parquet can hold. An entity's
 # attributes are those of its mentions.
@@ -32,6 +33,11 @@ class State:
         collection = Collection(documents, language)
         raw = [document.mentions is None for document in collection.documents]
         return cls(collection, document_attributes={"raw": raw})
+
+    def screened(self) -> "State":
+        """Without boilerplate and other languages. Only a whole collection shows the first."""
+        documents = screened(self.collection)
+        return self if documents == self.collection.documents else self.with_documents(documents)
 
     def add(
         self,

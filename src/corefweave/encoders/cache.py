@@ -58,7 +58,7 @@ class VectorCache:
             }
         )
         path = self._folder / f"{bytes_digest(content)}.safetensors"
-        with replacing(path) as scratch:
+        with replacing(path, is_shared=True) as scratch:
             scratch.write_bytes(content)
         self.places |= self._index(path)
 

@@ -13,7 +13,8 @@ from corefweave.encoders.onnx_session import Session
 from corefweave.encoders.tokenizer import Tokenizer
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.nn.hardware import on_device
-from corefweave.storage.files import cache_folder, digest
+from corefweave.storage.cache import writable_cache
+from corefweave.storage.files import digest
 from corefweave.storage.fingerprints import source_digest
 from corefweave.storage.memo import mark_as_used
 from corefweave.storage.progress import log
@@ -25,7 +26,7 @@ class Int8Encoder:
 
     def __init__(self, name: str, layers: Sequence[int]) -> None:
         key = digest([fingerprint(name), layers, source_digest("encoders")])
-        path = cache_folder() / "vectors" / "int8" / f"{key}.onnx"
+        path = writable_cache() / "vectors" / "int8" / f"{key}.onnx"
         if not path.exists():
             log.info("Exporting %s to int8, which is done once.", name)
             _export(name, layers, path)

@@ -11,7 +11,7 @@ from corefweave.formats.records import read_lines
 from corefweave.storage.files import file_name, replacing
 from corefweave.text.collection import Collection
 
-HEADER = "#begin document (collection); part 000\n"  # of the files written here
+HEADER = "#begin document (collection); part 000\n"
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")

@@ -6,25 +6,32 @@ from typing import Any, TypeAlias
 import pandas as pd
 from pydantic_core import to_jsonable_python
 
-from corefweave.documents import Document, as_documents
+from corefweave.documents import Document, as_documents, check_unique_ids
 from corefweave.errors import CorefweaveError
+from corefweave.formats.ids import Arrival
 from corefweave.formats.inputs import find_column, make_document
 
 Given: TypeAlias = Iterable[str | Document] | Mapping[Any, str] | pd.DataFrame
 
 
-def given_documents(given: Given) -> list[Document]:
+def given_documents(given: Given) -> list[Arrival]:
+    """A place in a list is no id of the user's, and neither is a DataFrame's row number."""
     if isinstance(given, pd.DataFrame):
-        return as_documents(_rows(given))
-    if isinstance(given, Mapping):
-        return as_documents(
-            make_document(f"The key {name!r}", str(name), text, {}, False)
+        arrivals = list(_rows(given))
+    elif isinstance(given, Mapping):
+        arrivals = [
+            Arrival(make_document(f"The key {name!r}", str(name), text, {}, False), True)
             for name, text in given.items()
-        )
-    return as_documents(given)
+        ]
+    else:
+        items: Any = given if isinstance(given, str | Document) else list(given)
+        documents = zip(as_documents(items), items, strict=True)
+        arrivals = [Arrival(document, document is item) for document, item in documents]
+    check_unique_ids(arrival.document for arrival in arrivals if arrival.has_own_id)
+    return arrivals
 
 
-def _rows(frame: pd.DataFrame) -> Iterator[Document]:
+def _rows(frame: pd.DataFrame) -> Iterator[Arrival]:
     """The id is in the column `id`, or else it is the index."""
     columns = dict.fromkeys(map(str, frame.columns))
     text_key, id_key = find_column(columns, "text"), find_column(columns, "id")
@@ -34,12 +41,14 @@ def _rows(frame: pd.DataFrame) -> Iterator[Document]:
             f"{', '.join(map(str, frame.columns))[:200]}. Use rename(columns=...)."
         )
     values = frame.astype(object).where(frame.notna(), None).set_axis(list(columns), axis=1)
+    counts_rows = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
     for label, row in zip(frame.index, values.to_dict("records"), strict=True):
         plain = to_jsonable_python(row, bytes_mode="base64", fallback=_plain)
         name, text = plain.pop(id_key, None), plain.pop(text_key)
-        yield make_document(
+        document = make_document(
             f"Row {label!r}", str(label) if name is None else name, text, plain, False
         )
+        yield Arrival(document, name is not None or not counts_rows)
 
 
 def _plain(value: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corefweave.documents import MAX_CHARACTERS
-from corefweave.formats.delimited import DELIMITED, ROWS_ABOVE_HEADER
+from corefweave.formats.delimited import ROWS_ABOVE_HEADER
 from corefweave.formats.exports import articles_in, is_export
 from corefweave.formats.records import (
     Format,
@@ -27,8 +27,6 @@ def is_table(path: Path, options: Options) -> bool:
 
 
 def _records(path: Path, options: Options) -> Iterator[Record]:
-    if is_table(path, options):
-        return (_with_plain_keys(row, options) for row in DELIMITED.records(path, options))
     opening = _opening(path, options)
     if path.stat().st_size > 4 * MAX_CHARACTERS and not is_export(opening):
         raise Refusal(f"{shown(path)} is too long; the limit is {MAX_CHARACTERS:,} characters.")
@@ -54,14 +52,6 @@ def _top_rows(text: str) -> list[list[str]]:
             break
         rows.append([cell.strip('" ') for cell in line.split("\t")])
     return rows
-
-
-def _with_plain_keys(row: Record, options: Options) -> Record:
-    """A format without columns has its text under the key `text`."""
-    if isinstance(row.content, str):
-        return row
-    keys = {"text": "text_column", column_key(options.text_column): "text"}
-    return Record(row.place, {keys.get(column_key(k), k): v for k, v in row.content.items()})
 
 
 PLAIN = Format((".txt", ".md"), _records, has_columns=False)

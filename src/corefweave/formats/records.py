@@ -1,5 +1,6 @@
 """What the formats share: a way from a file to its text, its lines and its records."""
 
+import codecs
 import os
 import re
 import zipfile
@@ -51,6 +52,8 @@ def column_key(name: str) -> str:
 
 def encoding_of(path: Path, default: str) -> str:
     """The encoding that the file's byte order mark names, if it has one."""
+    if codecs.lookup(default).name.startswith("utf-32"):  # whose mark begins as UTF-16's does
+        return default
     with path.open("rb") as file:
         return read_bom(file.read(4))[0] or default
 

@@ -39,7 +39,9 @@ class Pipeline:
         names = component_names(description, self.scope)
         self.effort: Effort = effort if effort in efforts_of(names) else "fast"
         files = ModelFiles(folder, description.model_dump(mode="json"))
-        self.device, self._last = choose_device(device), names[-1]
+        # An export needs no download and no torch, and is about as fast as the rest of a run.
+        self.device = choose_device(device, gains_from_gpu=self.effort not in description.int8)
+        self._last = names[-1]
         with on_device(self.device):
             self.components = {
                 name: component(name)(files, self.effort)
@@ -81,8 +83,9 @@ class Pipeline:
         cache: Path | None,
         threshold: float | None = None,
     ) -> State:
+        """Documents are screened first, and a state is taken as it is."""
         if not isinstance(documents, State):
-            documents = State.start(documents, self.language)
+            documents = State.start(documents, self.language).screened()
         if cache:
             return self.run(
                 documents, self.runtime([cache / "vectors"], cache / "links", threshold)

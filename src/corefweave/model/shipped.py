@@ -10,6 +10,7 @@ FOLDER = Path(__file__).parents[1] / "models"
 NEWS = FOLDER / "news"  # English, and the default
 PLAIN = FOLDER / "plain"  # English, from ECB+ alone; it has the discourse parser
 BRIDGED = FOLDER / "bridged"  # the same, with the paper's bridges and trees
+NAMED = PLAIN.name, BRIDGED.name
 DEFAULTS = {"en": NEWS, "ru": FOLDER / "ru"}  # each has both scopes
 
 
@@ -28,8 +29,16 @@ def shipped_model(lang: str | None = None, scope: Scope | None = None) -> Path:
 def find_model(
     model: str | Path | None, lang: str | None = None, scope: Scope | None = None
 ) -> Path:
-    """From a folder, `plain`, `bridged`, or nothing. A user's model of such a name comes first."""
-    if model is None:
+    """From a folder, `plain`, `bridged`, `default` or nothing."""
+    if (name := model_name(model)) is None:
         return shipped_model(lang, scope)
-    named = str(model) in (PLAIN.name, BRIDGED.name) and not Path(model, "model.json").exists()
-    return FOLDER / model if named else Path(model)
+    return FOLDER / name if name in NAMED else Path(model or name)
+
+
+def model_name(model: str | Path | None) -> str | None:
+    """What finds the same model from any folder. A user's of a packaged one's name comes first."""
+    if model is None:
+        return None
+    if str(model) in ("default", *NAMED) and not Path(model, "model.json").exists():
+        return str(model) if str(model) in NAMED else None
+    return str(Path(model).absolute())

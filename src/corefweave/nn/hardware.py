@@ -10,6 +10,7 @@ from typing import get_args
 
 from corefweave.config import Device
 from corefweave.errors import CorefweaveError
+from corefweave.storage.progress import log
 
 # Unset while training, which takes a GPU if torch has one.
 chosen_device: ContextVar[str | None] = ContextVar("device", default=None)
@@ -36,26 +37,44 @@ def peak_megabytes() -> int:
     return peak >> (20 if sys.platform == "darwin" else 10)
 
 
-def choose_device(wanted: Device) -> str:
+def choose_device(wanted: Device, *, gains_from_gpu: bool = True) -> str:
+    """`auto` takes a GPU only if torch can use it, and the work `gains_from_gpu`."""
     if wanted not in get_args(Device):
         raise CorefweaveError(f"device must be 'auto', 'cpu' or 'cuda', not {wanted!r}.")
-    if wanted == "cpu" or (wanted == "auto" and not shutil.which("nvidia-smi")):
+    if wanted == "cpu" or (wanted == "auto" and not (gains_from_gpu and _has_gpu())):
         return "cpu"
+    if not (problem := _gpu_problem()):
+        return "cuda"
+    if wanted == "cuda":
+        raise CorefweaveError(f"{problem}. Use --device cpu.")
+    log.warning("%s, so the CPU does the work.", problem)
+    return "cpu"
+
+
+def check_gpu_for_training() -> None:
+    """Training takes any GPU that torch finds."""
+    if _has_gpu() and (problem := _gpu_problem()):
+        raise CorefweaveError(f"{problem}. Use --resources gpu=0.")
+
+
+def _has_gpu() -> bool:
+    if not shutil.which("nvidia-smi"):
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def _gpu_problem() -> str | None:
     import torch
 
     if not torch.cuda.is_available():
-        if wanted == "auto":
-            return "cpu"
-        raise CorefweaveError("torch finds no GPU here. Use --device cpu.")
+        return "torch finds no GPU here"
     try:
         (torch.ones(1, device="cuda") + 1).item()  # a GPU too old for this torch fails only now
     except RuntimeError as error:
-        reason = str(error).partition("\n")[0]
-        raise CorefweaveError(
-            f"torch cannot use the GPU ({reason}). Use --device cpu or, in the workflow, "
-            "--resources gpu=0."
-        ) from error
-    return "cuda"
+        return "torch cannot use the GPU ({})".format(str(error).partition("\n")[0])
+    return None
 
 
 @contextmanager

@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_va
 from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError, describe
 from corefweave.formats.records import read_lines
-from corefweave.results.files import CORRECTIONS_FILE
+from corefweave.formats.result_files import CORRECTIONS_FILE
+from corefweave.storage.progress import log
 
 Place = tuple[str, NonNegativeInt, NonNegativeInt]  # a document's id, start, end
 Places = Annotated[list[Place], Field(min_length=2)]
-Corrections = str | Path | Iterable[Mapping[str, Any]]
+Corrections = str | Path | Iterable[Mapping[str, Any] | Path]
 
 
 class Correction(BaseModel, extra="forbid", coerce_numbers_to_str=True):
@@ -25,6 +26,7 @@ class Correction(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     words: list[str] | None = None  # at each place; noted when it is first applied
     note: str | None = None
     origin: str = Field("", exclude=True)
+    kept_in: Path | None = Field(None, exclude=True)  # the result's file that it was read from
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -40,9 +42,14 @@ class Correction(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     def places(self) -> list[Place]:
         return [self.mention] if self.mention else self.same or self.apart or []
 
+    @property
+    def key(self) -> str:
+        """The same for two that ask the same."""
+        return self.model_dump_json(include={"same", "apart", "label", "mention", "kind"})
+
 
 def read_corrections(given: Corrections) -> list[Correction]:
-    """From JSON Lines, or from the same as dicts."""
+    """From files of JSON Lines, or from the same as dicts."""
     corrections = []
     for origin, content in _entries(given):
         try:
@@ -65,23 +72,54 @@ def _entries(given: Corrections) -> Iterator[tuple[str, Any]]:
         yield from ((f"{given}, line {number}", line) for number, line in lines if line.strip())
     else:
         entries = enumerate([given] if isinstance(given, Mapping) else given, start=1)
-        yield from ((f"Correction {number}", entry) for number, entry in entries)
+        for number, entry in entries:
+            if isinstance(entry, Path):
+                yield from _entries(entry)
+            else:
+                yield f"Correction {number}", entry
 
 
-def corrections_for(folder: Path | None, given: Corrections) -> list[Correction]:
-    """Those kept with the result in the folder, then these. One that is given again counts as the
-    latest, and keeps the words that were noted."""
-    earlier_file = folder and folder / CORRECTIONS_FILE
-    corrections = read_corrections(earlier_file) if earlier_file and earlier_file.is_file() else []
-    corrections += read_corrections(given)
+def kept_corrections(folder: Path) -> list[Correction]:
+    path = folder / CORRECTIONS_FILE
+    corrections = read_corrections(path) if path.is_file() else []
+    return [c.model_copy(update={"kept_in": path.resolve()}) for c in corrections]
+
+
+def without_repeats(corrections: Iterable[Correction]) -> list[Correction]:
+    """One that is given again counts as the latest, and keeps the words that were noted."""
     kept: dict[str, Correction] = {}
     for correction in corrections:
-        key = correction.model_dump_json(include={"same", "apart", "label", "mention", "kind"})
-        earlier = kept.pop(key, correction)
-        kept[key] = correction.model_copy(update={"words": correction.words or earlier.words})
+        earlier = kept.pop(correction.key, correction)
+        words = correction.words or earlier.words
+        kept[correction.key] = correction.model_copy(update={"words": words})
     return list(kept.values())
 
 
-def write_corrections(path: Path, corrections: Sequence[Correction]) -> None:
-    lines = (correction.model_dump_json(exclude_none=True) + "\n" for correction in corrections)
-    path.write_bytes("".join(lines).encode())
+def keep_corrections(folder: Path, corrections: Sequence[Correction], scratch: Path) -> None:
+    """Write them to the folder's file, where the user may have added or deleted lines meanwhile.
+
+    It is replaced by itself, so that a save that is finished later undoes nothing written since.
+    """
+    path = folder / CORRECTIONS_FILE
+    lines = {_key(line): line for line in read_lines(path) if line.strip()} if path.exists() else {}
+    kept = {
+        c.key: c.model_dump_json(exclude_none=True)
+        for c in corrections
+        if c.key in lines or c.kept_in != path.resolve()
+    }
+    if unseen := [line for key, line in lines.items() if key not in kept]:
+        log.warning(
+            f"Lines of {path} that this result has not followed: {len(unseen)}. They are kept, "
+            f"and `corefweave resolve -o {folder}` applies them."
+        )
+    if kept:
+        content = "".join(f"{line}\n" for line in (*kept.values(), *unseen))
+        (scratch / CORRECTIONS_FILE).write_bytes(content.encode())
+        (scratch / CORRECTIONS_FILE).replace(path)
+
+
+def _key(line: str) -> str:
+    try:
+        return Correction.model_validate_json(line).key
+    except ValidationError:  # the next run names it
+        return line

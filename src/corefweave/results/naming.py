@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from corefweave.documents import Document, Mention
 from corefweave.results.labels import shortened
-from corefweave.results.saved import SavedResult
+from corefweave.results.saved import CLAIM_COLUMNS, Earlier
 from corefweave.storage.files import bytes_digest, digest
-from corefweave.text.collection import Collection, MentionKey
+from corefweave.text.collection import UNREAD, Collection, MentionKey
 from corefweave.text.words import composed
 
 PREFIXES = {"event": "E", "entity": "N"}
@@ -21,20 +21,17 @@ class Claim(NamedTuple):
     gave_label: bool
 
 
-def earlier_claims(collection: Collection, saved: SavedResult) -> dict[MentionKey, Claim]:
+def earlier_claims(collection: Collection, earlier: Earlier) -> dict[MentionKey, Claim]:
     """A document is known by its text, since ids that count rows shift when rows are added. If its
     text was edited, only the unmoved mentions that gave a label still count."""
     texts = {document.id: document.text for document in collection.documents}
     by_text = {text: name for name, text in texts.items()}
     renamed = {
-        name: name if texts.get(name) == text else by_text.get(text)
-        for name, text in saved.texts.items()
+        d.id: d.id if texts.get(d.id) == d.text else by_text.get(d.text) for d in earlier.documents
     }
-    columns = ["document", "start", "end", "kind", "chain", "label", "text"]
-    table = saved.mentions(columns)
     claims, labelled = {}, set()
     for name, start, end, kind, chain, label, words in zip(
-        *(table[column].tolist() for column in columns), strict=True
+        *(earlier.mentions[column].tolist() for column in CLAIM_COLUMNS), strict=True
     ):
         # Of an event, the label is a phrase around the trigger.
         gave_label = (
@@ -117,7 +114,7 @@ def each_with_chains(
         numbers = {(*collection.mentions[n].span, collection.mentions[n].kind): n for n in run}
         mentions = [labelled(m, numbers[m.start, m.end, m.kind]) for m in document.mentions or ()]
         # The old `includes` names the chains that the document came with, and goes with them.
-        kept = document.model_dump(exclude={"mentions", "includes"}, exclude_unset=True)
+        kept = document.model_dump(exclude={"mentions", "includes", UNREAD}, exclude_unset=True)
         if number in parts:
             kept["includes"] = parts[number]
         yield Document(**kept).model_copy(update={"mentions": tuple(mentions)})

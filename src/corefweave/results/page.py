@@ -15,6 +15,7 @@ from corefweave.results.chains import Chain
 from corefweave.results.labels import shortened
 from corefweave.results.stories import Story
 from corefweave.results.tables import as_text, column_named, title_of, user_columns
+from corefweave.text.collection import Collection
 
 ASSETS = Path(__file__).with_suffix(".assets")
 SCRIPTS = "data elements overview chain article search corrections main".split()
@@ -38,8 +39,9 @@ def write_page(
     )
     script = "\n".join(['"use strict";', *scripts])
     rows = {state.collection.documents[number].id: row for row, number in enumerate(order)}
+    whole = state.collection.whole()
     data = {
-        "documents": [_document(state, number, dates) for number in order],
+        "documents": [_document(whole, number, dates) for number in order],
         "stories": [
             {"id": s.id, "title": s.title, "duplicates": len(s.duplicates)}
             | {"documents": [rows[name] for name in s.documents]}
@@ -58,8 +60,7 @@ def write_page(
     path.write_bytes(content.encode())
 
 
-def _document(state: State, number: int, dates: Mapping[str, date]) -> dict[str, Any]:
-    collection = state.collection
+def _document(collection: Collection, number: int, dates: Mapping[str, date]) -> dict[str, Any]:
     document, run = collection.documents[number], collection.document_sentences[number]
     url = column_named(document, "url", "link").strip()
     starts = [collection.sentences[sentence].offsets[0] for sentence in run]

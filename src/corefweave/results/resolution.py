@@ -1,12 +1,11 @@
 """What resolving a collection gives."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -16,37 +15,67 @@ from corefweave.config import Scope
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
 from corefweave.formats import corefud
-from corefweave.formats.conll import HEADER, write_conll
+from corefweave.formats.conll import write_conll
 from corefweave.formats.corefud_writer import write_corefud
-from corefweave.formats.jsonl import read_documents, write_documents
-from corefweave.formats.rucoco import markup_files, to_markup, write_rucoco
-from corefweave.formats.xlsx import Table, write_workbook
-from corefweave.results.chains import Chain, make_chains
-from corefweave.results.correcting import correct
-from corefweave.results.corrections import Correction, write_corrections
-from corefweave.results.files import (
-    CORRECTIONS_FILE,
+from corefweave.formats.jsonl import write_documents
+from corefweave.formats.result_files import (
     DOCUMENTS_FILE,
+    ENTITIES_FILE,
+    EVENTS_FILE,
     EXTRAS,
     MENTIONS_FILE,
     NOTES_FILE,
     PAGE_FILE,
+    RUCOCO_FOLDER,
     TABLES,
+    UNREAD_FILE,
+    files_of,
 )
+from corefweave.formats.rucoco import write_rucoco
+from corefweave.formats.xlsx import Table, write_workbook
+from corefweave.results.adding import dropped, version
+from corefweave.results.chains import Chain, make_chains
+from corefweave.results.correcting import correct
+from corefweave.results.corrections import Correction, keep_corrections, without_repeats
 from corefweave.results.graph import write_graph
 from corefweave.results.naming import each_with_chains, earlier_claims, name_chains
 from corefweave.results.page import write_page
 from corefweave.results.rewriting import Rewriter
-from corefweave.results.saved import Notes, SavedResult
+from corefweave.results.saved import (
+    CLAIM_COLUMNS,
+    Earlier,
+    GivenMentions,
+    Notes,
+    Options,
+    SavedResult,
+    Singletons,
+)
 from corefweave.results.stories import Story, make_stories, story_document_table, story_table
-from corefweave.results.tables import chain_document_table, chain_table, mention_table, write_csv
-from corefweave.storage.files import holding, json_text, replacing_together
+from corefweave.results.tables import (
+    chain_document_table,
+    chain_table,
+    mention_table,
+    unread_table,
+    write_csv,
+)
+from corefweave.storage.folders import holding, replacing_together
 from corefweave.storage.progress import progress
 from corefweave.storage.tables import write_arrow
+from corefweave.text.collection import UNREAD, unread_spans
 from corefweave.text.dates import document_dates
 from corefweave.text.duplicates import find_duplicates
+from corefweave.text.screening import BOILERPLATE
 
 Writers = dict[str, Callable[[Path], object]]  # by the name of the file
+
+
+class Request(NamedTuple):
+    """What a run is asked for, besides its documents."""
+
+    options: Options = Options()
+    earlier: Earlier | None = None
+    is_added: bool = False  # to the earlier result, whose documents are then among the run's
+    corrections: Sequence[Correction] = ()  # besides the earlier result's
 
 
 class Resolution:
@@ -57,10 +86,21 @@ class Resolution:
         state: State,
         ids: Sequence[str],
         scope: Scope,
-        previous: Path | None = None,
-        corrections: Sequence[Correction] = (),
+        request: Request,
     ) -> None:
-        self._given = _given_mentions(state)
+        self._given, self._options, earlier = (
+            _given_mentions(state),
+            request.options,
+            request.earlier,
+        )
+        self._superseded = (
+            None  # all versions of documents that a result that was added to has seen
+        )
+        if earlier and request.is_added:
+            self._superseded = earlier.superseded.union(map(version, earlier.documents))
+        corrections = without_repeats(
+            [*(earlier.corrections if earlier else ()), *request.corrections]
+        )
         state, labels, self._corrections, self._problems = correct(state, corrections)
         collection = state.collection
         self._state, self._scope = state, scope
@@ -69,11 +109,9 @@ class Resolution:
         self._order = [numbers[name] for name in ids]
         by_date = sorted(ids, key=lambda name: self._dates.get(name, date.max))
         self._by_date = [numbers[name] for name in by_date]
-        earlier = None
-        if previous and (saved := SavedResult(previous)).exists():
-            earlier = earlier_claims(collection, saved)
+        claims = earlier_claims(collection, earlier) if earlier else None
         rank = {name: place for place, name in enumerate(by_date)}
-        self._names = name_chains(collection, state.chains().tolist(), rank, earlier)
+        self._names = name_chains(collection, state.chains().tolist(), rank, claims)
         self._labels = {self._names[mention]: label for mention, label in labels.items()}
         self._listing = [
             n for number in self._by_date for n in collection.document_mentions[number]
@@ -102,6 +140,12 @@ class Resolution:
         rewrite = Rewriter(self._state, self._names, {chain.id: chain for chain in self.chains})
         return {d.id: rewrite(n) for d, n in zip(self._inputs, self._order, strict=True)}
 
+    @cached_property
+    def other_languages(self) -> dict[str, str]:
+        """By id, the language of each document that was not read, as a code such as "fr"."""
+        reasons = ((d.id, span.reason) for d in self._inputs for span in unread_spans(d))
+        return {name: reason for name, reason in reasons if reason != BOILERPLATE}
+
     def to_dataframe(self) -> pd.DataFrame:
         """A row for each mention, with its chain and its document's own columns."""
         return self._mention_table().to_pandas()
@@ -110,24 +154,59 @@ class Resolution:
         self,
         folder: str | Path,
         *,
-        singletons: Literal["keep", "drop"] = "drop",
+        singletons: Singletons = "drop",
         resolved_text: bool = False,
         xlsx: bool = False,
         graphml: bool = False,
         conllu: bool = False,
+        replace: bool = False,
     ) -> None:
-        """Write all that `corefweave resolve` does with these options, or nothing."""
+        """Write all that `corefweave resolve` does with these options, or nothing.
+
+        Without `replace`, it refuses to drop documents of a result that is in the folder.
+        """
         if singletons not in ("keep", "drop"):
             raise CorefweaveError(f"singletons must be 'keep' or 'drop', not {singletons!r}.")
         asked = {"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml}
-        asked["conllu"] = conllu or any(hasattr(d, corefud.KEY) for d in self._inputs)
-        shown = [chain for chain in self.chains if singletons == "keep" or len(chain.mentions) > 1]
-        writers = self._writers(shown, [extra for extra in EXTRAS if asked[extra]])
-        folder = Path(folder)
-        with holding(folder), replacing_together(folder, _earlier_exports(folder)) as scratch:
-            scratch.mkdir()
-            for name in progress(list(writers), "Saving"):
-                writers[name](scratch / name)
+        extras = extras_for(self._inputs, asked | {"conllu": conllu})
+        with holding(folder := Path(folder)):
+            saved, names = SavedResult(folder), files_of(self._scope, extras)
+            saved.check_room(names)
+            if not replace:
+                self._check_keeps(saved)
+            writers = self._writers(singletons, extras)
+            with replacing_together(folder, saved.files()) as scratch:
+                for name in progress(names, "Saving"):
+                    writers[name](scratch / name)
+                keep_corrections(folder, self._corrections, scratch)
+
+    def _check_keeps(self, saved: SavedResult) -> None:
+        stored = saved.documents()
+        if self._superseded is None:
+            check_none_dropped(
+                saved.folder, dropped(stored, self._inputs, self._state.collection.language)
+            )
+            return
+        known = self._superseded.union(map(version, self._inputs))
+        if unseen := [document.id for document in stored if version(document) not in known]:
+            raise CorefweaveError(
+                f"The result in {saved.folder} has documents that this one was not added to: "
+                f"{len(unseen)}, such as {unseen[0]!r}. Add to it again, or give replace=True to "
+                "drop them."
+            )
+
+    def _as_earlier(self) -> Earlier:
+        def as_given(document: Document) -> Document:
+            kept = document.model_dump(exclude={"mentions", "includes", UNREAD}, exclude_unset=True)
+            return Document.model_validate(kept | {"mentions": self._given.get(document.id)})
+
+        return Earlier(
+            list(map(as_given, self._inputs)),
+            self._mention_table().select(CLAIM_COLUMNS).to_pandas(),
+            self._corrections,
+            self._options,
+            self._superseded or frozenset(),
+        )
 
     @property
     def _inputs(self) -> list[Document]:
@@ -163,32 +242,12 @@ class Resolution:
         )
         return dict(zip(TABLES, tables, strict=True))
 
-    def _writers(self, shown: Sequence[Chain], extras: Sequence[str]) -> Writers:
+    def _writers(self, singletons: Singletons, extras: Sequence[str]) -> Writers:
         state, names, collection = self._state, self._names, self._state.collection
-        on_request: Writers = {
-            "xlsx": lambda path: self._write_workbook(path, shown),
-            "resolved_text": lambda path: write_documents(
-                path, (Document(id=name, text=text) for name, text in self.resolved_texts.items())
-            ),
-            "conllu": lambda path: write_corefud(path, self._with_chains(), collection.language),
-            "graphml": lambda path: write_graph(path, collection, names, self.chains, shown),
-        }
-        writers = {EXTRAS[extra]: on_request[extra] for extra in on_request if extra in extras}
-        writers[DOCUMENTS_FILE] = lambda path: write_documents(path, self._with_chains())
-        writers[PAGE_FILE] = lambda path: write_page(
-            path, state, names, self._by_date, self.chains, self.stories, self._dates
-        )
-        writers[MENTIONS_FILE] = lambda path: write_arrow(path, self._mention_table())
-        conll = partial(write_conll, collection=collection, order=self._order, names=names)
-        writers["entities.conll"] = partial(conll, kind="entity")
-        if self._scope == "collection":
-            writers["events.conll"] = partial(conll, kind="event")
-        else:
-            writers["rucoco"] = lambda path: write_rucoco(path, self.documents)
-        for name, table in self._tables(shown).items():
-            writers[f"{name}.csv"] = partial(write_csv, table=table)
-        if self._corrections:
-            writers[CORRECTIONS_FILE] = partial(write_corrections, corrections=self._corrections)
+        shown = [chain for chain in self.chains if singletons == "keep" or len(chain.mentions) > 1]
+        tables = {f"{name}.csv": table for name, table in self._tables(shown).items()}
+        tables[UNREAD_FILE] = unread_table(self._inputs)
+        conll = partial(write_conll, collection=collection.whole(), order=self._order, names=names)
         notes = Notes(
             language=collection.language.code,
             scope=self._scope,
@@ -196,9 +255,30 @@ class Resolution:
             extras=list(extras),
             stories=[asdict(story) for story in self.stories],
             minor=[chain.id for chain in self.chains if chain.is_minor and chain.mentions[1:]],
+            options=self._options.model_copy(update={"singletons": singletons}),
         )
-        writers[NOTES_FILE] = lambda path: path.write_bytes(notes.model_dump_json().encode())
-        return writers
+        return {
+            NOTES_FILE: lambda path: path.write_bytes(notes.model_dump_json().encode()),
+            DOCUMENTS_FILE: lambda path: write_documents(path, self._with_chains()),
+            MENTIONS_FILE: lambda path: write_arrow(path, self._mention_table()),
+            PAGE_FILE: lambda path: write_page(
+                path, state, names, self._by_date, self.chains, self.stories, self._dates
+            ),
+            **{name: partial(write_csv, table=table) for name, table in tables.items()},
+            ENTITIES_FILE: partial(conll, kind="entity"),
+            EVENTS_FILE: partial(conll, kind="event"),
+            RUCOCO_FOLDER: lambda path: write_rucoco(path, self.documents),
+            EXTRAS["xlsx"]: lambda path: self._write_workbook(path, shown),
+            EXTRAS["resolved_text"]: lambda path: write_documents(
+                path, (Document(id=name, text=text) for name, text in self.resolved_texts.items())
+            ),
+            EXTRAS["conllu"]: lambda path: write_corefud(
+                path, self._with_chains(), collection.language
+            ),
+            EXTRAS["graphml"]: lambda path: write_graph(
+                path, collection, names, self.chains, shown
+            ),
+        }
 
     def _write_workbook(self, path: Path, shown: Sequence[Chain]) -> None:
         # Singletons come last, so the shown chains' mentions are the table's first rows.
@@ -207,7 +287,22 @@ class Resolution:
         write_workbook(path, {**self._tables(shown), "mentions": (mentions.column_names, rows)})
 
 
-def _given_mentions(state: State) -> dict[str, list[dict]]:
+def extras_for(documents: Sequence[Document], asked: Mapping[str, bool]) -> list[str]:
+    """Those that were asked for, and CoNLL-U if that is what came in."""
+    came_as_conllu = any(hasattr(document, corefud.KEY) for document in documents)
+    return [extra for extra in EXTRAS if asked[extra] or (extra == "conllu" and came_as_conllu)]
+
+
+def check_none_dropped(folder: Path, names: Sequence[str]) -> None:
+    if names:
+        raise CorefweaveError(
+            f"This would drop {len(names)} of the documents stored in {folder}, such as "
+            f"{names[0]!r}. Give --add to keep them, or --replace to drop them. In Python, those "
+            "are resolve(previous=…, add=True) and save(replace=True)."
+        )
+
+
+def _given_mentions(state: State) -> GivenMentions:
     documents = state.collection.documents
     raw = state.document_attributes.get("raw") or [False] * len(documents)
     return {
@@ -217,20 +312,3 @@ def _given_mentions(state: State) -> dict[str, list[dict]]:
         for document, is_raw in zip(documents, raw, strict=True)
         if not is_raw
     }
-
-
-def _earlier_exports(folder: Path) -> Iterator[Path]:
-    """The files of an earlier result that a later one may not have, told by their content."""
-    saved, events, documents = SavedResult(folder), folder / "events.conll", folder / DOCUMENTS_FILE
-    if not saved.exists():
-        return
-    if saved.notes:
-        yield from (folder / EXTRAS[extra] for extra in saved.notes.extras)
-    if events.is_file():
-        with events.open("rb") as file:
-            yield from [events] if file.readline() == HEADER.encode() else []
-    if (folder / "rucoco").is_dir() and documents.is_file():
-        with suppress(CorefweaveError):  # then no file can be shown to be an export
-            for path, document in markup_files(folder / "rucoco", read_documents(documents)):
-                if path.is_file() and path.read_bytes() == json_text(to_markup(document)).encode():
-                    yield path

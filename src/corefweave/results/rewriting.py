@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from corefweave.components.entities import traits_of
 from corefweave.components.links import chains_of
 from corefweave.components.state import State
-from corefweave.components.within.head_ranker.windows import quotation_numbers
 from corefweave.results.chains import Chain
 from corefweave.text.lang.base import Referent
+from corefweave.text.words import quotation_numbers
 
 LEAST_SCORE = 0.6  # of every link between a pronoun and a name
 

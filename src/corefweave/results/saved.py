@@ -1,22 +1,57 @@
 """A result in its folder, read back so that it can be added to, corrected and questioned."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
-from corefweave.config import Scope
-from corefweave.documents import Document, Mention
+from corefweave.config import Effort, Scope
+from corefweave.documents import Document
 from corefweave.errors import CorefweaveError, describe
+from corefweave.formats.jsonl import read_documents
 from corefweave.formats.records import read_lines
-from corefweave.results.files import DOCUMENTS_FILE, MENTIONS_FILE, NOTES_FILE
-from corefweave.storage.files import FORMAT_VERSION, check_version, read_json
+from corefweave.formats.result_files import (
+    DOCUMENTS_FILE,
+    EVERY_FILE,
+    MENTIONS_FILE,
+    NOTES_FILE,
+    RUCOCO_FOLDER,
+    UNREAD_FILE,
+    files_of,
+    has_signature,
+    is_result,
+)
+from corefweave.formats.rucoco import markup_files, to_markup
+from corefweave.results.corrections import Correction, kept_corrections
+from corefweave.storage.files import FORMAT_VERSION, check_version, json_text, read_json
+from corefweave.storage.folders import check_replaceable, settle
 from corefweave.storage.progress import log
 from corefweave.storage.tables import read_table
+
+CLAIM_COLUMNS = "document", "start", "end", "kind", "chain", "label", "text"
+
+Singletons = Literal["keep", "drop"]
+GivenMentions = dict[str, list[dict[str, Any]]]  # by the id of each document that came with its own
+
+
+class Options(BaseModel, frozen=True):
+    """How a result was made, and so how it is added to."""
+
+    model: str | None = None  # as `load` takes it
+    effort: Effort = "fast"
+    threshold: float | None = None
+    singletons: Singletons = "drop"
+    read_all: bool = False
+
+    def with_given(self, **options: object) -> Self:
+        """An option that is None stays as it is."""
+        return self.model_copy(update={k: v for k, v in options.items() if v is not None})
 
 
 class Notes(BaseModel):
@@ -25,22 +60,35 @@ class Notes(BaseModel):
     format_version: int = FORMAT_VERSION
     language: str
     scope: Scope
-    given: dict[str, list[dict[str, Any]]]  # the mentions that documents came with
+    given: GivenMentions
     extras: list[str]
     stories: list[dict[str, Any]]
     minor: list[str]  # chains of two or more
+    options: Options | None = None
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a run takes over from an earlier result."""
+
+    documents: Sequence[Document]  # as they were given
+    mentions: pd.DataFrame  # with the CLAIM_COLUMNS
+    corrections: Sequence[Correction]
+    options: Options | None
+    superseded: frozenset[str] = frozenset()  # versions of documents that it had updated, unsaved
 
 
 class SavedResult:
     def __init__(self, folder: Path) -> None:
+        settle(folder)
         self.folder = folder
 
     def exists(self) -> bool:
-        return (self.folder / MENTIONS_FILE).is_file()
+        return is_result(self.folder)
 
     @cached_property
     def notes(self) -> Notes | None:
-        if not (self.exists() and (path := self.folder / NOTES_FILE).is_file()):
+        if not (path := self.folder / NOTES_FILE).is_file():
             return None
         try:
             notes = Notes.model_validate(read_json(path))
@@ -50,52 +98,126 @@ class SavedResult:
         return notes
 
     def mentions(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        return read_table(self.folder / MENTIONS_FILE, columns)
+        if not (path := self.folder / MENTIONS_FILE).is_file():
+            raise CorefweaveError(
+                f"{path} is missing. `corefweave resolve -o {self.folder}` makes it again."
+            )
+        return read_table(path, columns)
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        """By id. There are none if the user has taken the documents away."""
-        path = self.folder / DOCUMENTS_FILE
-        return {r["id"]: r["text"] for r in self._records()} if path.is_file() else {}
+        """By id."""
+        return {record["id"]: record["text"] for record in self._records()}
 
-    def _records(self) -> list[dict[str, Any]]:
-        path = self.folder / DOCUMENTS_FILE
+    def documents(self) -> list[Document]:
+        """As they were given."""
         try:
-            records = [from_json(line) for line in read_lines(path) if line.strip()]
-            return [record | {"id": record["id"], "text": record["text"]} for record in records]
-        except (ValueError, KeyError, TypeError) as error:
-            raise CorefweaveError(f"{path} is damaged ({error}). Copy it again.") from error
+            return [self._as_given(record) for record in self._records()]
+        except ValidationError as error:
+            raise self._damaged(describe(error)) from error
 
-    def with_added(self, documents: Sequence[Document]) -> list[Document]:
-        """Its documents as they were given, then these. One that it has already is not repeated."""
-        if not self.exists():
-            return list(documents)
-        if not self.notes:
-            log.warning(
-                "The result in %s does not say which mentions were detected, so all are kept as "
-                "they are. To detect them anew, resolve the original files again.",
-                self.folder,
-            )
-        merged = {record["id"]: self._as_given(record) for record in self._records()}
-        for document in documents:
-            earlier = merged.setdefault(document.id, document)
-            if earlier.text != document.text:
-                raise CorefweaveError(
-                    f"The result in {self.folder} has another text with the id {document.id!r}. "
-                    "Rename the new one, or resolve all the documents again without --add."
+    def earlier(self, *, is_added_to: bool = False) -> Earlier:
+        """A folder without a result gives one without documents."""
+        if is_added_to:
+            self.check_can_be_added_to()
+            if self.exists() and not self.notes:
+                log.warning(
+                    f"The result in {self.folder} does not say which mentions were detected, so "
+                    "all are kept as they are. To detect them anew, resolve the original files "
+                    "again."
                 )
-            merged[document.id] = document
-        return list(merged.values())
+        options = self.notes.options if self.notes else None
+        return Earlier(self.documents(), self._claims(), kept_corrections(self.folder), options)
+
+    def check_can_be_added_to(self) -> None:
+        """An empty folder can, so that a daily job has a way to begin."""
+        if not (self.exists() or _is_empty_folder(self.folder)):
+            raise CorefweaveError(
+                f"{self.folder} holds no result to add to. Check its name, or start one there "
+                "without --add."
+            )
+        if self.exists() and not (path := self.folder / DOCUMENTS_FILE).is_file():
+            raise CorefweaveError(
+                f"{path} is missing, and no other file has the result's documents. Put it back, or "
+                "resolve all the original files again without --add."
+            )
+
+    def check_room(self, names: Sequence[str]) -> None:
+        """Refuse a save of these files that would overwrite the user's own, or fail half way."""
+        for name in (name for name in names if name not in self._own):
+            if (path := self.folder / name).exists() and not _is_empty_folder(path):
+                raise CorefweaveError(
+                    f"{path} would be overwritten, and is no part of a result of corefweave. "
+                    "Move it, or choose another folder."
+                )
+        check_replaceable(self.folder / name for name in self._own)
+
+    def files(self) -> Iterator[Path]:
+        """Those that a later result replaces. RuCoCo's are told by their content."""
+        yield from filter(Path.is_file, (self.folder / name for name in self._own))
+        if RUCOCO_FOLDER in self._own and (self.folder / DOCUMENTS_FILE).is_file():
+            with suppress(CorefweaveError):  # then no file can be shown to be an export
+                documents = read_documents(self.folder / DOCUMENTS_FILE)
+                for path, document in markup_files(self.folder / RUCOCO_FOLDER, documents):
+                    exported = json_text(to_markup(document)).encode()
+                    yield from [path] if path.is_file() and path.read_bytes() == exported else []
+
+    @cached_property
+    def _own(self) -> set[str]:
+        """The names of its files."""
+        if not self.exists():
+            return set()
+        own = {name for name in EVERY_FILE if has_signature(self.folder / name)}
+        if not self.notes:
+            return own | {DOCUMENTS_FILE, MENTIONS_FILE, RUCOCO_FOLDER}
+        listed = set(files_of(self.notes.scope, self.notes.extras))
+        return own | (listed if self.notes.options else listed - {UNREAD_FILE})
+
+    def _records(self) -> Iterator[dict[str, Any]]:
+        """There are none if the user has taken the documents away."""
+        if not (self.exists() and (path := self.folder / DOCUMENTS_FILE).is_file()):
+            return
+        try:
+            for record in (from_json(line) for line in read_lines(path) if line.strip()):
+                yield record | {"id": record["id"], "text": record["text"]}
+        except (ValueError, KeyError, TypeError) as error:
+            raise self._damaged(error) from error
+
+    def _damaged(self, reason: object) -> CorefweaveError:
+        return CorefweaveError(
+            f"{self.folder / DOCUMENTS_FILE} is damaged ({reason}). Copy it again or, to start "
+            "anew from the original files, delete it."
+        )
 
     def _as_given(self, record: dict[str, Any]) -> Document:
         record.pop("includes", None)
         if self.notes:
-            del record["mentions"]
+            record.pop("mentions", None)
             if record["id"] in self.notes.given:
-                record["mentions"] = [Mention(**m) for m in self.notes.given[record["id"]]]
+                record["mentions"] = self.notes.given[record["id"]]
         return Document.model_validate(record)
 
-    def dropped_by(self, documents: Sequence[Document]) -> list[str]:
-        """The ids of its documents whose texts are not among these."""
-        kept = {document.text for document in documents}
-        return [name for name, text in self.texts.items() if text not in kept and self.exists()]
+    def _claims(self) -> pd.DataFrame:
+        """The table of mentions or, if that is lost, what the documents show of it."""
+        with suppress(CorefweaveError):
+            if self.exists():
+                return self.mentions(CLAIM_COLUMNS)
+        rows = (
+            (
+                r["id"],
+                m["start"],
+                m["end"],
+                m["kind"],
+                m["chain"],
+                "",
+                r["text"][m["start"] : m["end"]],
+            )
+            for r in self._records()
+            for m in r.get("mentions") or ()
+            if m.get("chain")
+        )
+        return pd.DataFrame(rows, columns=list(CLAIM_COLUMNS))
+
+
+def _is_empty_folder(path: Path) -> bool:
+    return path.is_dir() and all(inside.name.startswith(".") for inside in path.iterdir())

@@ -77,7 +77,7 @@ def make_stories(
             state.collection.sentence_text(n)
             for n in state.collection.document_sentences[central][:1]
         ]
-        title = title_of(documents[central]) or "".join(opening)
+        title = title_of(documents[central]) or "".join(opening) or documents[central].text
         events, entities = (
             tuple(row[-1] for row in sorted(leading[story, kind])[:MOST_LEADING])
             for kind in ("event", "entity")

@@ -15,6 +15,7 @@ from corefweave.formats import corefud
 from corefweave.formats.xlsx import Table
 from corefweave.results.chains import Chain
 from corefweave.storage.files import replacing
+from corefweave.text.collection import UNREAD, unread_spans
 
 MENTIONS = {
     **dict.fromkeys(["chain", "label", "kind", "document"], pa.string()),
@@ -23,10 +24,11 @@ MENTIONS = {
 }
 LONGEST_CELL = 2000  # spreadsheets refuse very long cells
 MOST_LISTED = 5
+_NO_COLUMNS = corefud.KEY, UNREAD
 
 
 def user_columns(document: Document) -> dict[str, Any]:
-    columns = {k: v for k, v in (document.model_extra or {}).items() if k != corefud.KEY}
+    columns = {k: v for k, v in (document.model_extra or {}).items() if k not in _NO_COLUMNS}
     return columns | ({"split": document.split} if document.split else {})
 
 
@@ -128,6 +130,15 @@ def chain_document_table(
         for name, count in Counter(mention.document for mention in chain.mentions).items()
     )
     return "chain label document mentions date title source".split(), rows
+
+
+def unread_table(documents: Sequence[Document]) -> Table:
+    rows = (
+        (document.id, start, end, reason, document.text[start:end][:LONGEST_CELL])
+        for document in documents
+        for start, end, reason in unread_spans(document)
+    )
+    return "document start end reason text".split(), rows
 
 
 def title_of(document: Document) -> str:

@@ -11,9 +11,9 @@ from corefweave.errors import CorefweaveError
 from corefweave.storage.files import FORMAT_VERSION, check_version, replacing
 
 
-def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray], *, is_shared: bool = False) -> None:
     plain = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    with replacing(path) as scratch:
+    with replacing(path, is_shared=is_shared) as scratch:
         scratch.write_bytes(save(plain, metadata={"format_version": str(FORMAT_VERSION)}))
 
 

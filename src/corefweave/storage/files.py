@@ -7,13 +7,12 @@ import re
 import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from corefweave.errors import CorefweaveError
+from corefweave.errors import CorefweaveError, cannot_write
 
 FORMAT_VERSION = 1
 LARGE_FILE = 2_000_000
@@ -25,64 +24,25 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which becomes `path` only if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+def replacing(path: Path, *, is_shared: bool = False) -> Iterator[Path]:
+    """Yield a scratch path, which becomes `path` only if the block succeeds.
+
+    Every writer of a file that `is_shared` gives it the same content, so any one may win.
+    """
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-@contextmanager
-def replacing_together(folder: Path, outdated: Iterable[Path] = ()) -> Iterator[Path]:
-    """Yield a scratch folder, whose files replace those in `folder` if the block succeeds.
-
-    The `outdated` files go with those, and no other is touched. All the old files leave before any
-    new one comes, so that not even a killed process leaves a mixture.
-    """
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
-        new = Path(scratch, "new")
-        yield new
-        targets = {p: folder / p.relative_to(new) for p in sorted(new.rglob("*")) if p.is_file()}
-        old = [path for path in (*targets.values(), *outdated) if path.is_file()]
-        moves = [(path, Path(scratch, str(n))) for n, path in enumerate(dict.fromkeys(old))]
-        with ExitStack() as undo:
-            for source, target in (*moves, *targets.items()):
-                target.parent.mkdir(exist_ok=True)
-                source.replace(target)
-                undo.callback(target.replace, source)
-            undo.pop_all()
-
-
-@contextmanager
-def holding(folder: Path) -> Iterator[None]:
-    """Keep other runs from writing to the folder, and fail now if this one cannot."""
-    from filelock import FileLock, Timeout  # slow to import
-
-    lock = FileLock(folder.resolve() / ".corefweave.lock", blocking=False, is_singleton=True)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryDirectory(prefix=".saving-", dir=folder).cleanup()
-        lock.acquire()
-    except Timeout as error:
-        raise CorefweaveError(
-            f"The folder {folder} is in use by another run. Wait for it, or choose another folder."
-        ) from error
+        try:
+            scratch.replace(path)
+        except PermissionError:  # Windows replaces no file that another thread is reading
+            if not (is_shared and path.is_file()):
+                raise
     except OSError as error:
-        raise OSError(
-            error.errno, f"Cannot write to the folder {folder}: {error.strerror}"
-        ) from error
-    try:
-        yield
+        raise cannot_write(path, error) from error
     finally:
-        if lock.lock_counter == 1:
-            with suppress(OSError):  # Windows deletes no open file
-                Path(lock.lock_file).unlink()
-        lock.release()
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from corefweave.storage.cache import if_possible
 from corefweave.storage.files import digest, replacing
 
 
@@ -16,12 +17,12 @@ def remembered(folder: Path | None, key: Any, conclude: Callable[[], Any]) -> An
     if folder is None:
         return conclude()
     path = folder / f"{digest(key)}.json.z"
-    with suppress(FileNotFoundError, zlib.error):  # whose checksum shows any damage
+    with suppress(OSError, zlib.error):  # whose checksum shows any damage
         found = json.loads(zlib.decompress(path.read_bytes()))
         mark_as_used(path)
         return found
     content = json.dumps(found := conclude(), separators=(",", ":"))
-    with replacing(path) as scratch:
+    with if_possible(), replacing(path, is_shared=True) as scratch:
         scratch.write_bytes(zlib.compress(content.encode(), 1))
     return found
 

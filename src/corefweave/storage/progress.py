@@ -1,6 +1,5 @@
 """Progress as log records, so that it reads the same in a terminal and in a job's log."""
 
-import errno
 import logging
 import sys
 import threading
@@ -52,10 +51,4 @@ def as_command() -> Iterator[None]:
     try:
         yield
     except (CorefweaveError, OSError) as error:
-        advice = ""
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-            advice = (
-                ". Free some space, or set COREFWEAVE_CACHE to a larger disk, and run it again: "
-                "what was finished is kept."
-            )
-        sys.exit(f"corefweave: {error}{advice}")
+        sys.exit(f"corefweave: {error}")

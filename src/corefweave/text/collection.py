@@ -12,9 +12,17 @@ from corefweave.text.sentences import paragraph_starts
 from corefweave.text.words import composed, normalise
 
 MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
-
+UNREAD = "corefweave_unread"  # the key of a document's `Unread` spans, for the length of a run
 
 MentionKey = tuple[str, int, int, Kind]  # document id, start, end
+
+
+class Unread(NamedTuple):
+    """A span that the collection leaves out, but for any sentence in it that has a mention."""
+
+    start: int
+    end: int
+    reason: str
 
 
 class Sentence(NamedTuple):
@@ -86,6 +94,8 @@ class Collection:
             starts = set(cut.sentence_starts)
         else:
             starts = {bisect_right(ends, start) for start, _ in document.sentences}
+        edges = [edge for span in unread_spans(document) for edge in span[:2]]
+        starts.update(bisect_left(offsets, edge) for edge in edges)  # no mention crosses a gap
         for first, stop in word_spans.values():
             starts.difference_update(range(first + 1, stop))
         bounds = [
@@ -94,8 +104,19 @@ class Collection:
             for piece in range(first, stop, MAX_SENTENCE_WORDS)
         ]
 
+        pieces = list(pairwise([*bounds, len(words)]))
+        if edges:
+            needed = {bisect_right(bounds, first) - 1 for first, _ in word_spans.values()}
+            pieces = [
+                piece
+                for place, piece in enumerate(pieces)
+                if place in needed or bisect_right(edges, offsets[piece[0]]) % 2 == 0
+            ]
+            bounds = [first for first, _ in pieces]
+            breaks = breaks.union(bounds[:1])
+
         base = len(self.sentences)
-        for position, (first, stop) in enumerate(pairwise([*bounds, len(words)])):
+        for position, (first, stop) in enumerate(pieces):
             self.sentences.append(
                 Sentence(number, position, words[first:stop], offsets[first:stop], ends[first:stop])
             )
@@ -110,6 +131,13 @@ class Collection:
             inside = slice(first - bounds[position], min(stop - bounds[position], size))
             self.sentence_mentions[base + position].append(len(self.mentions))
             self.mentions.append(MentionSpan(number, (start, end), kind, base + position, inside))
+
+    def whole(self) -> "Collection":
+        """With the unread sentences too. Documents and mentions keep their numbers."""
+        if not any(map(unread_spans, self.documents)):
+            return self
+        cleared = (document.model_copy(update={UNREAD: ()}) for document in self.documents)
+        return Collection(cleared, self.language, self)
 
     def mention_words(self, mention: MentionSpan) -> tuple[str, ...]:
         return self.sentences[mention.sentence].words[mention.words]
@@ -132,6 +160,10 @@ class Collection:
             for mention in reversed(document.mentions or ())
         }
         return [chains[member.document, member.span, member.kind] for member in self.mentions]
+
+
+def unread_spans(document: Document) -> list[Unread]:
+    return [Unread(*span) for span in (document.model_extra or {}).get(UNREAD, ())]
 
 
 def _cut(text: str, language: Language) -> _Words:

@@ -1,4 +1,4 @@
-"""Reading the documents' `date` key, without guessing."""
+"""Reading the documents' dates, without guessing."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,12 @@ from corefweave.documents import Document
 from corefweave.storage.progress import log
 from corefweave.text.date_readings import DAY_FIRST, YEAR_FIRST, Readings, readings, three_numbers
 
+# Without case, spaces or marks. The date of a download or an edit is not the article's.
+COLUMNS = (
+    "date publicationdate dateofpublication datepublished datepublish publisheddate publishdate "
+    "pubdate publishedat publishedon publishedtime publishtime publicationtime webpublicationdate "
+    "published articledate postdate posteddate dateposted datetime дата датапубликации datum"
+).split()
 MISSING = frozenset(("", "none", "null", "nan", "nat", "na", "n/a", "<na>"))
 
 _MONTH = r"[^\W\d_]{3,12}\.?"
@@ -19,9 +25,21 @@ _IN_WORDS = re.compile(
 
 def document_dates(documents: Sequence[Document]) -> dict[str, date]:
     """By document id. 01/02/2024 is read only if its weekday or other dates show the order."""
-    given = {d.id: " ".join(str(getattr(d, "date", None)).split()) for d in documents}
-    days = _read_together(frozenset(v for v in given.values() if v.lower() not in MISSING))
+    given = {document.id: value for document in documents if (value := given_date(document))}
+    days = _read_together(frozenset(given.values()))
     return {name: days[value] for name, value in given.items() if value in days}
+
+
+def given_date(document: Document) -> str | None:
+    """The first of the COLUMNS that the document fills."""
+    columns = {_letters(name): value for name, value in (document.model_extra or {}).items()}
+    values = (" ".join(str(columns[name]).split()) for name in COLUMNS if name in columns)
+    return next((value for value in values if value.lower() not in MISSING), None)
+
+
+@lru_cache(maxsize=1024)
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def date_in(line: str) -> str | None:

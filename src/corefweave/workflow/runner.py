@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
-from corefweave.nn.hardware import choose_device, peak_megabytes
+from corefweave.nn.hardware import check_gpu_for_training, peak_megabytes
 from corefweave.storage.files import digest, write_json
 from corefweave.storage.progress import log
 from corefweave.workflow import graph
@@ -66,7 +66,7 @@ def _build(part: str, config: Config, work: Path) -> None:
     if not graph.is_copied(name, config):
         stage = graph.STAGES[name]
         if stage.resources["gpu"]:
-            choose_device("auto")  # which refuses a GPU that torch cannot use
+            check_gpu_for_training()
         module = import_module(f"corefweave.{stage.module}")
         getattr(module, stage.function)(context, **stage.arguments)
 

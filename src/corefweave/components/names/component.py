@@ -19,9 +19,7 @@ class NameLinker(Component):
     def __call__(self, state: State, runtime: Runtime) -> State:
         traits, stories = traits_of(state), state.document_attributes["subtopic"]
         links = link_names(named_entities(state, traits), stories, state.collection.language)
-        state = state.add(
-            reasoned_links(link for link in links if link.score > (runtime.threshold or 0))
-        )
+        state = state.add(reasoned_links(links))
         # A shard loses the links that leave it, so each mention notes its chain, if that is named.
         chains = state.chains().tolist()
         named = {

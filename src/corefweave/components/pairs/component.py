@@ -16,6 +16,7 @@ from corefweave.config import EFFORTS, Effort, ModelSettings
 from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
 from corefweave.nn.parallel import in_parallel
+from corefweave.storage.cache import if_possible
 from corefweave.storage.files import digest
 from corefweave.storage.tables import LINKS, read_table, write_table
 from corefweave.text.collection import Block, Collection
@@ -59,7 +60,8 @@ class PairLinker(Component):
                     collection, links, fast.links(block, self._fast._decisions)
                 )
             ends = {end: np.searchsorted(block.mentions, links[end]) for end in ("first", "second")}
-            write_table(paths[block.number], links.assign(**ends), LINKS)
+            with if_possible():
+                write_table(paths[block.number], links.assign(**ends), LINKS)
             return links
 
         if waiting:

@@ -14,10 +14,13 @@ Calibration = tuple[float, float]  # a slope and an intercept, on the logit
 LEAST_SLOPE = 0.2  # so that a weak link always counts for less than a strong one
 
 
-def calibrated(links: pd.DataFrame, calibration: Calibration) -> pd.DataFrame:
+def calibrated(links: pd.DataFrame, calibration: Calibration, least: float = 0) -> pd.DataFrame:
+    """With chances for scores, and without the links whose chance is below `least`."""
     slope, intercept = calibration
     chances = expit(slope * _logits(links) + intercept)
-    return links.assign(score=np.where(_are_scored(links), chances, links.score))
+    are_scored = _are_scored(links)
+    links = links.assign(score=np.where(are_scored, chances, links.score))
+    return links[~are_scored | (chances >= least)]
 
 
 def fit_calibration(state: State) -> Calibration | None:

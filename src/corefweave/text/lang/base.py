@@ -133,6 +133,10 @@ class Language:
             or (mark == "-" and left.isalpha() and left.isupper() and right.isdigit())
         )
 
+    def names_with_initials(self, words: Sequence[str]) -> list[range]:
+        """In a sentence, each run of initials with the given name before and the surname after."""
+        return []
+
     def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
         """From the words of a name, and those before it in its phrase."""
         return Name(tuple(fold(self.lemma(word)) for word in core if word[0].isalnum()))

@@ -98,6 +98,11 @@ class English(Language):
     def is_title(self, word: str) -> bool:
         return word.lower() in en_names.TITLES
 
+    def names_with_initials(self, words: Sequence[str]) -> list[range]:
+        return en_names.with_initials(
+            words, lambda word: _is_content(word) and word.lower() not in self.day_words
+        )
+
     def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
         return en_names.read_person(before, core) if is_person else en_names.read_other(core)
 

@@ -13,13 +13,14 @@ from corefweave.formats.jsonl import read_documents, write_documents
 from corefweave.model.description import read_description
 from corefweave.model.known_answer import check_known_answer
 from corefweave.model.pipeline import Phases, Pipeline, component_names, phases
-from corefweave.model.shipped import find_model
-from corefweave.results.corrections import corrections_for
-from corefweave.results.resolution import Resolution
+from corefweave.model.shipped import find_model, model_name
+from corefweave.results.resolution import Request, Resolution
+from corefweave.results.saved import Options, SavedResult
 from corefweave.storage.files import read_json
 from corefweave.storage.progress import log
 from corefweave.storage.tables import read_table
 from corefweave.text.collection import Collection
+from corefweave.text.screening import report_unread
 from corefweave.workflow.context import REPORT, StageContext
 from corefweave.workflow.graph import Stage, results_folder
 from corefweave.workflow.tables import read_attributes, read_state, write_attributes, write_state
@@ -32,11 +33,18 @@ BUCKETS = 1024  # files that the documents are dealt into, and so the most shard
 def input_documents(context: StageContext) -> None:
     """Read a user's collection, and group it so that shards can work apart."""
     settings = context.config.resolve
-    reader = InputReader(settings.text_column, settings.id_column, settings.encoding)
+    reader = InputReader(
+        settings.text_column, settings.id_column, settings.encoding, settings.date_column
+    )
     documents = reader.read(settings.inputs)
     model = _load(context, _phases(context).grouping)
-    state = model.run(State(Collection(documents, model.language)), _runtime(context, model))
+    state = State(Collection(documents, model.language))
+    if not settings.read_all:
+        state = state.screened()
+        report_unread(state.collection, {document.id for document in documents})
+    state = model.run(state, _runtime(context, model))
     numbers = {document.id: n for n, document in enumerate(state.collection.documents)}
+    documents = [state.collection.documents[numbers[document.id]] for document in documents]
     attributes = {
         name: [values[numbers[document.id]] for document in documents]
         for name, values in state.document_attributes.items()
@@ -120,8 +128,15 @@ def resolve(context: StageContext) -> None:
     state = gather(Collection((found[name] for name in ids), model.language), parts)
     state = model.run(state, _runtime(context, model, *context.inputs("input_vectors")))
     previous = results_folder(context.config) / "resolve"
-    corrections = corrections_for(previous, ())
-    Resolution(state, ids, model.scope, previous, corrections).save(context.output)
+    settings = context.config.resolve
+    options = Options(
+        model=model_name(settings.model),
+        effort=model.effort,
+        threshold=settings.threshold,
+        read_all=settings.read_all,
+    )
+    request = Request(options, SavedResult(previous).earlier())
+    Resolution(state, ids, model.scope, request).save(context.output)
     for place in read_json(source / REPORT)["skipped"]:
         log.warning("Skipped as broken or empty: %s.", place)
     log.info("Resolved %d documents. Open %s.", len(ids), previous / "index.html")

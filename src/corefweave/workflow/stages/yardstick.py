@@ -48,7 +48,7 @@ def yardstick(context: StageContext) -> None:
             model = pipeline(language)
             state = State.start(
                 (_bare(d, from_raw_text) for d in gold(corpus, split)), model.language
-            )
+            ).screened()
             runtime = model.runtime(
                 [context.scratch, cache_folder() / "vectors"], context.scratch, None
             )

@@ -10,13 +10,14 @@ import numpy as np
 from corefweave.components.within.head_ranker.reading import Reading
 from corefweave.errors import CorefweaveError
 from corefweave.storage.arrays import read_arrays, write_arrays
+from corefweave.storage.cache import if_possible
 from corefweave.storage.memo import mark_as_used
 
 
 def find_reading(folders: Sequence[Path], key: str) -> Reading | None:
     """None if it is absent or damaged."""
     for folder in folders:
-        with suppress(FileNotFoundError, CorefweaveError, KeyError):
+        with suppress(OSError, CorefweaveError, KeyError):
             arrays = read_arrays(path := folder / f"{key}.safetensors")
             if np.array_equal(arrays.pop("checksum"), _checksum(arrays)):
                 mark_as_used(path)
@@ -26,7 +27,10 @@ def find_reading(folders: Sequence[Path], key: str) -> Reading | None:
 
 def keep_reading(folder: Path, key: str, reading: Reading) -> None:
     arrays = reading._asdict()
-    write_arrays(folder / f"{key}.safetensors", arrays | {"checksum": _checksum(arrays)})
+    with if_possible():
+        write_arrays(
+            folder / f"{key}.safetensors", arrays | {"checksum": _checksum(arrays)}, is_shared=True
+        )
 
 
 def _checksum(arrays: Mapping[str, np.ndarray]) -> np.ndarray:

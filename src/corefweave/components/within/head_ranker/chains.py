@@ -16,6 +16,7 @@ from corefweave.components.within.head_ranker.reading import REACH, Reading
 from corefweave.components.within.head_ranker.topics import topic_links
 from corefweave.text.names import Words, are_spelt_alike, is_within
 
+THRESHOLD = 0.25
 LEAST_SUPPORT = 0.2  # the mean score between two chains, near the link that would join them
 NEIGHBOURS = 6  # the mentions of each chain that this is taken over
 LEAST_FOR_OTHER_NAME = 0.7  # between two names that look nothing alike: "Tories", "Conservatives"
@@ -58,7 +59,7 @@ class DocumentChains:
         text: DocumentWords,
         entities: Sequence[Found],
         reading: Reading,
-        threshold: float,
+        threshold: float | None,
         by_rule: Iterable[NameLink],
     ) -> None:
         self._entities, self._language = entities, text.language
@@ -75,16 +76,15 @@ class DocumentChains:
         self._scores = weigh_genders(text, entities, scores)
         self._rule_out_clause_mates()
         self.links: list[NameLink] = []
-        self._follow(by_rule, threshold)
-        self._link_pairs(threshold)
-        self._follow(
-            topic_links(text, reading, entities, {link.second for link in self.links}), threshold
-        )
-        self._follow(link_names(self.entities(), [0], text.language), threshold)
+        self._follow(by_rule)
+        self._link_pairs(threshold or THRESHOLD, threshold or LEAST_FOR_SECOND_TRY)
+        guesses = topic_links(text, reading, entities, {link.second for link in self.links})
+        self._follow(link for link in guesses if link.score > (threshold or 0))
+        self._follow(link_names(self.entities(), [0], text.language))
 
-    def _follow(self, links: Iterable[NameLink], threshold: float) -> None:
+    def _follow(self, links: Iterable[NameLink]) -> None:
         for link in links:
-            if link.score > threshold and not self._clash(link.first, link.second):
+            if not self._clash(link.first, link.second):
                 self._join(link)
 
     def entities(self) -> list[Entity]:
@@ -149,7 +149,7 @@ class DocumentChains:
                 heir = max(others, key=lambda n: self._score(n, pronoun))
                 self._scores[heir, pronoun] = max(self._score(heir, pronoun), min(best, HEIR_SCORE))
 
-    def _link_pairs(self, threshold: float) -> None:
+    def _link_pairs(self, threshold: float, least: float) -> None:
         """Best first. A pronoun must refer to something, so its chances are added up."""
         odds: dict[int, float] = defaultdict(float)
         for (_, second), score in self._scores.items():
@@ -157,7 +157,7 @@ class DocumentChains:
         settled = {link.second for link in self.links}
         quoted = set(settled)  # "I" has its speaker, and is nobody else's antecedent
         for (first, second), score in sorted(self._scores.items(), key=lambda item: -item[1]):
-            if score < min(LEAST_FOR_SECOND_TRY, threshold):
+            if score < least:
                 break
             is_hopeful = (
                 self._traits[second].form == "pronoun"

@@ -24,7 +24,6 @@ from corefweave.storage.files import digest
 from corefweave.storage.fingerprints import source_digest
 from corefweave.storage.memo import remembered
 
-THRESHOLD = 0.25
 MENTION_KEYS = {"start", "end", "kind"}  # a set for each mention would double its size
 READING_CODE = "components/within/head_ranker", "components/vectors.py", "encoders", "nn", "text"
 
@@ -76,7 +75,7 @@ class EntityRanker(Component):
                 return _Resolved()
             key = digest([text.sentences, sorted({given.head for given in text.given})])
             reading = self._reading(text, key, runtime)
-            options = raw[number], self.with_events, runtime.threshold or THRESHOLD
+            options = raw[number], self.with_events, runtime.threshold
             given = [(mention.span, mention.kind) for mention in text.given]
             key = digest([key, collection.documents[number].text, given, options])
             rows, links, includes = remembered(
@@ -112,7 +111,7 @@ class EntityAndEventRanker(EntityRanker):
 
 
 def _conclude(
-    text: DocumentWords, reading: Reading, is_raw: bool, with_events: bool, threshold: float
+    text: DocumentWords, reading: Reading, is_raw: bool, with_events: bool, threshold: float | None
 ) -> tuple[list, list, list]:
     """The mentions, the links, and the wholes with their parts."""
     found = find_mentions(text, reading, is_raw, with_events)

@@ -12,7 +12,7 @@ from corefweave.components.within.head_ranker.labels import POINTERS, TAGS
 from corefweave.components.within.head_ranker.reading import ENTITY, LEAST_HEAD_LOGIT, Reading
 from corefweave.documents import KINDS, Kind, Span
 from corefweave.text.collection import Collection
-from corefweave.text.names import Name, is_headline
+from corefweave.text.names import Name, fold, is_headline
 
 LEAST_LOGITS = {"entity": 0.0, "event": 0.0}
 
@@ -99,6 +99,19 @@ class DocumentWords:
         last += is_initial and self.words[last + 1 : last + 2] == ["."]
         return first, last
 
+    def with_initials(self, first: int, last: int, phrase: int) -> tuple[int, int]:
+        """A person's name runs on through its initials, whose stops end nothing: "John A. Holt".
+        It begins before its `phrase` only at a known given name."""
+        sentence = self.sentence_of[first]
+        offset = bisect_left(self.sentence_of, sentence)
+        for name in self.language.names_with_initials(self.sentences[sentence]):
+            start, end = offset + name.start, offset + name.stop - 1
+            if start <= last and first <= end:
+                if self.language.usual_gender(fold(self.words[start]), True):
+                    return min(first, start), max(last, end)
+                return min(first, max(start, phrase)), last
+        return first, last
+
 
 class _Head(NamedTuple):
     row: int
@@ -172,6 +185,8 @@ def _core(text: DocumentWords, head: _Head) -> tuple[int, int]:
         is_title = text.language.is_title
         if given.istitle() and not is_title(given) and is_title(role):
             first -= head.says["form"] == "name"
+    if head.says["type"] == "person" and head.says["form"] == "name":
+        first, last = text.with_initials(first, last, head.says["start"])
     if head.says["type"] == "place" and head.says["form"] == "name":
         while first > head.says["start"] and text.is_part_of_name(first - 1):  # "North America"
             first -= 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corefweave.encoders.tokenizer import Tokenizer
-from corefweave.text.words import SHAPES, shape
+from corefweave.text.words import SHAPES, quotation_numbers, shape
 
 CONTEXT_SHARE = 1 / 8  # of a window, kept for the text before it
 MARKS = 1 + 4 * SHAPES  # a word's shape, whether it is quoted, and whether it opens a sentence
@@ -20,23 +20,6 @@ class Window(NamedTuple):
     ids: np.ndarray  # [tokens], the two special tokens included
     marks: np.ndarray  # [tokens]: what an uncased encoder cannot see, or any can lose track of
     words: np.ndarray  # [words, 2]: each word's first token and the one after its last
-
-
-def quotation_numbers(sentences: Sentences) -> np.ndarray:
-    """For each word, the number of the quotation that it stands in, or 0.
-
-    A quotation of several paragraphs opens again at each, so a mark that begins a sentence always
-    opens, and one that ends a sentence always closes.
-    """
-    numbers, count, inside = [], 0, False
-    for words in sentences:
-        for place, word in enumerate(words):
-            if word == '"':
-                was_inside = inside
-                inside = place < len(words) - 1 and (place == 0 or not inside)
-                count += inside and not was_inside
-            numbers.append(count * inside)
-    return np.array(numbers, int)
 
 
 def cut_windows(tokenizer: Tokenizer, sentences: Sentences) -> Iterator[Window]:

@@ -1,0 +1,57 @@
+"""The files in a result's folder: their names, and how they are told from a user's own."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+DOCUMENTS_FILE = "documents.jsonl"
+MENTIONS_FILE = "mentions.parquet"
+CORRECTIONS_FILE = "corrections.jsonl"
+UNREAD_FILE = "unread.csv"
+NOTES_FILE = ".result.json"
+PAGE_FILE = "index.html"
+ENTITIES_FILE, EVENTS_FILE = "entities.conll", "events.conll"
+RUCOCO_FOLDER = "rucoco"
+TABLES = "chains", "stories", "chain_documents", "story_documents"  # each is a CSV file
+EXTRAS = {
+    "resolved_text": "resolved.jsonl",
+    "xlsx": "chains.xlsx",
+    "graphml": "chains.graphml",
+    "conllu": "entities.conllu",
+}
+# What the first bytes of these files have always held, and a user's file is unlikely to.
+_SIGNATURES = {
+    PAGE_FILE: "<title>corefweave",
+    **dict.fromkeys((ENTITIES_FILE, EVENTS_FILE), "#begin document (collection); part 000\n"),
+    "chains.csv": '\ufeff"chain","kind","label","size"',
+    "chain_documents.csv": '\ufeff"chain","label","document"',
+    **dict.fromkeys(("stories.csv", "story_documents.csv"), '\ufeff"story","title","document'),
+    UNREAD_FILE: '\ufeff"document","start","end","reason"',
+}
+
+
+def files_of(scope: str, extras: Iterable[str]) -> list[str]:
+    """All that a save writes, but for the corrections, which are the user's too."""
+    return [
+        *(NOTES_FILE, DOCUMENTS_FILE, MENTIONS_FILE, PAGE_FILE, UNREAD_FILE, ENTITIES_FILE),
+        EVENTS_FILE if scope == "collection" else RUCOCO_FOLDER,
+        *(f"{name}.csv" for name in TABLES),
+        *(EXTRAS[extra] for extra in extras),
+    ]
+
+
+EVERY_FILE = (*files_of("collection", EXTRAS), RUCOCO_FOLDER, CORRECTIONS_FILE)
+
+
+def has_signature(path: Path) -> bool:
+    if path.name not in _SIGNATURES or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _SIGNATURES[path.name].encode() in file.read(1000)
+
+
+def is_result(folder: Path) -> bool:
+    """The notes are a hidden file, which a copy may lack, and the first release wrote none."""
+    if (folder / NOTES_FILE).is_file():
+        return True
+    has_data = any((folder / name).is_file() for name in (DOCUMENTS_FILE, MENTIONS_FILE))
+    return has_data and any(has_signature(folder / name) for name in _SIGNATURES)

@@ -1,0 +1,82 @@
+"""A run of `corefweave resolve` over its folder. All that can refuse it comes before the work."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from corefweave.api import load
+from corefweave.config import Device, Scope
+from corefweave.errors import CorefweaveError
+from corefweave.formats.ids import Arrival
+from corefweave.formats.result_files import files_of
+from corefweave.model.description import read_description
+from corefweave.model.shipped import find_model
+from corefweave.results.adding import add_to, in_place_of
+from corefweave.results.corrections import read_corrections
+from corefweave.results.resolution import Request, Resolution, check_none_dropped, extras_for
+from corefweave.results.saved import Options, SavedResult
+from corefweave.storage.folders import holding
+from corefweave.text.lang import language
+
+
+@dataclass(frozen=True)
+class FolderRun:
+    folder: Path
+    add: bool
+    replace: bool
+    options: Mapping[str, Any]  # those of `Options`, with None for each that was not given
+    extras: Mapping[str, bool]
+    lang: str | None
+    scope: Scope | None
+    device: Device
+    corrections: Sequence[Path]
+
+    def __call__(self, arrivals: Sequence[Arrival]) -> tuple[Resolution, Sequence[str]]:
+        """Gives the saved result, and the ids that the arrivals have in it."""
+        corrections = read_corrections(self.corrections)
+        if self.add:  # before the lock makes a mistyped folder
+            SavedResult(self.folder).check_can_be_added_to()
+        with holding(self.folder):
+            saved = SavedResult(self.folder)
+            if not (arrivals or saved.exists()):
+                raise CorefweaveError(f"{self.folder} holds no result, so name what to resolve.")
+            options, extras, lang, scope = self._settings(saved)
+            description = read_description(find_model(options.model, lang, scope))
+            given = [arrival.document for arrival in arrivals]
+            saved.check_room(files_of(scope or description.scope, extras_for(given, extras)))
+
+            earlier = saved.earlier(is_added_to=self.add)
+            if self.add:
+                intake = add_to(earlier.documents, arrivals)
+            else:
+                intake = in_place_of(earlier.documents, arrivals, language(description.language))
+            if not self.replace:
+                check_none_dropped(self.folder, intake.dropped)
+
+            model = load(
+                options.model, effort=options.effort, lang=lang, scope=scope, device=self.device
+            )
+            resolution = model._run(intake, Request(options, earlier, self.add, corrections))
+            # The folder has been held since it was checked.
+            resolution.save(self.folder, singletons=options.singletons, replace=True, **extras)
+        return resolution, intake.arrived
+
+    def _settings(
+        self, saved: SavedResult
+    ) -> tuple[Options, dict[str, bool], str | None, Scope | None]:
+        """A run that adds takes from the result whatever it was not given."""
+        usual, extras, lang, scope = Options(), dict(self.extras), self.lang, self.scope
+        if self.add and (notes := saved.notes):
+            extras |= dict.fromkeys(notes.extras, True)
+            usual = notes.options or usual
+            if self.options["model"] or lang not in (None, notes.language):
+                usual = usual.model_copy(update={"model": None})
+            else:
+                lang, scope = notes.language or None, scope or notes.scope
+                if usual.model and not find_model(usual.model).is_dir():
+                    raise CorefweaveError(
+                        f"The result in {self.folder} was made by the model in {usual.model}, "
+                        "which is no longer there. Name its folder, or 'default', with --model."
+                    )
+        return usual.with_given(**self.options), extras, lang, scope

@@ -1,0 +1,184 @@
+"""Boilerplate and other languages stay out of the chains, and nothing else does."""
+
+import html
+import re
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from helpers import resolve, stored, write
+
+from corefweave import Document
+from corefweave.corpora.loading import load as load_corpus
+from corefweave.documents import as_documents
+from corefweave.text.collection import Collection, unread_spans
+from corefweave.text.identifying import other_language
+from corefweave.text.lang import ENGLISH, LANGUAGES
+from corefweave.text.screening import screened
+
+FOOTER = (
+    "The Harbour Gazette is published by Corvin Media Group in Eastmere. Sign up for our morning "
+    "newsletter to get headlines delivered to your inbox. Readers may write to editor Paula Strand "
+    "with tips or complaints. All rights are reserved, and no part may be reproduced without "
+    "written permission from Corvin Media Group."
+)
+SHORT = [
+    "A ferry sank near Port Aldwick on Friday, and rescuers saved its captain.",
+    "Norvik Bank bought its rival Tessel, and will close forty branches.",
+    "Greta Holmby won the marathon in Ashby after a late sprint.",
+    "Farmers in Valmora blame the drought for a poor olive harvest.",
+    "A court fined Colin Drayforth for dumping paint into a river.",
+]
+FOREIGN = {
+    "fr": "Elle a ouvert le nouveau pont lundi, et les habitants sont venus nombreux.",
+    "de": "Die Brücke sei sicher, sagte die Bürgermeisterin, und niemand müsse sich sorgen.",
+    "hi": "महापौर ने सोमवार को नए पुल का उद्घाटन किया।",
+    "es": "El ayuntamiento cerró el puente porque las lluvias dañaron sus pilares.",
+    "ru": "Плотина у села Ольховка рухнула в среду.",
+    "zh": "市长周一为新桥揭幕，许多居民前来观看。",
+}
+
+
+def unread(texts):
+    documents = sorted(screened(Collection(as_documents(texts))), key=lambda d: int(d.id))
+    return [[d.text[start:end] for start, end, _ in unread_spans(d)] for d in documents]
+
+
+def outline(result):
+    return (
+        sorted((story.documents, story.duplicates) for story in result.stories),
+        sorted((c.label, c.documents, len(c.mentions), c.is_minor) for c in result.chains),
+    )
+
+
+@pytest.mark.parametrize("form", ["{}\n\n" + FOOTER, "{} " + FOOTER, "Advertisement\n\n{}"])
+def test_a_footer_changes_no_story_or_chain(model, stories, form):
+    texts = [*SHORT, *(story.text for story in stories)]
+    with_footer = [form.format(text) for text in texts]
+    result = model.resolve(with_footer)
+    assert outline(result) == outline(model.resolve(texts))
+    assert [document.text for document in result.documents] == with_footer
+    assert not any(document.model_extra for document in result.documents)
+
+
+def test_a_footer_is_found_under_one_story_and_under_wire_copies(stories):
+    assert unread([f"{story.text}\n{FOOTER}" for story in stories[:3]]) == [[FOOTER]] * 3
+    wire = [f"{headline}\n\n{stories[0].text}" for headline in ("Flood", "Alarm", "Chaos", "Mud")]
+    found = unread([f"{text}\n\n{FOOTER}" for text in (*wire[:3], *SHORT)] + wire[3:])
+    assert found == [[FOOTER]] * 8 + [[]]
+
+
+def test_a_wire_story_is_no_boilerplate(model, stories):
+    wire = stories[0].text
+    for printed in ([f"{wire} {own}" for own in SHORT], [f"Paper {n}\n\n{wire}" for n in "ABC"]):
+        assert not any(unread([*printed, *SHORT]))
+    assert len(model.resolve(printed).stories[0].duplicates) == 2
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        '"We will never give up, whatever it may cost us," said Ines Calder.',
+        "‘We will never give up, whatever it may cost us in the end.’",
+        "He left.",
+    ],
+)
+def test_a_much_quoted_or_common_sentence_is_no_boilerplate(sentence):
+    assert not any(unread([f"{text} {sentence}" for text in SHORT]))
+
+
+def test_headlines_inside_a_sentence_go_and_the_name_before_them_stays(stories):
+    pop_up = (
+        "Senators balk at lengthy budget trial Rival unveils sweeping housing plan Voters doubt "
+        "economic promises Governor signs contested water bill MORE"
+    )
+    ends = "spoke of it.", "was not there.", "had warned of that.", "declined to comment."
+    texts = [
+        f"{s.text} Mayor Ann Lee {pop_up} {end}" for s, end in zip(stories[::3], ends, strict=False)
+    ]
+    assert unread([*texts, "Mayor Ann Lee resigned."]) == [[pop_up]] * 4 + [[]]
+
+
+def test_pop_ups_go_even_if_no_two_are_alike():
+    cards = [
+        "Ann Marie LeeBudget talks stall Why is rent so high? Five lessons MORE",
+        "Ann LeeMayor backs tram plan Rivals cry foul MORE",
+        "Ann Marie Lee2025 race narrows MORE",
+    ]
+    texts = [
+        f"{own} Mayor Ann Lee {card} said so." for own, card in zip(SHORT, cards, strict=False)
+    ]
+    assert unread(texts) == [[card] for card in cards]
+    assert not any(unread([f"{own} Pay by Pal or PayPal, as you like." for own in SHORT[:2]]))
+
+
+def test_a_gallerys_controls_go_and_its_captions_stay():
+    text = " ".join(f"{caption} Hide Caption {n} of 5" for n, caption in enumerate(SHORT, start=1))
+    assert unread([text]) == [[f"Hide Caption {n} of 5" for n in range(1, 6)]]
+    games = "Ashby won game 1 of 7 easily. They lost game 2 of 7 at home. In game 3 of 7 it rained."
+    assert unread([games]) == [[]]
+
+
+def test_unread_text_is_listed_and_stays_in_the_exports_and_within_reach(model, tmp_path):
+    texts = [f"{text}\n\n{FOOTER}" for text in SHORT]
+    start = texts[0].index("Paula")
+    label = {"label": "The editor", "mention": ["0", start, start + 12]}
+    result = model.resolve(texts, corrections=[label])
+    result.save(tmp_path / "o")
+    assert [c.mentions[0].text for c in result.chains if c.label == "The editor"] == [
+        "Paula Strand"
+    ]
+    assert list(pd.read_csv(tmp_path / "o/unread.csv").text) == [FOOTER] * 5
+    assert (tmp_path / "o/entities.conll").read_text().count("newsletter") == 5
+    everything = model.resolve(texts, read_all=True).chains
+    assert [len(c.documents) for c in everything if c.label == "Paula Strand"] == [5]
+
+
+def test_other_languages_are_named_and_kept_without_mentions(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(tmp_path)
+    write({f"in/{code}.txt": text for code, text in {"en": SHORT[0], **FOREIGN}.items()})
+    resolve("in", "-o", "o", status=3)
+    assert all(f"'{code}.txt' is in another language ({code})" in caplog.text for code in FOREIGN)
+    assert len(stored("o")) == 7
+    assert set(pd.read_parquet("o/mentions.parquet").document) == {"en.txt"}
+    write({"more.txt": SHORT[1]})
+    resolve("more.txt", "-o", "o", "--add")
+    assert len(pd.read_csv(Path("o/unread.csv"))) == 6
+
+
+def test_the_language_is_the_models_own(model):
+    assert other_language(SHORT[0], LANGUAGES["ru"]) == "en"
+    assert other_language(FOREIGN["ru"], LANGUAGES["ru"]) is None
+    given = Document(
+        id="given", text=FOREIGN["fr"], mentions=[{"start": 0, "end": 4, "kind": "entity"}]
+    )
+    assert model.resolve([given, FOREIGN["de"]]).other_languages == {"1": "de"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lyon 2-1 Saint-Étienne\nBayern München 0-0 Köln\nReal Sociedad 3-1 Atlético de Madrid",
+        "BANCA POPOLARE DI VERONA SETS BOND",
+        "Xi Jinping (习近平) visits Moscow",
+        "Crowds chant “liberté, égalité, fraternité pour tous les peuples”",
+        "https://example.org/el/ayuntamiento-cerro-el-puente-porque-las-lluvias",
+        "",
+    ],
+)
+def test_terse_english_is_english(text):
+    assert other_language(text, ENGLISH) is None
+
+
+def test_no_article_or_line_of_the_english_corpora_is_taken_for_another_language(corpora):
+    texts = [document.text for document in load_corpus("bbc", "corpus", corpora)]
+    texts += [line for text in texts for line in text.split("\n")]
+    with zipfile.ZipFile(corpora / "reuters/reuters21578.zip") as archive:
+        for name in (name for name in archive.namelist() if name.endswith(".sgm")):
+            parts = re.findall(
+                r"(?s)<(TITLE|BODY)>(.*?)</\1>", archive.read(name).decode("latin-1")
+            )
+            texts += [html.unescape(part) for _, part in parts]
+    assert len(texts) > 50_000
+    assert [text for text in set(texts) if other_language(text, ENGLISH)] == []
