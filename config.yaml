@@ -37,6 +37,7 @@ ranker: {}
 ablation: {}
 train_rankers: null
 int8: null
+int8_on_first_use: null
 ranker_corpora: {}
 fast_ranker: {}
 accurate_ranker: {}

@@ -395,7 +395,7 @@ stages:
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
       - results/${preset}/int8_export
-    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, int8, calibration_corpus, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, int8, int8_on_first_use, calibration_corpus, yardstick]]
     outs: ["results/${preset}/news_model": {persist: true}]
   yardstick:
     cmd: corefweave stage yardstick

@@ -5,6 +5,7 @@ spends to resolve within documents only. It is timed on a sample.
 """
 
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -68,10 +69,14 @@ def main():
     for effort in arguments.effort:
         before = baseline_seconds(texts)  # a shared machine's speed drifts
         with workspace(arguments.model, arguments.keep and arguments.keep / effort) as space:
+            # The first use of `accurate` exports it, which is timed apart.
+            setup = space.resolve([Document(id="short", text=SHORT)], "--effort", effort)["seconds"]
+            shutil.rmtree(space.output)
             cost = space.resolve(first, "--effort", effort)
             again = space.resolve(first + later, "--effort", effort)["seconds"]
         baseline = (before + baseline_seconds(texts)) / 2
         shares = {
+            "first_use_seconds": setup,
             "baseline_seconds": baseline,
             "share_of_the_baseline": cost["seconds"] / baseline,
             f"share_of_the_first_run_with_{ADDED}_more": again / cost["seconds"],

@@ -14,6 +14,7 @@ from corefweave.corpora.loading import load as load_corpus
 from corefweave.documents import KINDS
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.scoring.aligned import score_aligned, score_gap
+from corefweave.scoring.detection import score_name_types, score_spans
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
 from corefweave.text.words import quotation_numbers
@@ -130,6 +131,35 @@ def test_the_workflows_model_resolves_and_is_scored_as_it_does(tiny_project, sto
     )
 
 
+def test_types_and_spans_are_scored_apart_from_links():
+    def typed(*mentions):
+        listed = [Mention(start=a, end=b, kind="entity", chain="c", type=t) for a, b, t in mentions]
+        return [Document(id="d", text="Ann Lee of Oslo runs Acme in May", mentions=listed)]
+
+    gold = typed((0, 7, "person"), (11, 15, "place"), (21, 25, "organization"), (29, 32, "time"))
+    found = typed((4, 7, "person"), (21, 25, "person"))
+    assert score_name_types(gold, found, ENGLISH) == pytest.approx(
+        {"accuracy": 100 / 3, "found": 200 / 3, "accuracy_of_those_found": 50}
+    )
+    assert score_spans(gold, found, "entity", ENGLISH) == pytest.approx(
+        {"recall": 25, "precision": 50, "f1": 100 / 3, "heads_found": 50}
+    )
+
+
+def test_the_large_ranker_is_exported_once_and_again_if_damaged(tiny_project, tmp_path, caplog):
+    def chains():
+        model = load(tiny_project / "results/demo/news_model", effort="accurate", device="cpu")
+        return model.resolve(["Ann Lee resigned. She left."]).chains
+
+    caplog.set_level("INFO", "corefweave")
+    assert chains() == (first := chains())
+    assert caplog.text.count("Exporting") == 1
+    (path,) = (tmp_path / "cache").rglob("ranker-accurate-windows.onnx")
+    path.write_bytes(path.read_bytes()[:100])
+    assert chains() == first
+    assert caplog.text.count("Exporting") == 2
+
+
 def test_gum_gives_heads_names_and_roles(corpora):
     (news,) = (d for d in load_corpus("gum-entities", "corpus", corpora) if d.id == "GUM_news_nasa")
     names = [m for m in news.mentions if getattr(m, "form", "") == "name" and m.type == "person"]
@@ -141,7 +171,14 @@ def test_gum_gives_heads_names_and_roles(corpora):
 
 @pytest.mark.parametrize(
     ("name", "count"),
-    [("tne", 869), ("gap", 2454), ("litbank", 100), ("wikinews", 295), ("bbc", 1808)],
+    [
+        ("tne", 869),
+        ("gap", 2454),
+        ("litbank", 100),
+        ("wikinews", 295),
+        ("bbc", 1808),
+        ("redocred", 1000),
+    ],
 )
 def test_the_corpora_of_entities_are_whole(corpora, name, count):
     assert len(load_corpus(name, "corpus", corpora)) == count

@@ -343,6 +343,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     ablation: AblationSettings
     train_rankers: bool
     int8: list[Effort]
+    int8_on_first_use: list[Effort]
     ranker_corpora: RankerCorpora
     story_corpora: CorpusList
     story_linker: ScorerSettings

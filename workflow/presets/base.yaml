@@ -196,6 +196,7 @@ ablation: # the paper's Table 2: a ranker with no distance, and one with each
 
 train_rankers: true # false takes the packaged ones, and trains only the story linkers
 int8: [fast] # the rankers that are also exported to ONNX, which is what a CPU then runs
+int8_on_first_use: [accurate] # the same, but too large to ship, so each machine exports its own
 
 ranker_corpora: # their train splits
   names: [tne, gum-entities, litbank, gap, ecbplus, gvc, wikinews]
@@ -251,7 +252,7 @@ story_linker:
 
 yardstick:
   trained: true # false scores the packaged model
-  names: [gap, tne, gum-entities, bbc, ecbplus, gvc, wec]
+  names: [gap, tne, gum-entities, redocred, bbc, ecbplus, gvc, wec]
   only_fast: [] # measures to leave out at `accurate`
 
 # The `experiments` target

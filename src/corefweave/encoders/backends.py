@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from corefweave.config import EncoderSettings
-from corefweave.encoders.hub import SPLITTABLE, architecture, fingerprint
+from corefweave.encoders.hub import can_export, fingerprint
 from corefweave.encoders.int8_backend import Int8Encoder
 from corefweave.encoders.interface import FrozenEncoder
 from corefweave.encoders.torch_backend import TorchEncoder
@@ -30,8 +30,7 @@ def vectors_key(settings: EncoderSettings) -> str:
 
 def _backend(settings: EncoderSettings) -> type[FrozenEncoder]:
     if settings.backend == "auto":
-        can_export = architecture(settings.name)["model_type"] in SPLITTABLE
-        return Int8Encoder if can_export and device().type == "cpu" else TorchEncoder
+        return Int8Encoder if can_export(settings.name) and device().type == "cpu" else TorchEncoder
     if settings.backend not in BACKENDS:
         raise CorefweaveError(
             f"There is no encoder back end {settings.backend!r}. Use auto, {', '.join(BACKENDS)}."

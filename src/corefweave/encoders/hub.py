@@ -53,6 +53,11 @@ def model_folder(name: str) -> Path:
     return folder
 
 
+def can_export(name: str) -> bool:
+    """Whether the model's family can be exported to int8."""
+    return architecture(name)["model_type"] in SPLITTABLE
+
+
 def _pin(name: str) -> Pin | None:
     return None if Path(name).is_dir() else PINS.get(name)
 

@@ -27,6 +27,7 @@ class Description(BaseModel, extra="allow", frozen=True):
     components: list[str] | dict[Scope, list[str]] | None = None
     encoders: dict[str, str] = {}  # the fingerprints of those that it was trained over
     int8: list[Effort] = []  # those at which a CPU runs an export to int8
+    int8_on_first_use: list[Effort] = []  # the same, where the folder does not hold it
     notice: str | None = None  # what its training data's licence asks of a user
     settings: dict[str, Any]
 

@@ -42,7 +42,7 @@ def check_known_answer(model: Pipeline) -> None:
         holds = _agreement(known, found["together"]) >= LEAST_AGREEMENT
         if holds and not _holds(known, found["together"]):
             log.warning("The model in %s gives its known answer only roughly.", model.folder)
-    elif model.effort in model.description.int8:
+    elif model.effort in (*model.description.int8, *model.description.int8_on_first_use):
         holds = all(_agreement(known.get(c, {}), a) >= LEAST_IN_INT8 for c, a in found.items())
     else:
         holds = all(_holds(known.get(case, {}), answer) for case, answer in found.items())

@@ -10,23 +10,29 @@ from corefweave.text.lang import Language
 Key = tuple[str, int, int]
 
 
-def aligned_chains(
+def aligned_mentions(
     gold: Sequence[Document], predicted: Sequence[Document], kind: Kind, language: Language
-) -> tuple[dict[Key, Hashable], dict[Key, Hashable]]:
-    """The gold chains, and the predicted ones over the same mentions. Each takes the chain of the
-    shortest predicted mention that covers its head; one that none covers is left alone."""
+) -> Iterator[tuple[Key, Mention, Mention | None]]:
+    """Each gold mention, with the shortest predicted one that covers its head."""
     by_id = {document.id: document for document in predicted}
-    key: dict[Key, Hashable] = {}
-    response: dict[Key, Hashable] = {}
     for document in gold:
         found = [m for m in by_id[document.id].mentions or () if m.kind == kind]
         for mention in (m for m in document.mentions or () if m.kind == kind):
-            place, head = (
-                (document.id, mention.start, mention.end),
-                _head(document, mention, language),
-            )
-            covering = [(m.end - m.start, m.chain) for m in found if m.start <= head < m.end]
-            key[place], response[place] = mention.chain, min(covering)[1] if covering else place
+            head = _head(document, mention, language)
+            covering = (m for m in found if m.start <= head < m.end)
+            shortest = min(covering, key=lambda m: (m.end - m.start, m.chain), default=None)
+            yield (document.id, mention.start, mention.end), mention, shortest
+
+
+def aligned_chains(
+    gold: Sequence[Document], predicted: Sequence[Document], kind: Kind, language: Language
+) -> tuple[dict[Key, Hashable], dict[Key, Hashable]]:
+    """The gold chains, and the predicted ones over the same mentions. One that is aligned with no
+    predicted mention is left alone."""
+    key: dict[Key, Hashable] = {}
+    response: dict[Key, Hashable] = {}
+    for place, mention, found in aligned_mentions(gold, predicted, kind, language):
+        key[place], response[place] = mention.chain, found.chain if found else place
     return key, response
 
 

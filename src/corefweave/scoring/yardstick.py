@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from corefweave.documents import KINDS, Document, Kind
 from corefweave.scoring.aligned import aligned_chains, score_aligned, score_gap
+from corefweave.scoring.detection import score_name_types, score_spans
 from corefweave.scoring.metrics import Chains, ratio, score_chains, without_singletons
 from corefweave.scoring.protocol import score
 from corefweave.text.lang import ENGLISH
@@ -38,6 +39,14 @@ def _within(gold: Documents, predicted: Documents) -> dict[str, Any]:
 
 def _names(gold: Documents, predicted: Documents) -> dict[str, Any]:
     return score_chains(*aligned_chains(gold, predicted, "entity", ENGLISH))["b3"]
+
+
+def _types(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    return score_name_types(gold, predicted, ENGLISH)
+
+
+def _triggers(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    return score_spans(gold, predicted, "event", ENGLISH)
 
 
 def _subjects(gold: Documents, predicted: Documents) -> dict[str, Any]:
@@ -114,6 +123,7 @@ def _link_precision(gold: Documents, predicted: Documents, kind: Kind) -> dict[s
 _ALIGNED = "raw text, heads aligned"
 _GIVEN = "gold mentions, singletons kept, predicted stories"
 _RAW = "raw text, annotated sentences, no singletons, CoNLL F1"
+_TYPES = f"{_ALIGNED}, the chain's type for names of people, organizations and places"
 MEASURES = {
     "gap": Measure("gap", "dev", True, f"{_ALIGNED}, F1 of both decisions", _gap),
     "tne": Measure("tne", "dev", True, f"{_ALIGNED}, no singletons", _within),
@@ -122,6 +132,11 @@ MEASURES = {
     ),
     "gum_titles": Measure(
         "gum-entities", "dev", True, f"{_ALIGNED}, B³ of names by Wikipedia title", _titles
+    ),
+    "gum_types": Measure("gum-entities", "dev", True, _TYPES, _types),
+    "redocred_types": Measure("redocred", "test", True, _TYPES, _types),
+    "ecbplus_dev_triggers": Measure(
+        "ecbplus", "dev", True, "raw text, annotated sentences, exact spans", _triggers
     ),
     "bbc_names": Measure("bbc", "dev", True, f"{_ALIGNED}, B³ against rule-made labels", _names),
     "bbc_subjects": Measure(

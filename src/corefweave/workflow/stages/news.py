@@ -13,15 +13,16 @@ from corefweave.components.story.lessons import in_long_stories
 from corefweave.components.subtopics.component import Stories
 from corefweave.components.within.head_ranker.component import EntityAndEventRanker
 from corefweave.components.within.head_ranker.examples import make_examples
-from corefweave.components.within.head_ranker.export import agreement, export_ranker
+from corefweave.components.within.head_ranker.export import agreement, export_ranker, sample_text
 from corefweave.components.within.head_ranker.onnx_reader import OnnxReader
 from corefweave.components.within.head_ranker.torch_reader import TorchReader, load_ranker
 from corefweave.components.within.head_ranker.training import train_head_ranker
 from corefweave.config import EFFORTS, Effort, HeadRankerSettings, NewsSettings
-from corefweave.corpora.loading import DEMO_FOLDER, count, load
+from corefweave.corpora.loading import count, load
 from corefweave.documents import Document
+from corefweave.encoders.hub import can_export
 from corefweave.errors import CorefweaveError
-from corefweave.formats.jsonl import read_documents, write_documents
+from corefweave.formats.jsonl import write_documents
 from corefweave.model.description import FILE, read_description, write_description
 from corefweave.model.known_answer import write_known_answer
 from corefweave.model.pipeline import Pipeline
@@ -204,7 +205,6 @@ def train_linker(context: StageContext, effort: Effort) -> None:
 )
 def int8_export(context: StageContext) -> None:
     """Export the rankers to ONNX in int8, and check that they decide as they do in torch."""
-    sample = [s.words for s in Collection(read_documents(DEMO_FOLDER / "corpus.jsonl")).sentences]
     held_out = Collection([d for d in context.documents() if d.split == "dev"][:TEXTS_TO_COMPARE])
     texts = [[held_out.sentences[n].words for n in run] for run in held_out.document_sentences]
     report: dict[str, dict[str, float]] = {}
@@ -213,9 +213,11 @@ def int8_export(context: StageContext) -> None:
             _ranker_folder(context, effort),
             getattr(context.config, f"{effort}_ranker"),
         )
-        export_ranker(source, effort, settings, sample, context.output)
+        export_ranker(source, effort, settings, context.output)
         readers = TorchReader(source, effort, settings), OnnxReader(context.output, effort)
-        report[effort] = shares = agreement(*readers, [text for text in texts if text] or [sample])
+        report[effort] = shares = agreement(
+            *readers, [text for text in texts if text] or [sample_text()]
+        )
         if min(shares[kind] for kind in ("heads", "tags", "pointers")) < LEAST_AGREEMENT:
             raise CorefweaveError(
                 f"In int8, the {effort} ranker makes too few of the same decisions: "
@@ -227,7 +229,8 @@ def int8_export(context: StageContext) -> None:
 @Stage(
     "news_model",
     inputs="story_corpus fast_ranker accurate_ranker fast_linker accurate_linker int8_export",
-    settings="fast_ranker accurate_ranker stories train_rankers int8 calibration_corpus",
+    settings="fast_ranker accurate_ranker stories train_rankers int8 int8_on_first_use "
+    "calibration_corpus",
     only_if={"fast_ranker": "train_rankers", "accurate_ranker": "train_rankers"},
 )
 def news_model(context: StageContext) -> None:
@@ -249,6 +252,7 @@ def news_model(context: StageContext) -> None:
         context.config.model_dump(mode="json", include=set(NewsSettings.model_fields)),
         components=COMPONENTS,
         int8=context.config.int8,
+        int8_on_first_use=[e for e in context.config.int8_on_first_use if _can_export(context, e)],
         story_thresholds={
             e: read_json(folder / "thresholds.json") for e, folder in linkers.items()
         },
@@ -256,6 +260,10 @@ def news_model(context: StageContext) -> None:
     held_out = _by_corpus(document for document in context.documents() if document.split == "dev")
     calibrate(context.output, held_out.get(context.config.calibration_corpus or "", []))
     write_known_answer(context.output)
+
+
+def _can_export(context: StageContext, effort: Effort) -> bool:
+    return can_export(getattr(context.config, f"{effort}_ranker").encoder)
 
 
 def calibrate(folder: Path, documents: list[Document]) -> None:

@@ -10,7 +10,7 @@ from corefweave.documents import Document
 from corefweave.model.description import read_description
 from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import NEWS, shipped_model
-from corefweave.results.naming import name_chains, with_chains
+from corefweave.results.naming import each_with_chains, name_chains
 from corefweave.scoring.yardstick import MEASURES
 from corefweave.storage.files import cache_folder
 from corefweave.workflow.context import StageContext
@@ -46,15 +46,15 @@ def yardstick(context: StageContext) -> None:
         @cache
         def resolved(corpus: str, split: str, from_raw_text: bool, language: str) -> list[Document]:
             model = pipeline(language)
-            state = State.start(
-                (_bare(d, from_raw_text) for d in gold(corpus, split)), model.language
-            ).screened()
+            documents = [_bare(document, from_raw_text) for document in gold(corpus, split)]
+            state = State.start(documents, model.language).screened()
             runtime = model.runtime(
                 [context.scratch, cache_folder() / "vectors"], context.scratch, None
             )
             state = model.run(state, runtime)
             chains = name_chains(state.collection, state.chains().tolist())
-            return list(with_chains(state.collection, chains).values())
+            order, types = range(len(documents)), state.mention_attributes.get("chain_type")
+            return list(each_with_chains(state.collection, order, chains, (), types))
 
         return {
             name: measure.score(gold(*measure[:2]), resolved(*measure[:3], measure.language))

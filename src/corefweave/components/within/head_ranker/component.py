@@ -11,6 +11,7 @@ from corefweave.components.names.people import NameLink
 from corefweave.components.state import State
 from corefweave.components.within.head_ranker.cache import find_reading, keep_reading
 from corefweave.components.within.head_ranker.chains import DocumentChains
+from corefweave.components.within.head_ranker.first_use import cached_export
 from corefweave.components.within.head_ranker.mentions import DocumentWords, Found, find_mentions
 from corefweave.components.within.head_ranker.onnx_reader import OnnxReader
 from corefweave.components.within.head_ranker.reading import Reader, Reading, read
@@ -49,14 +50,18 @@ class EntityRanker(Component):
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         self._reader: Reader
-        if chosen_device.get() == "cpu" and effort in files.description.get("int8", ()):
+        is_on_cpu = chosen_device.get() == "cpu"
+        if is_on_cpu and effort in files.description.get("int8", ()):
             self._reader = OnnxReader(files.folder, effort)
         else:
-            from corefweave.components.within.head_ranker.torch_reader import TorchReader
-
             settings = files.read(f"settings.{effort}_ranker", HeadRankerSettings)
-            self._reader = TorchReader(files.folder, effort, settings)
             self.fine_tuned = [settings.encoder]
+            if is_on_cpu and effort in files.description.get("int8_on_first_use", ()):
+                self._reader = cached_export(files.folder, effort, settings)
+            else:
+                from corefweave.components.within.head_ranker.torch_reader import TorchReader
+
+                self._reader = TorchReader(files.folder, effort, settings)
         self._key = digest([source_digest(*READING_CODE), self._reader.key])
 
     def __call__(self, state: State, runtime: Runtime) -> State:

@@ -13,16 +13,22 @@ from corefweave.components.within.head_ranker.reading import Reader, read
 from corefweave.components.within.head_ranker.torch_reader import TorchReader
 from corefweave.components.within.head_ranker.windows import Sentences, cut_windows
 from corefweave.config import Effort, HeadRankerSettings
+from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.encoders.onnx_export import export, prepare_for_export
+from corefweave.formats.jsonl import read_documents
 from corefweave.nn.devices import without_bfloat16
 from corefweave.nn.hardware import on_device
 from corefweave.storage.files import file_digest
+from corefweave.text.collection import Collection
 
 
-def export_ranker(
-    source: Path, effort: Effort, settings: HeadRankerSettings, sample: Sentences, folder: Path
-) -> None:
-    """The `sample` shows how large the encoder's activations are."""
+def sample_text() -> Sentences:
+    """Ordinary news, which shows how large an encoder's activations are."""
+    return [s.words for s in Collection(read_documents(DEMO_FOLDER / "corpus.jsonl")).sentences]
+
+
+def export_ranker(source: Path, effort: Effort, settings: HeadRankerSettings, folder: Path) -> None:
+    sample = sample_text()
     with on_device("cpu"), without_bfloat16():
         reader, files = TorchReader(source, effort, settings), exported_files(folder, effort)
         ranker, tokenizer = reader.ranker, reader.tokenizer
