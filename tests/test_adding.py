@@ -54,6 +54,20 @@ def test_a_fresh_export_adds_only_its_new_rows():
     assert [row["source"] for row in columns("o").values()] == ["Post", "Post", "Star"]
 
 
+def test_a_row_is_known_however_its_times_are_written_and_whatever_its_file_is_called():
+    write({"a.csv": f"date,scraped,text\n2024-02-01,Mon 5 Feb 2024,{MONDAY}"})
+    write({"b.csv": f"date,scraped,text\n1 Feb 2024,Tue 6 Feb 2024,{MONDAY}"})
+    resolve("a.csv", "-o", "o")
+    resolve("a.csv", "b.csv", "-o", "o", "--add")
+    assert list(stored("o")) == ["a.csv:1"]
+
+
+def test_adding_in_python_keeps_the_extra_files(model):
+    model.resolve([MONDAY]).save("o", xlsx=True)
+    model.resolve([TUESDAY], previous="o", add=True).save("o")
+    assert Path("o/chains.xlsx").exists()
+
+
 def test_a_new_text_under_the_users_id_is_an_update(caplog):
     write({"a.csv": f"id,source,date,text\nx,Post,2024-05-01,{MONDAY}\ny,Star,,{TUESDAY}"})
     write({"b.csv": f"id,source,date,text\nx,,2024-05-02,{FRIDAY}"})

@@ -236,6 +236,7 @@ def test_a_copy_of_each_article_keeps_the_articles_linked(model, stories):
     [
         ("John A. Holt", "Charles B. Holt"),
         ("George W. Bush", "John E. Bush"),
+        ("J. A. Holt", "C. B. Holt"),
         ("Mary T. Holt", "Mary A Holt"),
         ("Kwame O. Mensah", "Kofi I. Mensah"),
     ],

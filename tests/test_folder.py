@@ -73,7 +73,7 @@ def test_stored_documents_go_only_with_replace(no_work):
 )
 def test_an_edit_is_no_drop_and_keeps_its_id(edit):
     resolve("mon", "-o", "o")
-    write({"later/renamed.txt": edit})
+    write({"later/1.txt": edit})
     resolve("later", "-o", "o")
     assert stored("o") == {"1.txt": edit.replace("\r", "")}
 
@@ -89,6 +89,17 @@ def test_another_text_is_no_edit_for_having_the_same_name_or_footer():
     resolve("a", "-o", "o")
     with pytest.raises(CorefweaveError, match="would drop 1"):
         resolve("b", "-o", "o")
+
+
+@pytest.mark.parametrize(
+    ("name", "date"), [("tue.jsonl", "2024-05-06"), ("mon.jsonl", "2024-05-07")]
+)
+def test_a_near_duplicate_of_another_name_or_day_is_no_edit(name, date):
+    write({"mon.jsonl": json.dumps({"text": f"{MONDAY} It rose 120.", "date": "2024-05-06"})})
+    resolve("mon.jsonl", "-o", "o")
+    write({name: json.dumps({"text": f"{MONDAY} It rose 45.", "date": date})})
+    with pytest.raises(CorefweaveError, match="would drop 1"):
+        resolve(name, "-o", "o")
 
 
 def test_save_drops_nothing_unasked_even_between_two_callers(model):

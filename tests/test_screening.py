@@ -33,6 +33,7 @@ SHORT = [
 FOREIGN = {
     "fr": "Elle a ouvert le nouveau pont lundi, et les habitants sont venus nombreux.",
     "de": "Die Brücke sei sicher, sagte die Bürgermeisterin, und niemand müsse sich sorgen.",
+    "nl": "Hij was in Den Haag, want er is in de kamer over de begroting gesproken.",
     "hi": "महापौर ने सोमवार को नए पुल का उद्घाटन किया।",
     "es": "El ayuntamiento cerró el puente porque las lluvias dañaron sus pilares.",
     "ru": "Плотина у села Ольховка рухнула в среду.",
@@ -69,6 +70,25 @@ def test_a_footer_is_found_under_one_story_and_under_wire_copies(stories):
     assert found == [[FOOTER]] * 8 + [[]]
 
 
+@pytest.mark.parametrize(
+    ("form", "aside"),
+    [
+        ("{} {}", "Copyright 2024 The Harbour Gazette. All rights reserved."),
+        ("{}\n{}", 'Listen to "The Harbour Gazette Morning Show" wherever you get podcasts.'),
+        ("{}\n{}", f"{FOOTER} To stop these emails click 'Unsubscribe.'"),
+        ("{1}\n{0}", FOOTER),
+    ],
+)
+def test_footers_and_headers_of_many_kinds_are_found(form, aside):
+    assert unread([form.format(text, aside) for text in SHORT]) == [[aside]] * 5
+
+
+def test_a_short_wire_story_is_not_taken_for_the_header_of_each_papers_footer():
+    wire = "Prime Minister Ines Calder resigned on Tuesday after losing a vote of confidence."
+    footers = [f"{sentence}." for sentence in FOOTER.split(". ")[:3]]
+    assert not any(unread([wire, *(f"{wire}\n\n{footer}" for footer in footers)]))
+
+
 def test_a_wire_story_is_no_boilerplate(model, stories):
     wire = stories[0].text
     for printed in ([f"{wire} {own}" for own in SHORT], [f"Paper {n}\n\n{wire}" for n in "ABC"]):
@@ -82,6 +102,7 @@ def test_a_wire_story_is_no_boilerplate(model, stories):
         '"We will never give up, whatever it may cost us," said Ines Calder.',
         "‘We will never give up, whatever it may cost us in the end.’",
         "He left.",
+        "Hurricane Delia struck Florida on 3 October, killing 41 people.",
     ],
 )
 def test_a_much_quoted_or_common_sentence_is_no_boilerplate(sentence):
@@ -113,6 +134,18 @@ def test_pop_ups_go_even_if_no_two_are_alike():
     assert not any(unread([f"{own} Pay by Pal or PayPal, as you like." for own in SHORT[:2]]))
 
 
+def test_the_first_line_of_a_wrapped_paragraph_is_no_header():
+    assert not any(
+        unread([f"NEWS {n}\n\nChancellor Ines\nCalder spoke. {own}" for n, own in enumerate(SHORT)])
+    )
+
+
+def test_a_credit_goes_whoever_it_names():
+    credits = [f"Enlarge this image toggle caption {name}/AP" for name in ("Bo Tan", "Li Wu", "Al")]
+    texts = [f"{own}\n\n{credit}\n\n{own}" for own, credit in zip(SHORT, credits, strict=False)]
+    assert unread(texts) == [[credit] for credit in credits]
+
+
 def test_a_gallerys_controls_go_and_its_captions_stay():
     text = " ".join(f"{caption} Hide Caption {n} of 5" for n, caption in enumerate(SHORT, start=1))
     assert unread([text]) == [[f"Hide Caption {n} of 5" for n in range(1, 6)]]
@@ -140,11 +173,11 @@ def test_other_languages_are_named_and_kept_without_mentions(tmp_path, monkeypat
     write({f"in/{code}.txt": text for code, text in {"en": SHORT[0], **FOREIGN}.items()})
     resolve("in", "-o", "o", status=3)
     assert all(f"'{code}.txt' is in another language ({code})" in caplog.text for code in FOREIGN)
-    assert len(stored("o")) == 7
+    assert len(stored("o")) == 8
     assert set(pd.read_parquet("o/mentions.parquet").document) == {"en.txt"}
     write({"more.txt": SHORT[1]})
     resolve("more.txt", "-o", "o", "--add")
-    assert len(pd.read_csv(Path("o/unread.csv"))) == 6
+    assert len(pd.read_csv(Path("o/unread.csv"))) == 7
 
 
 def test_the_language_is_the_models_own(model):

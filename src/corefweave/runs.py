@@ -35,16 +35,17 @@ class FolderRun:
     def __call__(self, arrivals: Sequence[Arrival]) -> tuple[Resolution, Sequence[str]]:
         """Gives the saved result, and the ids that the arrivals have in it."""
         corrections = read_corrections(self.corrections)
-        if self.add:  # before the lock makes a mistyped folder
-            SavedResult(self.folder).check_can_be_added_to()
+        found = SavedResult(self.folder)  # before the lock makes a mistyped folder
+        if not (arrivals or found.exists()):
+            raise CorefweaveError(f"{self.folder} holds no result, so name what to resolve.")
+        if self.add:
+            found.check_can_be_added_to()
         with holding(self.folder):
             saved = SavedResult(self.folder)
-            if not (arrivals or saved.exists()):
-                raise CorefweaveError(f"{self.folder} holds no result, so name what to resolve.")
-            options, extras, lang, scope = self._settings(saved)
+            options, lang, scope = self._settings(saved)
             description = read_description(find_model(options.model, lang, scope))
             given = [arrival.document for arrival in arrivals]
-            saved.check_room(files_of(scope or description.scope, extras_for(given, extras)))
+            saved.check_room(files_of(scope or description.scope, extras_for(given, self.extras)))
 
             earlier = saved.earlier(is_added_to=self.add)
             if self.add:
@@ -59,16 +60,13 @@ class FolderRun:
             )
             resolution = model._run(intake, Request(options, earlier, self.add, corrections))
             # The folder has been held since it was checked.
-            resolution.save(self.folder, singletons=options.singletons, replace=True, **extras)
+            resolution.save(self.folder, singletons=options.singletons, replace=True, **self.extras)
         return resolution, intake.arrived
 
-    def _settings(
-        self, saved: SavedResult
-    ) -> tuple[Options, dict[str, bool], str | None, Scope | None]:
+    def _settings(self, saved: SavedResult) -> tuple[Options, str | None, Scope | None]:
         """A run that adds takes from the result whatever it was not given."""
-        usual, extras, lang, scope = Options(), dict(self.extras), self.lang, self.scope
+        usual, lang, scope = Options(), self.lang, self.scope
         if self.add and (notes := saved.notes):
-            extras |= dict.fromkeys(notes.extras, True)
             usual = notes.options or usual
             if self.options["model"] or lang not in (None, notes.language):
                 usual = usual.model_copy(update={"model": None})
@@ -79,4 +77,4 @@ class FolderRun:
                         f"The result in {self.folder} was made by the model in {usual.model}, "
                         "which is no longer there. Name its folder, or 'default', with --model."
                     )
-        return usual.with_given(**self.options), extras, lang, scope
+        return usual.with_given(**self.options), lang, scope

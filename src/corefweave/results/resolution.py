@@ -45,6 +45,7 @@ from corefweave.results.saved import (
     CLAIM_COLUMNS,
     Earlier,
     GivenMentions,
+    Lineage,
     Notes,
     Options,
     SavedResult,
@@ -81,26 +82,12 @@ class Request(NamedTuple):
 class Resolution:
     """The result of `Model.resolve`, which is the only way to make one."""
 
-    def __init__(
-        self,
-        state: State,
-        ids: Sequence[str],
-        scope: Scope,
-        request: Request,
-    ) -> None:
-        self._given, self._options, earlier = (
-            _given_mentions(state),
-            request.options,
-            request.earlier,
-        )
-        self._superseded = (
-            None  # all versions of documents that a result that was added to has seen
-        )
-        if earlier and request.is_added:
-            self._superseded = earlier.superseded.union(map(version, earlier.documents))
-        corrections = without_repeats(
-            [*(earlier.corrections if earlier else ()), *request.corrections]
-        )
+    def __init__(self, state: State, ids: Sequence[str], scope: Scope, request: Request) -> None:
+        earlier, self._options = request.earlier, request.options
+        self._given = _given_mentions(state)
+        self._added_to = earlier.lineage() if earlier and request.is_added else None
+        kept = earlier.corrections if earlier else ()
+        corrections = without_repeats([*kept, *request.corrections])
         state, labels, self._corrections, self._problems = correct(state, corrections)
         collection = state.collection
         self._state, self._scope = state, scope
@@ -163,12 +150,15 @@ class Resolution:
     ) -> None:
         """Write all that `corefweave resolve` does with these options, or nothing.
 
-        Without `replace`, it refuses to drop documents of a result that is in the folder.
+        Without `replace`, it refuses to drop documents of a result that is in the folder. One that
+        was added to keeps its extra files.
         """
         if singletons not in ("keep", "drop"):
             raise CorefweaveError(f"singletons must be 'keep' or 'drop', not {singletons!r}.")
         asked = {"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml}
-        extras = extras_for(self._inputs, asked | {"conllu": conllu})
+        asked["conllu"] = conllu
+        asked |= dict.fromkeys(self._added_to.extras if self._added_to else (), True)
+        extras = extras_for(self._inputs, asked)
         with holding(folder := Path(folder)):
             saved, names = SavedResult(folder), files_of(self._scope, extras)
             saved.check_room(names)
@@ -182,12 +172,12 @@ class Resolution:
 
     def _check_keeps(self, saved: SavedResult) -> None:
         stored = saved.documents()
-        if self._superseded is None:
+        if self._added_to is None:
             check_none_dropped(
                 saved.folder, dropped(stored, self._inputs, self._state.collection.language)
             )
             return
-        known = self._superseded.union(map(version, self._inputs))
+        known = self._added_to.versions.union(map(version, self._inputs))
         if unseen := [document.id for document in stored if version(document) not in known]:
             raise CorefweaveError(
                 f"The result in {saved.folder} has documents that this one was not added to: "
@@ -205,7 +195,7 @@ class Resolution:
             self._mention_table().select(CLAIM_COLUMNS).to_pandas(),
             self._corrections,
             self._options,
-            self._superseded or frozenset(),
+            self._added_to or Lineage(),
         )
 
     @property

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
@@ -28,6 +28,7 @@ from corefweave.formats.result_files import (
     is_result,
 )
 from corefweave.formats.rucoco import markup_files, to_markup
+from corefweave.results.adding import version
 from corefweave.results.corrections import Correction, kept_corrections
 from corefweave.storage.files import FORMAT_VERSION, check_version, json_text, read_json
 from corefweave.storage.folders import check_replaceable, settle
@@ -67,6 +68,13 @@ class Notes(BaseModel):
     options: Options | None = None
 
 
+class Lineage(NamedTuple):
+    """What a result that adds to another owes it."""
+
+    versions: frozenset[str] = frozenset()  # of the documents that it has seen, and so may update
+    extras: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class Earlier:
     """What a run takes over from an earlier result."""
@@ -75,7 +83,11 @@ class Earlier:
     mentions: pd.DataFrame  # with the CLAIM_COLUMNS
     corrections: Sequence[Correction]
     options: Options | None
-    superseded: frozenset[str] = frozenset()  # versions of documents that it had updated, unsaved
+    inherited: Lineage
+
+    def lineage(self) -> Lineage:
+        versions = self.inherited.versions.union(map(version, self.documents))
+        return Lineage(versions, self.inherited.extras)
 
 
 class SavedResult:
@@ -126,8 +138,11 @@ class SavedResult:
                     "all are kept as they are. To detect them anew, resolve the original files "
                     "again."
                 )
-        options = self.notes.options if self.notes else None
-        return Earlier(self.documents(), self._claims(), kept_corrections(self.folder), options)
+        options, extras = (self.notes.options, self.notes.extras) if self.notes else (None, ())
+        corrections = kept_corrections(self.folder)
+        return Earlier(
+            self.documents(), self._claims(), corrections, options, Lineage(extras=extras)
+        )
 
     def check_can_be_added_to(self) -> None:
         """An empty folder can, so that a daily job has a way to begin."""

@@ -5,8 +5,9 @@ import re
 from corefweave.text.lang import Language
 
 SAMPLE = 1500  # characters, from each third of a long text
-LEAST_FUNCTION_WORDS = 0.2  # a text with this share of the language's own is in that language
+LEAST_FUNCTION_WORDS = 0.15  # a text with this share of the language's own is in that language
 LEAST_LEAD = 35  # in log-likelihood; about five words give that much
+LEAST_BYTES = 16  # fewer cannot, and are not worth loading the identifier for
 LEAST_IN_CAPITALS = 30  # different words; fewer may be a headline that is mostly a foreign name
 NO_OTHER_LANGUAGE = "zxx", "pcm"  # no language at all, and a pidgin that terse English resembles
 
@@ -18,7 +19,8 @@ _MARKS = ".,;:!?()[]\"'“”‘’«»"
 def other_language(text: str, language: Language) -> str | None:
     """The code of the text's language, or None if it may be this one."""
     words = _words(sample := _sample(text))
-    function_words = sum(word.isalpha() and not language.is_content(word) for word in words)
+    # The shortest ones, such as "a" and "in", are words of other languages too.
+    function_words = sum(len(w) > 2 and w.isalpha() and not language.is_content(w) for w in words)
     if function_words >= LEAST_FUNCTION_WORDS * len(words):
         return None
     return _likeliest(" ".join(_evidence(sample, language)), language.code)
@@ -47,7 +49,7 @@ def _evidence(sample: str, language: Language) -> list[str]:
 
 
 def _likeliest(text: str, expected: str) -> str | None:
-    if not text:
+    if len(text.encode(errors="replace")) < LEAST_BYTES:
         return None
     import py3langid  # slow to load
 

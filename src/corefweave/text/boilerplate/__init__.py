@@ -6,6 +6,7 @@ from itertools import chain
 
 from corefweave.documents import Span
 from corefweave.text.boilerplate.articles import Articles
+from corefweave.text.boilerplate.credits import credit_lines
 from corefweave.text.boilerplate.galleries import gallery_controls
 from corefweave.text.boilerplate.insets import insets
 from corefweave.text.boilerplate.passages import recurring_passages
@@ -25,6 +26,7 @@ def find_boilerplate(
         recurring_passages(articles, least_articles),
         framed,
         (inset for inset in insets(articles, least_articles) if inset[0] not in exact),
+        credit_lines(articles, least_articles),
         gallery_controls(articles),
     ):
         sentence = collection.sentences[number]

@@ -52,6 +52,7 @@ class English(Language):
     pronouns = MappingProxyType(
         {w: pronoun for words, pronoun in _PRONOUNS.items() for w in words.split()}
     )
+    passive_auxiliaries = frozenset("is are be been being get".split())
     conditionals = frozenset(("if", "unless"))
     relative_days = frozenset(en_times.DAYS_AWAY)
     day_words = relative_days.union(en_times.WEEKDAYS)

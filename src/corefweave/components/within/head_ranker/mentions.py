@@ -101,13 +101,18 @@ class DocumentWords:
 
     def with_initials(self, first: int, last: int, phrase: int) -> tuple[int, int]:
         """A person's name runs on through its initials, whose stops end nothing: "John A. Holt".
-        It begins before its `phrase` only at a known given name."""
+        It begins before its `phrase` only at a known given name, or at initials that are not those
+        of "the U.S." or "5 P.M."."""
         sentence = self.sentence_of[first]
         offset = bisect_left(self.sentence_of, sentence)
         for name in self.language.names_with_initials(self.sentences[sentence]):
             start, end = offset + name.start, offset + name.stop - 1
             if start <= last and first <= end:
-                if self.language.usual_gender(fold(self.words[start]), True):
+                before = self.words[start - 1].lower() if start > offset else ""
+                is_initial = len(self.words[start]) == 1 and not (
+                    before in self.language.articles or before.isdigit()
+                )
+                if is_initial or self.language.usual_gender(fold(self.words[start]), True):
                     return min(first, start), max(last, end)
                 return min(first, max(start, phrase)), last
         return first, last
