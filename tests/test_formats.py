@@ -193,6 +193,12 @@ def test_an_rtf_gives_only_its_words(tmp_path, content, text):
     assert read(tmp_path)[0].text == text
 
 
+def test_a_page_that_declares_no_charset_is_still_read(tmp_path):
+    page = PAGE.replace('<meta charset="windows-1252">', "")
+    (tmp_path / "a.html").write_bytes(page.encode("cp1252"))
+    assert "café" in read(tmp_path)[0].text
+
+
 @pytest.mark.parametrize(("charset", "word"), [("windows-1252", "Tremé"), ("koi8-r", "Тверь")])
 def test_a_page_is_read_in_the_charset_that_it_declares(tmp_path, charset, word):
     page = PAGE.replace("windows-1252", charset).replace("café", word)

@@ -211,7 +211,7 @@ fast_ranker:
   width: 384
   repeats: {tne: 2, gap: 2, gum-entities: 3, litbank: 0.8, ecbplus: 0.8} # an epoch; by default, 1
   epochs: 3 # over the labels
-  taught_epochs: 0 # then over every text, from accurate_ranker's scores; this is for a GPU
+  taught_epochs: 0 # then over every text, from accurate_ranker's scores
   batch_size: 1500 # words
   learning_rate: 4.0e-4
   dropout: 0.1
