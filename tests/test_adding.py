@@ -164,6 +164,7 @@ def test_a_result_of_the_last_release_keeps_its_ids_and_corrections(add):
         ("Publication Date,scraped", []),
         ("published,updated", []),
         ("datePublished,x", []),
+        ("Date (GMT),x", []),
         ("day,date", ["--date-column", "Day"]),
     ],
 )
@@ -172,3 +173,6 @@ def test_the_column_of_dates_is_found_or_named(header, options):
     resolve("a.csv", "-o", "o", *options)
     assert set(pd.read_csv("o/chains.csv").first_date) == {"2024-05-01"}
     assert "2025-01-01" in columns("o")["a.csv:1"].values()
+    write({"b.csv": f"{header},text\n2024-05-02,2025-01-01,{TUESDAY}"})
+    resolve("b.csv", "-o", "o", "--add")
+    assert pd.read_csv("o/chains.csv").last_date.max() == "2024-05-02"

@@ -111,6 +111,18 @@ def test_stray_quotes_do_not_merge_rows(tmp_path, header):
     assert [d["text"] for d in read(tmp_path, {"a.tsv": "\n".join(lines)})[0]] == texts
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id\ttext\tsource\na\t"We win.\tAP\nb\tShe left.\nc\tNo more."\tBBC',
+        'id\ttext\n1\t"We win.\n2b\tShe left.\n3\tNo more."',
+    ],
+)
+def test_nor_do_they_merge_uneven_rows(tmp_path, content):
+    texts = [document["text"] for document in read(tmp_path, {"a.tsv": content})[0]]
+    assert texts == ['"We win.', "She left.", 'No more."']
+
+
 def test_a_tsv_of_one_column_is_not_split_at_commas(tmp_path):
     assert read(tmp_path, {"a.tsv": "text\nRain, snow."})[0][0]["text"] == "Rain, snow."
 

@@ -77,10 +77,32 @@ def test_a_footer_is_found_under_one_story_and_under_wire_copies(stories):
         ("{}\n{}", 'Listen to "The Harbour Gazette Morning Show" wherever you get podcasts.'),
         ("{}\n{}", f"{FOOTER} To stop these emails click 'Unsubscribe.'"),
         ("{1}\n{0}", FOOTER),
+        ("{}\n{}", "All rights reserved. This material may not be published or redistributed."),
+        ("{}\n{}", f'"We cannot do it without you," says our editor. {FOOTER}'),
     ],
 )
 def test_footers_and_headers_of_many_kinds_are_found(form, aside):
     assert unread([form.format(text, aside) for text in SHORT]) == [[aside]] * 5
+
+
+def test_a_footer_in_the_past_tense_is_found_among_enough_articles(stories):
+    about = "Edith Marsh founded the Gazette in 1887. Corvin Media acquired it in 2004."
+    texts = [*SHORT, *(story.text for story in stories[::5])]
+    with_footer = [f"{text}\n\n{about}\n\nStory number {n}" for n, text in enumerate(texts)]
+    assert unread(with_footer) == [[about]] * len(texts)
+
+
+def test_a_wire_story_under_each_papers_teaser_is_read():
+    wire = (
+        "The central bank is raising interest rates by half a point. The move is the third this "
+        "year and takes the rate to five percent. Economists expect mortgage costs to rise sharply."
+    )
+    teasers = [
+        "Borrowers face yet another squeeze as lenders pass on the pain.",
+        "What the latest decision means for you and your family budget.",
+        "Savers cheer while homeowners brace for a long and hard winter.",
+    ]
+    assert not any(unread([f"{teaser}\n\n{wire}" for teaser in teasers]))
 
 
 def test_a_short_wire_story_is_not_taken_for_the_header_of_each_papers_footer():
@@ -107,6 +129,8 @@ def test_a_wire_story_is_no_boilerplate(model, stories):
 )
 def test_a_much_quoted_or_common_sentence_is_no_boilerplate(sentence):
     assert not any(unread([f"{text} {sentence}" for text in SHORT]))
+    if len(sentence) > 10:  # on a line of its own, "He left." is as "Read more." would be
+        assert not any(unread([f"{text}\n\n{sentence}" for text in SHORT]))
 
 
 def test_headlines_inside_a_sentence_go_and_the_name_before_them_stays(stories):
@@ -181,6 +205,8 @@ def test_other_languages_are_named_and_kept_without_mentions(tmp_path, monkeypat
 
 
 def test_the_language_is_the_models_own(model):
+    german = "Bundeskanzlerin Angela Merkel sagte am Montag, die Regierung plane neue Steuern."
+    assert other_language(german, ENGLISH) == "de"
     assert other_language(SHORT[0], LANGUAGES["ru"]) == "en"
     assert other_language(FOREIGN["ru"], LANGUAGES["ru"]) is None
     given = Document(
@@ -193,6 +219,7 @@ def test_the_language_is_the_models_own(model):
     "text",
     [
         "Lyon 2-1 Saint-Étienne\nBayern München 0-0 Köln\nReal Sociedad 3-1 Atlético de Madrid",
+        "Juan de la Cruz bt Pierre van der Berg 6-3 6-4\nLuis del Rio bt Jan van den Bos 7-5 6-2",
         "BANCA POPOLARE DI VERONA SETS BOND",
         "Xi Jinping (习近平) visits Moscow",
         "Crowds chant “liberté, égalité, fraternité pour tous les peuples”",

@@ -126,12 +126,19 @@ def resolve(
 
     from corefweave.runs import FolderRun
 
-    options = {"effort": effort, "threshold": threshold, "singletons": singletons}
+    options = {
+        "model": model and str(model),
+        "effort": effort,
+        "threshold": threshold,
+        "singletons": singletons,
+        "read_all": read_all,
+        "date_column": date_column,
+    }
     resolution, arrived = FolderRun(
         output,
         add=add or not inputs,
         replace=replace,
-        options={**options, "model": model and str(model), "read_all": read_all},
+        options=options,
         extras={"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml, "conllu": conllu},
         lang=lang,
         scope=scope,

@@ -9,6 +9,7 @@ from corefweave.api import load
 from corefweave.config import Device, Scope
 from corefweave.errors import CorefweaveError
 from corefweave.formats.ids import Arrival
+from corefweave.formats.inputs import dated_by
 from corefweave.formats.result_files import files_of
 from corefweave.model.description import read_description
 from corefweave.model.shipped import find_model
@@ -44,6 +45,9 @@ class FolderRun:
             saved = SavedResult(self.folder)
             options, lang, scope = self._settings(saved)
             description = read_description(find_model(options.model, lang, scope))
+            arrivals = [
+                a._replace(document=dated_by(a.document, options.date_column)) for a in arrivals
+            ]
             given = [arrival.document for arrival in arrivals]
             saved.check_room(files_of(scope or description.scope, extras_for(given, self.extras)))
 

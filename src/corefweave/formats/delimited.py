@@ -70,9 +70,9 @@ def _has_stray_quotes(lines: list[str], width: int) -> bool:
         for _ in reader:
             spanned = [line.split("\t") for line in lines[start : reader.line_num] if line.strip()]
             start = reader.line_num
-            # Each line has every column, and either all are numbered or none is.
-            shapes = {(len(cells), cells[0].isdigit()) for cells in spanned}
-            if spanned[1:] and len(shapes) == 1 and len(spanned[0]) == width > 1:
+            # Each line is a row with an id or a text of its own, and two have every column.
+            are_rows = all(1 < len(cells) <= width and cells[0].strip() for cells in spanned)
+            if are_rows and sum(len(cells) == width for cells in spanned) > 1:
                 return True
     except csv.Error:
         return True

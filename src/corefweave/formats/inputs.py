@@ -36,7 +36,7 @@ class InputReader:
     passed_over: list[str] = field(default_factory=list)  # files of unknown types
 
     def read(self, inputs: Sequence[Path]) -> list[Document]:
-        return with_unique_ids(self.arrivals(inputs))
+        return [dated_by(d, self.date_column) for d in with_unique_ids(self.arrivals(inputs))]
 
     def arrivals(self, inputs: Sequence[Path], ignored: Sequence[Path] = ()) -> list[Arrival]:
         try:
@@ -85,7 +85,7 @@ class InputReader:
         columns = dict.fromkeys(
             k for r in records if isinstance(r.content, dict) for k in r.content
         )
-        text_key, id_key, date_key = self._keys(form, columns)
+        text_key, id_key, _ = self._keys(form, columns)
         for number, (where, content) in enumerate(records, start=1):
             place = ", ".join(filter(None, [shown(path), where]))
             if isinstance(content, str):
@@ -100,9 +100,6 @@ class InputReader:
                 if form.names_a_lone_record and len(records) == 1:
                     name = file.name[: -len(path.suffix)]
             others = {key: content[key] for key in content if key not in (text_key, id_key)}
-            if date_key and column_key(date_key) != "date":
-                others = {"date_column" if k == "date" else k: v for k, v in others.items()}
-                others["date"] = content.get(date_key)
             document = make_document(place, name, text, others, form is JSON)
             yield place, Arrival(document, has_own_id, file.folder)
 
@@ -125,6 +122,16 @@ class InputReader:
 def find_column(columns: dict[str, None], wanted: str) -> str | None:
     alike = (name for name in columns if column_key(name) == column_key(wanted))
     return wanted if wanted in columns else next(alike, None)
+
+
+def dated_by(document: Document, column: str | None) -> Document:
+    """With that column as its `date`, if it has it. Another `date` becomes `date_column`."""
+    columns = document.model_extra or {}
+    key = column and find_column(dict.fromkeys(columns), column)
+    if not key or columns[key] == columns.get("date"):
+        return document
+    displaced = {"date_column": columns["date"]} if "date" in columns else {}
+    return document.model_copy(update={**displaced, "date": columns[key]})
 
 
 def make_document(

@@ -14,6 +14,8 @@ CONJUNCTIONS = frozenset("and or und oder и или".split())  # "pre- and post-
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _BROKEN_WORD = re.compile(r"\b\w+[-\u2010\xad]\n\w+")
 _STOP = re.compile(r"[.!?…:][\"'”’»)\]]*\d{0,2}$")  # a footnote's number may follow it
+# However short the line, "in New" runs on into "Jersey."
+_CUT_NAME = re.compile(r" [a-z]{1,4} [A-Z][a-z]+\n[A-Z][a-z]+[.;]")
 _BULLET = re.compile(r"[•◦▪■●\uf0b7]|[-*] ")
 _ITEM_NUMBER = re.compile(r"\(?(\d\d?|[a-z])[.)] ")
 
@@ -70,6 +72,8 @@ def _runs_on(line: str, following: str, width: int) -> bool:
     if _BULLET.match(following) or (has_stop and _ITEM_NUMBER.match(following)):
         return False
     if _ends_in_hyphen(line) or line.endswith(SOFT_HYPHEN) or following[0].islower():
+        return True
+    if not has_stop and _CUT_NAME.search(f"{line[-40:]}\n{following[:40]}"):
         return True
     needed = len(line) + 1 + len(following.partition(" ")[0])
     return needed >= max(NARROWEST_COLUMN, width * (FULL_AFTER_STOP if has_stop else FULL))

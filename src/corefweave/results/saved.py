@@ -49,6 +49,7 @@ class Options(BaseModel, frozen=True):
     threshold: float | None = None
     singletons: Singletons = "drop"
     read_all: bool = False
+    date_column: str | None = None
 
     def with_given(self, **options: object) -> Self:
         """An option that is None stays as it is."""

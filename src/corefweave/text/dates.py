@@ -9,11 +9,12 @@ from corefweave.documents import Document
 from corefweave.storage.progress import log
 from corefweave.text.date_readings import DAY_FIRST, YEAR_FIRST, Readings, readings, three_numbers
 
-# Without case, spaces or marks. The date of a download or an edit is not the article's.
+# Without case, spaces, marks or a bracket. The date of a download or an edit is not the article's.
 COLUMNS = (
     "date publicationdate dateofpublication datepublished datepublish publisheddate publishdate "
     "pubdate publishedat publishedon publishedtime publishtime publicationtime webpublicationdate "
-    "published articledate postdate posteddate dateposted datetime дата датапубликации datum"
+    "published articledate postdate posteddate dateposted posted publicationdatetime "
+    "datetime дата датапубликации datum"
 ).split()
 MISSING = frozenset(("", "none", "null", "nan", "nat", "na", "n/a", "<na>"))
 
@@ -39,7 +40,7 @@ def given_date(document: Document) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, name.casefold().partition("(")[0]))
 
 
 def date_in(line: str) -> str | None:

@@ -6,9 +6,10 @@ from corefweave.text.lang import Language
 
 SAMPLE = 1500  # characters, from each third of a long text
 LEAST_FUNCTION_WORDS = 0.15  # a text with this share of the language's own is in that language
-LEAST_LEAD = 35  # in log-likelihood; about five words give that much
+LEAST_HINT, LEAST_LEAD = 15, 35  # in log-likelihood; about five words give the second
 LEAST_BYTES = 16  # fewer cannot, and are not worth loading the identifier for
-LEAST_IN_CAPITALS = 30  # different words; fewer may be a headline that is mostly a foreign name
+LEAST_LONG_WORDS = 0.15  # of the different words, those that are plain and past three letters
+LEAST_IN_CAPITALS = 18  # different words; fewer may be a headline that is mostly a foreign name
 NO_OTHER_LANGUAGE = "zxx", "pcm"  # no language at all, and a pidgin that terse English resembles
 
 _QUOTATION = re.compile(r"[\"“«][^\"“”«»\n]{1,200}[\"”»]|(?<!\S)['‘][^'‘’\n]{1,200}['’](?!\w)")
@@ -23,7 +24,17 @@ def other_language(text: str, language: Language) -> str | None:
     function_words = sum(len(w) > 2 and w.isalpha() and not language.is_content(w) for w in words)
     if function_words >= LEAST_FUNCTION_WORDS * len(words):
         return None
-    return _likeliest(" ".join(_evidence(sample, language)), language.code)
+    plain = " ".join(evidence := _evidence(sample, language))
+    # In a table of scores, the only plain words are the "de" and "van" of names.
+    long_words = sum(len(word.encode(errors="replace")) > 3 for word in evidence)
+    is_prose = long_words >= LEAST_LONG_WORDS * len(set(words))
+    if not is_prose or len(plain.encode(errors="replace")) < LEAST_BYTES:
+        return None
+    best, lead = _likeliest(plain, language.code)
+    # German nouns have capitals, so the whole text may confirm what the plain words suggest.
+    if LEAST_HINT < lead <= LEAST_LEAD:
+        best, lead = _likeliest(_QUOTATION.sub(" ", sample), language.code)
+    return best if lead > LEAST_LEAD and best not in NO_OTHER_LANGUAGE else None
 
 
 def _sample(text: str) -> str:
@@ -48,12 +59,10 @@ def _evidence(sample: str, language: Language) -> list[str]:
     return [word for word in words if not word[0].isupper()]
 
 
-def _likeliest(text: str, expected: str) -> str | None:
-    if len(text.encode(errors="replace")) < LEAST_BYTES:
-        return None
+def _likeliest(text: str, expected: str) -> tuple[str, float]:
+    """A language, and its lead over the expected one, which has none if the identifier lacks it."""
     import py3langid  # slow to load
 
     scores = dict(py3langid.rank(text))
     best = max(scores, key=scores.__getitem__)
-    is_sure = expected in scores and scores[best] - scores[expected] > LEAST_LEAD
-    return best if is_sure and best not in NO_OTHER_LANGUAGE else None
+    return best, scores[best] - scores.get(expected, scores[best])

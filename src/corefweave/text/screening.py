@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
+from textwrap import shorten
 
 from corefweave.documents import Document
 from corefweave.storage.progress import log
@@ -34,8 +35,9 @@ def report_unread(collection: Collection, arrived: Container[str]) -> None:
     ]
     if passages := [(d.id, d.text[s.start : s.end]) for d, s in spans if s.reason == BOILERPLATE]:
         ((commonest, _),) = Counter(text for _, text in passages).most_common(1)
+        sample = shorten(commonest, 60, placeholder="…")
         count = len({name for name, _ in passages})
-        log.info("Documents with boilerplate, which is not read: %d (%.60r).", count, commonest)
+        log.info("Documents with boilerplate, which is not read: %d (%r).", count, sample)
     foreign = {d.id: s.reason for d, s in spans if s.reason != BOILERPLATE and d.id in arrived}
     for name, code in sorted(foreign.items()):
         advice = f" It may need --lang {code}." if code in LANGUAGES else ""

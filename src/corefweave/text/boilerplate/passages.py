@@ -4,11 +4,10 @@ A sentence is judged with its passage, which is all that its articles have in co
 and a much-quoted sentence recur too, but they are what their articles are about.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import combinations, groupby
-from statistics import fmean, median
+from statistics import median
 from typing import NamedTuple
 
 from corefweave.text.boilerplate.articles import (
@@ -19,21 +18,18 @@ from corefweave.text.boilerplate.articles import (
     Vector,
     cosine,
 )
+from corefweave.text.boilerplate.voice import addresses_the_reader, is_speech, tells_of_the_past
 from corefweave.text.collection import Collection
-from corefweave.text.lang import Language
 from corefweave.text.names import Words
-from corefweave.text.words import quotation_numbers
 
 MOST_WITNESSES = 9  # articles that a passage is judged on
 LONGEST_WITNESS = 2000  # sentences; a book would be gone through for every passage in it
 LEAST_ONE_STORY, LEAST_ONE_TEXT = 0.15, 0.6  # the cosines of two articles, and of two drafts
 LEAST_PROSE = 8  # words in whole sentences; an article with fewer of its own is a copy
-MOST_SHARE, MOST_OPENING_SHARE = 0.9, 2 / 3  # of an article; a longer passage is its body
+MOST_SHARE, MOST_FRAMED_SHARE = 0.9, 2 / 3  # of an article; a longer passage is its body
 LEAST_INSIDE_A_LINE, LEAST_AT_THE_END = 12, 7  # words; "He left." recurs by chance
-LEAST_QUOTED = 0.2  # of its words
-LEAST_FOR_NARRATIVE = 8  # articles that close with it
+LEAST_FOR_REPORT = 6  # unrelated articles, for a passage that reads as news
 
-_SINGLE_QUOTES = re.compile(r"^' |[.,!?] '( |$)")  # in words with spaces between; no apostrophe
 _STOPS = frozenset(".!?…\"')")
 
 
@@ -49,10 +45,10 @@ def recurring_passages(articles: Articles, least_articles: int) -> Iterator[Foun
 
     # A footer can hide that the rest of an article is a wire story, so the first round's suspects
     # are judged again without each other.
-    found: set[Words] = set()
+    judge, found = _Judge(articles, set().union(*groups.values())), set[Words]()
     for _ in range(2):
-        groups = {ns: g for ns, g in groups.items() if _is_boilerplate(articles, g, ns, found)}
-        found = {words for group in groups.values() for words in group}
+        groups = {ns: group for ns, group in groups.items() if judge.suspects(group, ns, found)}
+        found = set().union(*groups.values())
     for run in (run for copies in articles.copies for run in copies if found):
         yield from ((number, slice(None)) for number in _set_apart(articles.collection, run, found))
 
@@ -61,86 +57,68 @@ class _Place(NamedTuple):
     """How a passage stands in one article."""
 
     belongs: bool
-    opens: bool
-    closes: bool
+    is_at_edge: bool
     rest: Vector
 
 
-def _is_boilerplate(
-    articles: Articles, group: Set[Words], numbers: Sequence[int], suspects: Set[Words]
-) -> bool:
-    """`numbers` are those of the articles that have the `group` of sentences."""
-    texts = [text for n in numbers if len(text := articles.texts[n]) <= LONGEST_WITNESS]
-    witnesses = texts[:: len(texts) // MOST_WITNESSES + 1]
-    if len(witnesses) < 2:
-        return False
-    counts = Counter(words for text in witnesses for words in set(text))
-    passage = {words for words, count in counts.items() if 3 * count > 2 * len(witnesses)}
-    places = [_place(articles, text, group, passage, suspects) for text in witnesses]
-    if 2 * sum(place.belongs for place in places) >= len(places):
-        return False
-    likeness = median(cosine(one.rest, other.rest) for one, other in combinations(places, 2))
-    opens = 2 * sum(place.opens for place in places) > len(places)
-    closes = 2 * sum(place.closes for place in places) > len(places)
-    if _tells_of_the_past(group, articles.collection.language):  # as news and its background do
-        return closes and len(numbers) >= LEAST_FOR_NARRATIVE and likeness < LEAST_ONE_STORY
-    return likeness < (LEAST_ONE_TEXT if opens or closes else LEAST_ONE_STORY)
+class _Judge:
+    def __init__(self, articles: Articles, recurring: Set[Words]) -> None:
+        self._articles, self._recurring = articles, recurring
+        self._language = articles.collection.language
 
+    def suspects(self, group: Set[Words], numbers: Sequence[int], others: Set[Words]) -> bool:
+        """Whether the `group` of sentences is boilerplate in the articles of these `numbers`, if
+        the `others` are."""
+        texts = [text for n in numbers if len(text := self._articles.texts[n]) <= LONGEST_WITNESS]
+        witnesses = texts[:: len(texts) // MOST_WITNESSES + 1]
+        if len(witnesses) < 2:
+            return False
+        counts = Counter(words for text in witnesses for words in set(text))
+        passage = {words for words, count in counts.items() if 3 * count > 2 * len(witnesses)}
+        places = [self._place(text, group, passage, others) for text in witnesses]
+        if 2 * sum(place.belongs for place in places) >= len(places):
+            return False
+        likeness = median(cosine(one.rest, other.rest) for one, other in combinations(places, 2))
+        is_at_edge = 2 * sum(place.is_at_edge for place in places) > len(places)
+        if self._is_report(group):  # which may be the background that links its articles
+            is_common = len(numbers) >= LEAST_FOR_REPORT and likeness < LEAST_ONE_STORY
+            return is_common and (is_at_edge or len(group) > 1)
+        return likeness < (LEAST_ONE_TEXT if is_at_edge else LEAST_ONE_STORY)
 
-def _place(
-    articles: Articles, text: Article, group: Set[Words], passage: Set[Words], suspects: Set[Words]
-) -> _Place:
-    def size(numbers: Iterable[int]) -> int:
-        return sum(len(text[number]) for number in numbers)
-
-    inside = [n for n, words in enumerate(text) if words in passage]
-    judged = [n for n in inside if text[n] in group]
-    rest = [n for n, words in enumerate(text) if words not in passage and words not in suspects]
-    prose = [n for n in rest if text[n][-1] in _STOPS]
-    share = size(inside) / size([*inside, *rest])
-    may_be_body = size(prose) < LEAST_PROSE or (inside[0] < prose[0] and share > MOST_OPENING_SHARE)
-    is_body = share > MOST_SHARE or (may_be_body and not _addresses_the_reader(group, articles))
-    of_passage, of_rest = (articles.vector(text[n] for n in part) for part in (inside, rest))
-    return _Place(
-        is_body or cosine(of_passage, of_rest) > LEAST_RELATED or _is_quoted(text, judged),
-        not rest or judged[0] < rest[0],
-        not rest or judged[-1] > rest[-1],
-        of_rest,
-    )
-
-
-def _tells_of_the_past(sentences: Set[Words], language: Language) -> bool:
-    """Whether most of their words are in sentences with a past verb that is no passive."""
-
-    def is_told(words: Words) -> bool:
-        return any(
-            word.islower()
-            and language.is_content(word)
-            and language.is_past(word)
-            and language.passive_auxiliaries.isdisjoint(words[max(place - 2, 0) : place])
-            for place, word in enumerate(words)
+    def _place(
+        self, text: Article, group: Set[Words], passage: Set[Words], others: Set[Words]
+    ) -> _Place:
+        inside = [words for words in text if words in passage]
+        rest = [words for words in text if words not in passage and words not in others]
+        judged = [n for n, words in enumerate(text) if words in group]
+        own = [n for n, w in enumerate(text) if w not in self._recurring and w[-1] in _STOPS]
+        opens, closes = not own or judged[0] < own[0], not own or judged[-1] > own[-1]
+        of_rest = self._articles.vector(rest)
+        belongs = (
+            self._is_body(group, inside, rest, opens)
+            or cosine(self._articles.vector(inside), of_rest) > LEAST_RELATED
+            or is_speech(text, judged, self._language)
         )
+        return _Place(belongs, opens or closes, of_rest)
 
-    return 2 * sum(map(len, filter(is_told, sentences))) > sum(map(len, sentences))
+    def _is_body(
+        self, group: Set[Words], inside: Sequence[Words], rest: Sequence[Words], opens: bool
+    ) -> bool:
+        """Whether the passage is the article, and the rest only what a paper has put around it."""
+        share = _size(inside) / _size([*inside, *rest])
+        if share > MOST_SHARE or addresses_the_reader(group, self._language):
+            return share > MOST_SHARE
+        prose = {words for words in rest if words[-1] in _STOPS}
+        is_framed = share > MOST_FRAMED_SHARE and (opens or not self._is_report(prose))
+        return is_framed or _size(prose) < LEAST_PROSE
+
+    def _is_report(self, sentences: Set[Words]) -> bool:
+        is_told = tells_of_the_past(sentences, self._language)
+        return is_told and not addresses_the_reader(sentences, self._language)
 
 
-def _addresses_the_reader(sentences: Set[Words], articles: Articles) -> bool:
-    """With "you" or "our", which a report has only in its quotations."""
-    pronouns = articles.collection.language.pronouns
-    found = (pronouns.get(word) for words in sentences if '"' not in words for word in words)
-    return any(p and (p.person == 2 or (p.person == 1 and p.plural)) for p in found)
-
-
-def _is_quoted(text: Article, sentences: Sequence[int]) -> bool:
-    """A part will do, since the speaker may be named beside it. A title in quotes does not."""
-    start = max(sentences[0] - 3, 0)  # the quotation may have opened earlier
-    near, judged = text[start : sentences[-1] + 1], set(sentences)
-    numbers, quoted = iter(quotation_numbers(near).tolist()), []
-    for n, words in enumerate(near, start):
-        in_single = bool(_SINGLE_QUOTES.search(" ".join(words)))
-        marks = [(next(numbers) > 0 or in_single) and word.islower() for word in words]
-        quoted += marks if n in judged else []
-    return fmean(quoted) > LEAST_QUOTED
+def _size(sentences: Iterable[Words]) -> int:
+    return sum(map(len, sentences))
 
 
 def _set_apart(collection: Collection, document: range, found: Set[Words]) -> Iterator[int]:

@@ -48,7 +48,8 @@ class Language:
     sentence_openers = frozenset("The He She It They We But This There In".split())  # even then
     prepositions: frozenset[str] = frozenset()
     pronouns: Mapping[str, Pronoun] = MappingProxyType({})  # the personal ones, in lower case
-    passive_auxiliaries: frozenset[str] = frozenset()
+    present_auxiliaries: frozenset[str] = frozenset()
+    speech_verbs: frozenset[str] = frozenset()  # the forms that attribute a quotation
     conditionals: frozenset[str] = frozenset()
     day_words: frozenset[str] = frozenset()  # each names a day by itself; in lower case
     relative_days: frozenset[str] = frozenset()  # those of them that have no capital

@@ -52,7 +52,8 @@ class English(Language):
     pronouns = MappingProxyType(
         {w: pronoun for words, pronoun in _PRONOUNS.items() for w in words.split()}
     )
-    passive_auxiliaries = frozenset("is are be been being get".split())
+    present_auxiliaries = frozenset("is are be can may must will".split())
+    speech_verbs = frozenset("said says told tweeted".split())
     conditionals = frozenset(("if", "unless"))
     relative_days = frozenset(en_times.DAYS_AWAY)
     day_words = relative_days.union(en_times.WEEKDAYS)
