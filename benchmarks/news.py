@@ -5,7 +5,6 @@ spends to resolve within documents only. It is timed on a sample.
 """
 
 import random
-import shutil
 import subprocess
 import sys
 import time
@@ -71,7 +70,6 @@ def main():
         with workspace(arguments.model, arguments.keep and arguments.keep / effort) as space:
             # The first use of `accurate` exports it, which is timed apart.
             setup = space.resolve([Document(id="short", text=SHORT)], "--effort", effort)["seconds"]
-            shutil.rmtree(space.output)
             cost = space.resolve(first, "--effort", effort)
             again = space.resolve(first + later, "--effort", effort)["seconds"]
         baseline = (before + baseline_seconds(texts)) / 2

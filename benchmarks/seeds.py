@@ -43,7 +43,7 @@ def main(scratch):
         folder = shutil.copytree(source, scratch / str(seed))
         save_weights(scorer, folder / "scorer-fast.safetensors")
         # Not through load(): the known answer is that of the weights that were replaced.
-        runs.append(conll(test, Model(Pipeline(folder, description)).resolve(test).documents))
+        runs.append(conll(test, Model(Pipeline(folder, description), None).resolve(test).documents))
         show(f"seed {seed}", runs[-1])
     for summary in (mean, stdev):
         show(summary.__name__, {kind: summary(run[kind] for run in runs) for kind in KINDS})

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corefweave import Document, Mention, load, score
+from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.examples import CHAIN, make_examples
 from corefweave.components.within.head_ranker.labels import UNKNOWN
-from corefweave.components.within.head_ranker.mentions import DocumentWords
 from corefweave.components.within.head_ranker.windows import cut_windows
 from corefweave.corpora.loading import load as load_corpus
 from corefweave.documents import KINDS

@@ -9,12 +9,12 @@ import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from corefweave.config import Device, Effort, Scope
-from corefweave.documents import KINDS, Kind
+from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.corefud import COREFUD
 from corefweave.formats.ids import Arrival, with_unique_ids
@@ -25,6 +25,7 @@ from corefweave.formats.result_files import CORRECTIONS_FILE, EVERY_FILE, PAGE_F
 from corefweave.formats.rucoco import without_twins
 from corefweave.model.shipped import NEWS, PLAIN, find_model
 from corefweave.nn.hardware import core_count
+from corefweave.scoring.table import score_table
 from corefweave.storage.cache import LIMIT_VARIABLE, PARTS, entries, size_limit, trim
 from corefweave.storage.files import cache_folder
 from corefweave.storage.folders import holding
@@ -42,15 +43,6 @@ app = typer.Typer(
 
 
 SOME_INPUT_SKIPPED = 3  # an exit status
-METRIC_NAMES = {
-    "mentions": "Mentions",
-    "muc": "MUC",
-    "b3": "B³",
-    "ceafe": "CEAF-e",
-    "lea": "LEA",
-    "rucoco_lea": "RuCoCo LEA",
-    "rucoco_lea_no_split": "RuCoCo LEA, no splits",
-}
 
 INPUTS = typer.Argument(metavar="INPUT...", help=f"Files or folders: {', '.join(FORMATS)}.")
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")]
@@ -287,21 +279,7 @@ def score(
         raise CorefweaveError("CoNLL-2012 files have no heads. Score their CoNLL-U instead.")
     else:
         report = protocol.score_conll(gold, predicted, kind=kind, singletons=singletons)
-    typer.echo(json.dumps(report, indent=2) if as_json else _table(report))
-
-
-def _table(report: dict[str, Any]) -> str:
-    lines = []
-    for kind in (kind for kind in KINDS if kind in report):
-        lines.append(f"{kind:<22}{'recall':>8}{'precision':>11}{'F1':>7}")
-        lines += [
-            "{:<22}{recall:8.2f}{precision:11.2f}{f1:7.2f}".format(name, **report[kind][key])
-            for key, name in METRIC_NAMES.items()
-            if key in report[kind]
-        ]
-        lines += [f"{'CoNLL':<41}{report[kind]['conll']:7.2f}", ""]
-    protocol = "; ".join(f"{key}: {value}" for key, value in report["protocol"].items())
-    return "\n".join([*lines, f"Protocol. {protocol}."])
+    typer.echo(json.dumps(report, indent=2) if as_json else score_table(report))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

@@ -15,7 +15,7 @@ from corefweave.model.description import read_description
 from corefweave.model.shipped import find_model
 from corefweave.results.adding import add_to, in_place_of
 from corefweave.results.corrections import read_corrections
-from corefweave.results.resolution import Request, Resolution, check_none_dropped, extras_for
+from corefweave.results.resolution import Request, Resolution, extras_for
 from corefweave.results.saved import Options, SavedResult
 from corefweave.storage.folders import holding
 from corefweave.text.lang import language
@@ -57,7 +57,7 @@ class FolderRun:
             else:
                 intake = in_place_of(earlier.documents, arrivals, language(description.language))
             if not self.replace:
-                check_none_dropped(self.folder, intake.dropped)
+                saved.check_none_dropped(intake.dropped)
 
             model = load(
                 options.model, effort=options.effort, lang=lang, scope=scope, device=self.device

@@ -33,7 +33,6 @@ from corefweave.formats.result_files import (
 )
 from corefweave.formats.rucoco import write_rucoco
 from corefweave.formats.xlsx import Table, write_workbook
-from corefweave.results.adding import dropped, version
 from corefweave.results.chains import Chain, make_chains
 from corefweave.results.correcting import correct
 from corefweave.results.corrections import Correction, keep_corrections, without_repeats
@@ -155,35 +154,19 @@ class Resolution:
         """
         if singletons not in ("keep", "drop"):
             raise CorefweaveError(f"singletons must be 'keep' or 'drop', not {singletons!r}.")
-        asked = {"resolved_text": resolved_text, "xlsx": xlsx, "graphml": graphml}
-        asked["conllu"] = conllu
+        asked = dict(zip(EXTRAS, (resolved_text, xlsx, graphml, conllu), strict=True))
         asked |= dict.fromkeys(self._added_to.extras if self._added_to else (), True)
         extras = extras_for(self._inputs, asked)
         with holding(folder := Path(folder)):
             saved, names = SavedResult(folder), files_of(self._scope, extras)
             saved.check_room(names)
             if not replace:
-                self._check_keeps(saved)
+                saved.check_kept_by(self._inputs, self._added_to, self._state.collection.language)
             writers = self._writers(singletons, extras)
             with replacing_together(folder, saved.files()) as scratch:
                 for name in progress(names, "Saving"):
                     writers[name](scratch / name)
                 keep_corrections(folder, self._corrections, scratch)
-
-    def _check_keeps(self, saved: SavedResult) -> None:
-        stored = saved.documents()
-        if self._added_to is None:
-            check_none_dropped(
-                saved.folder, dropped(stored, self._inputs, self._state.collection.language)
-            )
-            return
-        known = self._added_to.versions.union(map(version, self._inputs))
-        if unseen := [document.id for document in stored if version(document) not in known]:
-            raise CorefweaveError(
-                f"The result in {saved.folder} has documents that this one was not added to: "
-                f"{len(unseen)}, such as {unseen[0]!r}. Add to it again, or give replace=True to "
-                "drop them."
-            )
 
     def _as_earlier(self) -> Earlier:
         def as_given(document: Document) -> Document:
@@ -281,15 +264,6 @@ def extras_for(documents: Sequence[Document], asked: Mapping[str, bool]) -> list
     """Those that were asked for, and CoNLL-U if that is what came in."""
     came_as_conllu = any(hasattr(document, corefud.KEY) for document in documents)
     return [extra for extra in EXTRAS if asked[extra] or (extra == "conllu" and came_as_conllu)]
-
-
-def check_none_dropped(folder: Path, names: Sequence[str]) -> None:
-    if names:
-        raise CorefweaveError(
-            f"This would drop {len(names)} of the documents stored in {folder}, such as "
-            f"{names[0]!r}. Give --add to keep them, or --replace to drop them. In Python, those "
-            "are resolve(previous=…, add=True) and save(replace=True)."
-        )
 
 
 def _given_mentions(state: State) -> GivenMentions:

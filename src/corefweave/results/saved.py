@@ -28,12 +28,13 @@ from corefweave.formats.result_files import (
     is_result,
 )
 from corefweave.formats.rucoco import markup_files, to_markup
-from corefweave.results.adding import version
+from corefweave.results.adding import dropped, version
 from corefweave.results.corrections import Correction, kept_corrections
 from corefweave.storage.files import FORMAT_VERSION, check_version, json_text, read_json
 from corefweave.storage.folders import check_replaceable, settle
 from corefweave.storage.progress import log
 from corefweave.storage.tables import read_table
+from corefweave.text.lang import Language
 
 CLAIM_COLUMNS = "document", "start", "end", "kind", "chain", "label", "text"
 
@@ -167,6 +168,29 @@ class SavedResult:
                     "Move it, or choose another folder."
                 )
         check_replaceable(self.folder / name for name in self._own)
+
+    def check_kept_by(
+        self, documents: Sequence[Document], added_to: Lineage | None, language: Language
+    ) -> None:
+        """Refuse a result that lacks a stored document, or was added to an older version of one."""
+        if added_to is None:
+            self.check_none_dropped(dropped(self.documents(), documents, language))
+            return
+        known = added_to.versions.union(map(version, documents))
+        if unseen := [stored.id for stored in self.documents() if version(stored) not in known]:
+            raise CorefweaveError(
+                f"The result in {self.folder} has documents that this one was not added to: "
+                f"{len(unseen)}, such as {unseen[0]!r}. Add to it again, or give replace=True to "
+                "drop them."
+            )
+
+    def check_none_dropped(self, names: Sequence[str]) -> None:
+        if names:
+            raise CorefweaveError(
+                f"This would drop {len(names)} of the documents stored in {self.folder}, such as "
+                f"{names[0]!r}. Give --add to keep them, or --replace to drop them. In Python, "
+                "those are resolve(previous=…, add=True) and save(replace=True)."
+            )
 
     def files(self) -> Iterator[Path]:
         """Those that a later result replaces. RuCoCo's are told by their content."""

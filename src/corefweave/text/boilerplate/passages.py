@@ -106,8 +106,10 @@ class _Judge:
     ) -> bool:
         """Whether the passage is the article, and the rest only what a paper has put around it."""
         share = _size(inside) / _size([*inside, *rest])
-        if share > MOST_SHARE or addresses_the_reader(group, self._language):
-            return share > MOST_SHARE
+        if share > MOST_SHARE:
+            return True
+        if addresses_the_reader(group, self._language):
+            return False
         prose = {words for words in rest if words[-1] in _STOPS}
         is_framed = share > MOST_FRAMED_SHARE and (opens or not self._is_report(prose))
         return is_framed or _size(prose) < LEAST_PROSE

@@ -10,8 +10,9 @@ from scipy.special import expit
 from corefweave.components.entities import Entity, Traits
 from corefweave.components.names.linking import link_names
 from corefweave.components.names.people import NameLink
+from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.genders import weigh_genders
-from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
+from corefweave.components.within.head_ranker.mentions import Found
 from corefweave.components.within.head_ranker.reading import REACH, Reading
 from corefweave.components.within.head_ranker.topics import topic_links
 from corefweave.text.names import Words, are_spelt_alike, is_within

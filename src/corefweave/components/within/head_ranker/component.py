@@ -11,8 +11,9 @@ from corefweave.components.names.people import NameLink
 from corefweave.components.state import State
 from corefweave.components.within.head_ranker.cache import find_reading, keep_reading
 from corefweave.components.within.head_ranker.chains import DocumentChains
+from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.first_use import cached_export
-from corefweave.components.within.head_ranker.mentions import DocumentWords, Found, find_mentions
+from corefweave.components.within.head_ranker.mentions import Found, find_mentions
 from corefweave.components.within.head_ranker.onnx_reader import OnnxReader
 from corefweave.components.within.head_ranker.reading import Reader, Reading, read
 from corefweave.components.within.head_ranker.relatives import relative_links

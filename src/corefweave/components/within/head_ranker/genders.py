@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from corefweave.components.entities import Traits
-from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
+from corefweave.components.within.head_ranker.document_words import DocumentWords
+from corefweave.components.within.head_ranker.mentions import Found
 
 AGAINST = 0.1  # on the odds of an antecedent that seldom has the pronoun's gender
 IN_FAVOUR = 3

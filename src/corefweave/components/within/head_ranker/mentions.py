@@ -1,18 +1,15 @@
 """From the head words that the ranker marks, or a document's own mentions, to described spans."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from corefweave.components.entities import Traits
+from corefweave.components.within.head_ranker.document_words import DocumentWords, Given
 from corefweave.components.within.head_ranker.labels import POINTERS, TAGS
 from corefweave.components.within.head_ranker.reading import ENTITY, LEAST_HEAD_LOGIT, Reading
 from corefweave.documents import KINDS, Kind, Span
-from corefweave.text.collection import Collection
-from corefweave.text.names import Name, fold, is_headline
+from corefweave.text.names import Name
 
 LEAST_LOGITS = {"entity": 0.0, "event": 0.0}
 
@@ -23,99 +20,6 @@ class Found(NamedTuple):
     row: int  # of its head in the reading
     sentence: int  # in its document
     traits: Traits
-
-
-class _Given(NamedTuple):
-    span: Span
-    kind: Kind
-    words: range
-    head: int  # by the language's rule, which the ranker may overrule
-
-
-class DocumentWords:
-    """One document's words, numbered through all its sentences."""
-
-    def __init__(self, collection: Collection, number: int) -> None:
-        self.language, numbers = collection.language, collection.document_sentences[number]
-        sentences = [collection.sentences[n] for n in numbers]
-        self.sentences = [sentence.words for sentence in sentences]
-        self.words = [word for words in self.sentences for word in words]
-        self.starts = [start for sentence in sentences for start in sentence.offsets]
-        self.ends = [end for sentence in sentences for end in sentence.ends]
-        self.sentence_of = [sentence.position for sentence in sentences for _ in sentence.words]
-        self.given = []
-        for mention in (
-            collection.mentions[n] for s in numbers for n in collection.sentence_mentions[s]
-        ):
-            words = collection.sentences[mention.sentence].words[mention.words]
-            first = bisect_right(self.ends, mention.span[0])
-            head = first + self.language.phrase_head(words)
-            self.given.append(
-                _Given(mention.span, mention.kind, range(first, first + len(words)), head)
-            )
-
-    def is_capital_by_place(self, word: int) -> bool:
-        """Whether only a headline or a sentence's start explains it: "Gunman Kills Four"."""
-        folded, sentence = self.words[word].lower(), self.sentence_of[word]
-        capitals, lower = self._cases
-        if is_headline(self.sentences[sentence]):
-            return bool(lower) and capitals[folded] <= lower[folded]
-        return self._opens_sentence(word) and lower[folded] >= capitals[folded]
-
-    def is_in_condition(self, word: int) -> bool:
-        """ "If it erupts": the grammar has that verb as asserted."""
-        clause = takewhile(str.isalnum, reversed(self.words[max(word - 4, 0) : word]))
-        return any(earlier.lower() in self.language.conditionals for earlier in clause)
-
-    def is_part_of_name(self, word: int) -> bool:
-        spelling, opens = self.words[word], self._opens_sentence(word)
-        if not spelling[0].isupper() or is_headline(self.sentences[self.sentence_of[word]]):
-            return False
-        return spelling != "The" and (
-            not opens or self.language.is_common_name((spelling.lower(),))
-        )
-
-    def _opens_sentence(self, word: int) -> bool:
-        is_first = word == 0 or self.sentence_of[word - 1] != self.sentence_of[word]
-        return is_first or self.words[word - 1] == '"'
-
-    @cached_property
-    def _cases(self) -> tuple[Counter[str], Counter[str]]:
-        body = [word for words in self.sentences if not is_headline(words) for word in words]
-        capitals = Counter(word.lower() for word in body if not word.islower())
-        return capitals, Counter(word for word in body if word.islower())
-
-    def span(self, first: int, last: int) -> Span:
-        return self.starts[first], self.ends[last]
-
-    def widened(self, first: int, last: int) -> tuple[int, int]:
-        """To whole words as a reader sees them: "al-Qaeda", "O'Neill", "U.S.", "3.5"."""
-        glue = self.language.is_glued
-        while first > 1 and glue(self.words[first - 2 : first + 1]):
-            first -= 2
-        while glue(self.words[last : last + 3]) and self.ends[last] == self.starts[last + 1]:
-            last += 2
-        is_initial = len(self.words[last]) == 1 and self.words[max(last - 1, 0)] == "."
-        last += is_initial and self.words[last + 1 : last + 2] == ["."]
-        return first, last
-
-    def with_initials(self, first: int, last: int, phrase: int) -> tuple[int, int]:
-        """A person's name runs on through its initials, whose stops end nothing: "John A. Holt".
-        It begins before its `phrase` only at a known given name, or at initials that are not those
-        of "the U.S." or "5 P.M."."""
-        sentence = self.sentence_of[first]
-        offset = bisect_left(self.sentence_of, sentence)
-        for name in self.language.names_with_initials(self.sentences[sentence]):
-            start, end = offset + name.start, offset + name.stop - 1
-            if start <= last and first <= end:
-                before = self.words[start - 1].lower() if start > offset else ""
-                is_initial = len(self.words[start]) == 1 and not (
-                    before in self.language.articles or before.isdigit()
-                )
-                if is_initial or self.language.usual_gender(fold(self.words[start]), True):
-                    return min(first, start), max(last, end)
-                return min(first, max(start, phrase)), last
-        return first, last
 
 
 class _Head(NamedTuple):
@@ -263,7 +167,7 @@ def _triggers(
 
 def _given_heads(
     text: DocumentWords, heads: Sequence[_Head], entities: Sequence[_Extent]
-) -> Iterator[tuple[_Given, _Head, tuple[int, int]]]:
+) -> Iterator[tuple[Given, _Head, tuple[int, int]]]:
     """A given entity, be it a head or a whole phrase, stands for the one that the ranker found
     there, unless another given one has a better claim."""
     at_word = {head.word: head for head in heads}

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from corefweave.components.names.people import NameLink
-from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
+from corefweave.components.within.head_ranker.document_words import DocumentWords
+from corefweave.components.within.head_ranker.mentions import Found
 from corefweave.components.within.head_ranker.reading import Reading
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from corefweave.components.names.people import NameLink
+from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.labels import POINTERS, TAGS
-from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
+from corefweave.components.within.head_ranker.mentions import Found
 from corefweave.components.within.head_ranker.reading import Reading
 from corefweave.text.words import quotation_numbers
 

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 
 from corefweave.components.names.people import NameLink
-from corefweave.components.within.head_ranker.mentions import DocumentWords, Found
+from corefweave.components.within.head_ranker.document_words import DocumentWords
+from corefweave.components.within.head_ranker.mentions import Found
 from corefweave.components.within.head_ranker.reading import ENTITY, Reading
 
 LEAST_HEAD_LOGIT = 2.0  # an empty "it", as in "it is raining", has less
