@@ -149,5 +149,5 @@ def _announce_duration(documents: list[Document], pipeline: Pipeline) -> None:
     duration = f"{minutes / 60:.0f} hours" if minutes > 120 else f"{max(minutes, 2):.0f} minutes"
     log.info(
         f"At 'accurate', this may take up to {duration} on two cores. An interrupted run resumes, "
-        "and 'fast' is many times quicker."
+        "and 'fast' is several times quicker."
     )

@@ -47,7 +47,7 @@ class EntityRanker(Component):
         *Traits._fields,
     )
     efforts = EFFORTS
-    words_per_second = 300
+    words_per_second = 500
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         self._reader: Reader
