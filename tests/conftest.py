@@ -50,6 +50,14 @@ def model():
 
 
 @pytest.fixture(scope="session")
+def accurate(tmp_path_factory):
+    """Exported once, and not into the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("COREFWEAVE_CACHE", str(tmp_path_factory.mktemp("export")))
+        return load(effort="accurate")
+
+
+@pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory, stories):
     """Saves a three-layer model of the given family, with random weights, and gives its folder."""
     letters = string.ascii_lowercase + string.digits + "абвгдежзиклмнопрстуфхцчшщыьэюя"

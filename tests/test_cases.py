@@ -20,7 +20,7 @@ def model():
 
 @pytest.fixture(scope="module", params=["fast", "accurate"])
 def either(request, model):
-    return model if request.param == "fast" else load(effort="accurate")
+    return model if request.param == "fast" else request.getfixturevalue("accurate")
 
 
 def chain_at(result, document, start, kind="entity"):

@@ -17,7 +17,7 @@ from corefweave.scoring.aligned import score_aligned, score_gap
 from corefweave.scoring.detection import score_name_types, score_spans
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
-from corefweave.text.words import quotation_numbers
+from corefweave.text.quotations import quotation_numbers
 
 
 def document(text, *mentions, **keys):

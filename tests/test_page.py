@@ -6,6 +6,8 @@ from made_up import MARKUP, resolution
 from playwright.sync_api import expect, sync_playwright
 
 from corefweave import Document
+from corefweave.results.adding import Intake
+from corefweave.results.resolution import Request
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 
@@ -34,7 +36,7 @@ def documents():
 
 @pytest.fixture(scope="module")
 def saved(model, documents, tmp_path_factory):
-    model._resolve(documents, None).save(folder := tmp_path_factory.mktemp("page"))
+    model._resolve(Intake(documents, []), Request()).save(folder := tmp_path_factory.mktemp("page"))
     return folder
 
 

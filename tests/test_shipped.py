@@ -18,9 +18,9 @@ ARTICLES = [
 ]
 
 
-@pytest.mark.parametrize("effort", ["fast", "accurate"])
-def test_the_shipped_model_resolves_stories_that_it_never_saw(stories, effort):
-    resolution = load(effort=effort).resolve(stories)
+@pytest.mark.parametrize("fixture", ["model", "accurate"])
+def test_the_shipped_model_resolves_stories_that_it_never_saw(stories, fixture, request):
+    resolution = request.getfixturevalue(fixture).resolve(stories)
     report = score(stories, resolution.documents)
     assert report["event"]["conll"] > 65
     assert report["entity"]["conll"] > 80

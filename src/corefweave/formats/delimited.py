@@ -70,13 +70,20 @@ def _has_stray_quotes(lines: list[str], width: int) -> bool:
         for _ in reader:
             spanned = [line.split("\t") for line in lines[start : reader.line_num] if line.strip()]
             start = reader.line_num
-            # Each line is a row with an id or a text of its own, and two have every column.
-            are_rows = all(1 < len(cells) <= width and cells[0].strip() for cells in spanned)
-            if are_rows and sum(len(cells) == width for cells in spanned) > 1:
+            if spanned[1:] and _are_rows(spanned, width):
                 return True
     except csv.Error:
         return True
     return False
+
+
+def _are_rows(lines: list[list[str]], width: int) -> bool:
+    """Two lines must be alike, with every column. Three may lack a last cell, if none is blank."""
+    shapes = {(len(cells), cells[0].isdigit()) for cells in lines}
+    if len(shapes) == 1 and len(lines[0]) == width > 1:
+        return True
+    are_filled = all(cell.strip('" \n') for cells in lines for cell in cells)
+    return len(lines) > 2 and are_filled and all(1 < len(cells) <= width for cells in lines)
 
 
 DELIMITED = Format((".csv", ".tsv"), _records)

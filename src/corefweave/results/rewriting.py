@@ -9,7 +9,7 @@ from corefweave.components.links import chains_of
 from corefweave.components.state import State
 from corefweave.results.chains import Chain
 from corefweave.text.lang.base import Referent
-from corefweave.text.words import quotation_numbers
+from corefweave.text.quotations import quotation_numbers
 
 LEAST_SCORE = 0.6  # of every link between a pronoun and a name
 

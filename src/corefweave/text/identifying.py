@@ -10,6 +10,7 @@ LEAST_HINT, LEAST_LEAD = 15, 35  # in log-likelihood; about five words give the 
 LEAST_BYTES = 16  # fewer cannot, and are not worth loading the identifier for
 LEAST_LONG_WORDS = 0.15  # of the different words, those that are plain and past three letters
 LEAST_IN_CAPITALS = 18  # different words; fewer may be a headline that is mostly a foreign name
+LEAST_OWN_SCRIPT = 1 / 3  # of the letters; a text in two scripts is read
 NO_OTHER_LANGUAGE = "zxx", "pcm"  # no language at all, and a pidgin that terse English resembles
 
 _QUOTATION = re.compile(r"[\"“«][^\"“”«»\n]{1,200}[\"”»]|(?<!\S)['‘][^'‘’\n]{1,200}['’](?!\w)")
@@ -48,13 +49,13 @@ def _words(text: str) -> list[str]:
 
 def _evidence(sample: str, language: Language) -> list[str]:
     """Each word once, but for those that any language borrows: names, addresses, short quotations,
-    and a few words in another script."""
+    and words in a second script."""
     distinct = dict.fromkeys(_words(_QUOTATION.sub(" ", sample)))
     words = [word for word in distinct if not (word.isascii() and _ADDRESS_OR_NUMBER.search(word))]
     if sample.isupper() and len(words) >= LEAST_IN_CAPITALS:
         words = [word.lower() for word in words]
     script = re.compile(language.letters)
-    if 2 * len(script.findall(sample)) > sum(map(str.isalpha, sample)):
+    if len(script.findall(sample)) > LEAST_OWN_SCRIPT * sum(map(str.isalpha, sample)):
         words = list(filter(script.search, words))
     return [word for word in words if not word[0].isupper()]
 

@@ -9,8 +9,6 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-import numpy as np
-
 from corefweave.documents import Span
 
 SHAPES = 5
@@ -50,23 +48,6 @@ def shape(word: str) -> int:
     if not word[0].isalpha():
         return int(word[0].isdigit())
     return 2 if not word[0].isupper() else 3 if len(word) > 1 and word.isupper() else 4
-
-
-def quotation_numbers(sentences: Sequence[Sequence[str]]) -> np.ndarray:
-    """For each word, the number of the quotation that it stands in, or 0.
-
-    A quotation of several paragraphs opens again at each, so a mark that begins a sentence always
-    opens, and one that ends a sentence always closes.
-    """
-    numbers, count, inside = [], 0, False
-    for words in sentences:
-        for place, word in enumerate(words):
-            if word == '"':
-                was_inside = inside
-                inside = place < len(words) - 1 and (place == 0 or not inside)
-                count += inside and not was_inside
-            numbers.append(count * inside)
-    return np.array(numbers, int)
 
 
 def render(words: Sequence[str]) -> tuple[str, list[Span]]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corefweave.text.boilerplate.articles import LEAST_RELATED, Articles, Found, Vector, cosine
-from corefweave.text.words import quotation_numbers
+from corefweave.text.quotations import quotation_numbers
 
 SHINGLE = 7  # words
 LEAST_WORDS = 18  # a shorter run may be a stock phrase, or a name with its titles

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from corefweave.text.boilerplate.articles import Article
 from corefweave.text.lang import Language
 from corefweave.text.names import Words
-from corefweave.text.words import quotation_numbers
+from corefweave.text.quotations import quotation_numbers
 
 LEAST_TOLD = 5  # words; "All rights reserved." has no verb
 LEAST_QUOTED = 0.2  # of a sentence's words, since the speaker may be named beside them

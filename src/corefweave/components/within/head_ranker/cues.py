@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from corefweave.components.within.head_ranker.windows import Sentences
-from corefweave.text.words import quotation_numbers
+from corefweave.text.quotations import quotation_numbers
 
 # The columns of a word's cues. A run is the capitalised words around it, most often a name.
 POSITION, SENTENCE, QUOTATION, WORD, STEM, PREVIOUS, RUN, RUN_START, INITIALS = range(9)

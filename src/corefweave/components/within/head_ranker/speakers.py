@@ -7,7 +7,7 @@ from corefweave.components.within.head_ranker.document_words import DocumentWord
 from corefweave.components.within.head_ranker.labels import POINTERS, TAGS
 from corefweave.components.within.head_ranker.mentions import Found
 from corefweave.components.within.head_ranker.reading import Reading
-from corefweave.text.words import quotation_numbers
+from corefweave.text.quotations import quotation_numbers
 
 ATTRIBUTED, CARRIED_ON = 0.92, 0.8  # the scores of a speaker who is named, or was just before
 AGENT, EVENT_TYPE = list(POINTERS).index("agent"), list(TAGS).index("event_type")

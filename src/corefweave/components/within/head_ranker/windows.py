@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corefweave.encoders.tokenizer import Tokenizer
-from corefweave.text.words import SHAPES, quotation_numbers, shape
+from corefweave.text.quotations import quotation_numbers
+from corefweave.text.words import SHAPES, shape
 
 CONTEXT_SHARE = 1 / 8  # of a window, kept for the text before it
 MARKS = 1 + 4 * SHAPES  # a word's shape, whether it is quoted, and whether it opens a sentence
