@@ -8,10 +8,9 @@ from pathlib import Path
 from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.records import read_lines
+from corefweave.formats.result_files import CONLL_HEADER
 from corefweave.storage.files import file_name, replacing
 from corefweave.text.collection import Collection
-
-HEADER = "#begin document (collection); part 000\n"
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")
@@ -68,7 +67,7 @@ def write_conll(
     """The collection is one CoNLL document, since the reference scorer links only inside one."""
     numbers: dict[str, int] = {}
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(HEADER)
+        file.write(CONLL_HEADER)
         for number in order:
             document = collection.documents[number]
             name = file_name(document.id)

@@ -18,10 +18,11 @@ EXTRAS = {
     "graphml": "chains.graphml",
     "conllu": "entities.conllu",
 }
+CONLL_HEADER = "#begin document (collection); part 000\n"
 # What the first bytes of these files have always held, and a user's file is unlikely to.
 _SIGNATURES = {
     PAGE_FILE: "<title>corefweave",
-    **dict.fromkeys((ENTITIES_FILE, EVENTS_FILE), "#begin document (collection); part 000\n"),
+    **dict.fromkeys((ENTITIES_FILE, EVENTS_FILE), CONLL_HEADER),
     "chains.csv": '\ufeff"chain","kind","label","size"',
     "chain_documents.csv": '\ufeff"chain","label","document"',
     **dict.fromkeys(("stories.csv", "story_documents.csv"), '\ufeff"story","title","document'),

@@ -75,6 +75,8 @@ def heirs(
     stored: Sequence[Document], documents: Sequence[Document], language: Language
 ) -> dict[int, str]:
     """By a document's number, the id of the stored one that it stands for. None stands for two."""
+    if not stored:
+        return {}
     index, found = Stored(stored), dict[int, str]()
     for by_id in (True, False):
         for number in [number for number in range(len(documents)) if number not in found]:

@@ -134,6 +134,7 @@ def resolve(context: StageContext) -> None:
         effort=model.effort,
         threshold=settings.threshold,
         read_all=settings.read_all,
+        date_column=settings.date_column,
     )
     request = Request(options, SavedResult(previous).earlier())
     Resolution(state, ids, model.scope, request).save(context.output)
