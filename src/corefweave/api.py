@@ -16,6 +16,7 @@ from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import find_model, model_name
 from corefweave.results.adding import Intake, add_to
 from corefweave.results.corrections import Corrections, read_corrections
+from corefweave.results.known_names import Names, read_names
 from corefweave.results.resolution import Request, Resolution
 from corefweave.results.saved import Earlier, Options, SavedResult
 from corefweave.storage.cache import size_limit, trim, writable_cache
@@ -41,6 +42,7 @@ class Model:
         add: bool = False,
         corrections: Corrections = (),
         read_all: bool | None = None,
+        names: Names | None = None,
     ) -> Resolution:
         """Link the documents' mentions, after finding those of any document that lists none.
 
@@ -49,7 +51,8 @@ class Model:
         or its folder: its chains keep their ids, its corrections still hold and, with `add`, its
         documents are resolved too, under its `threshold` and `read_all` unless you give others.
         `corrections` is a file, or its lines as dicts. Boilerplate and documents in other
-        languages are read only with `read_all`.
+        languages are read only with `read_all`. `names` is a table with the columns `name`,
+        `aliases`, `type` and `id`: a file, a DataFrame or dicts. Each of its rows is one chain.
         """
         arrivals, earlier = given_documents(documents), _earlier(previous, add)
         if add and earlier:
@@ -63,7 +66,8 @@ class Model:
             given = with_unique_ids(arrivals)
             intake, usual = Intake(given, [document.id for document in given]), Options()
         options = usual.with_given(threshold=threshold, read_all=read_all)
-        return self._run(intake, Request(options, earlier, add, read_corrections(corrections)))
+        request = Request(options, earlier, add, read_corrections(corrections), read_names(names))
+        return self._run(intake, request)
 
     def _resolve_alone(self, text: str, threshold: float | None) -> Resolution:
         """Without the cache, which a file for each of a spaCy pipeline's texts would clog."""

@@ -21,7 +21,7 @@ from corefweave.formats.ids import Arrival, with_unique_ids
 from corefweave.formats.inputs import InputReader
 from corefweave.formats.json import JSON, JSON_LINES
 from corefweave.formats.registry import FORMATS
-from corefweave.formats.result_files import CORRECTIONS_FILE, EVERY_FILE, PAGE_FILE
+from corefweave.formats.result_files import CORRECTIONS_FILE, EVERY_FILE, NAMES_FILE, PAGE_FILE
 from corefweave.formats.rucoco import without_twins
 from corefweave.model.shipped import NEWS, PLAIN, find_model
 from corefweave.nn.hardware import core_count
@@ -94,6 +94,10 @@ def resolve(
     corrections: Annotated[
         list[Path] | None, typer.Option(help="JSON Lines of same, apart and label. They are kept.")
     ] = None,
+    names: Annotated[
+        Path | None,
+        typer.Option(help="Your table of name, aliases, type and id. It is kept."),
+    ] = None,
     read_all: Annotated[
         bool | None,
         typer.Option("--read-all/--no-read-all", help="Read boilerplate and other languages too."),
@@ -108,13 +112,14 @@ def resolve(
 ) -> None:
     """Find the events and entities in documents, and link them into chains.
 
-    Without an input, resolve the folder's documents again, as after new corrections.
+    Without an input, resolve the folder's documents again, as after new corrections or names.
     """
     find_model(model, lang, scope)  # a refusal need not wait for the imports
     if replace and (add or not inputs):
         raise CorefweaveError("--replace needs an input to put in place, and cannot go with --add.")
     reader = InputReader(text_column, id_column, encoding, date_column)
-    arrivals = _read_inputs(reader, inputs, output, corrections or []) if inputs else []
+    no_documents = [*(corrections or ()), *filter(None, [names])]
+    arrivals = _read_inputs(reader, inputs, output, no_documents) if inputs else []
 
     from corefweave.runs import FolderRun
 
@@ -136,6 +141,7 @@ def resolve(
         scope=scope,
         device=device,
         corrections=corrections or [],
+        names=names,
     )(arrivals)
     sizes = [len(chain.mentions) for chain in resolution.chains]
     found = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
@@ -209,7 +215,7 @@ def parse(
 
 
 def _read_inputs(
-    reader: InputReader, inputs: list[Path], output: Path, corrections: Sequence[Path] = ()
+    reader: InputReader, inputs: list[Path], output: Path, ignored: Sequence[Path] = ()
 ) -> list[Arrival]:
     folder = output.resolve()
     for path in (path.resolve() for path in inputs):
@@ -217,7 +223,7 @@ def _read_inputs(
             raise CorefweaveError(
                 f"{path} is an input, and would be overwritten. Choose another -o."
             )
-    arrivals = reader.arrivals(inputs, [*corrections, output / CORRECTIONS_FILE])
+    arrivals = reader.arrivals(inputs, [*ignored, output / CORRECTIONS_FILE, output / NAMES_FILE])
     log.info("Read %s.", _counted(len(arrivals), "document"))
     return arrivals
 

@@ -15,6 +15,7 @@ from corefweave.model.description import read_description
 from corefweave.model.shipped import find_model
 from corefweave.results.adding import add_to, in_place_of
 from corefweave.results.corrections import read_corrections
+from corefweave.results.known_names import read_names
 from corefweave.results.resolution import Request, Resolution, extras_for
 from corefweave.results.saved import Options, SavedResult
 from corefweave.storage.folders import holding
@@ -32,10 +33,11 @@ class FolderRun:
     scope: Scope | None
     device: Device
     corrections: Sequence[Path]
+    names: Path | None
 
     def __call__(self, arrivals: Sequence[Arrival]) -> tuple[Resolution, Sequence[str]]:
         """Gives the saved result, and the ids that the arrivals have in it."""
-        corrections = read_corrections(self.corrections)
+        corrections, names = read_corrections(self.corrections), read_names(self.names)
         found = SavedResult(self.folder)  # before the lock makes a mistyped folder
         if not (arrivals or found.exists()):
             raise CorefweaveError(f"{self.folder} holds no result, so name what to resolve.")
@@ -62,7 +64,7 @@ class FolderRun:
             model = load(
                 options.model, effort=options.effort, lang=lang, scope=scope, device=self.device
             )
-            resolution = model._run(intake, Request(options, earlier, self.add, corrections))
+            resolution = model._run(intake, Request(options, earlier, self.add, corrections, names))
             # The folder has been held since it was checked.
             resolution.save(self.folder, singletons=options.singletons, replace=True, **self.extras)
         return resolution, intake.arrived

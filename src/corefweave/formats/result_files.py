@@ -6,6 +6,7 @@ from pathlib import Path
 DOCUMENTS_FILE = "documents.jsonl"
 MENTIONS_FILE = "mentions.parquet"
 CORRECTIONS_FILE = "corrections.jsonl"
+NAMES_FILE = "known_names.csv"
 UNREAD_FILE = "unread.csv"
 NOTES_FILE = ".result.json"
 PAGE_FILE = "index.html"
@@ -31,7 +32,7 @@ _SIGNATURES = {
 
 
 def files_of(scope: str, extras: Iterable[str]) -> list[str]:
-    """All that a save writes, but for the corrections, which are the user's too."""
+    """All that a save writes, but for the corrections and names, which are the user's too."""
     return [
         *(NOTES_FILE, DOCUMENTS_FILE, MENTIONS_FILE, PAGE_FILE, UNREAD_FILE, ENTITIES_FILE),
         EVENTS_FILE if scope == "collection" else RUCOCO_FOLDER,
@@ -40,7 +41,7 @@ def files_of(scope: str, extras: Iterable[str]) -> list[str]:
     ]
 
 
-EVERY_FILE = (*files_of("collection", EXTRAS), RUCOCO_FOLDER, CORRECTIONS_FILE)
+EVERY_FILE = (*files_of("collection", EXTRAS), RUCOCO_FOLDER, CORRECTIONS_FILE, NAMES_FILE)
 
 
 def has_signature(path: Path) -> bool:

@@ -35,7 +35,7 @@ class Chain:
     it: "2024-02-01", "2024-02" or "2024". `participants` and `place` are ids of entity chains.
     `independent_documents` counts near-duplicates once. `is_minor` marks what a reader seldom
     wants: reporting verbs, light words, background, doubtful events, and pronouns that refer to
-    nothing named.
+    nothing named. `external_id` is the `id` of its row in the user's table of names.
     """
 
     id: str
@@ -52,6 +52,7 @@ class Chain:
     when: str | None = None
     independent_documents: int = 1
     is_minor: bool = False
+    external_id: str | None = None
 
 
 def make_chains(
@@ -61,11 +62,12 @@ def make_chains(
     dates: Mapping[str, date],
     originals: Mapping[str, str],
     labels: Mapping[str, str],
+    listed: Mapping[str, str | None],
 ) -> list[Chain]:
     """Those that most independent documents have come first, and minor ones after the rest.
 
     `order` is that of the mentions in a listing, and `originals` has each near-duplicate's.
-    `labels` are the user's, by chain.
+    `labels` are the user's, by chain. `listed` has the id of each chain in their table of names.
     """
     collection = state.collection
     members: dict[str, list[int]] = {}
@@ -98,13 +100,14 @@ def make_chains(
                 record.when,
                 len({originals.get(document, document) for document in documents}),
                 record.is_vague or kind in ("reporting", "other") or is_doubtful,
+                listed.get(name),
             )
         )
 
     def rank(chain: Chain) -> tuple:
         size = sum(mention.document not in originals for mention in chain.mentions)
         return (
-            len(chain.mentions) == 1,
+            len(chain.mentions) == 1 and chain.id not in listed,
             chain.is_minor,
             -chain.independent_documents,
             -size,

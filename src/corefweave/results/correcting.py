@@ -65,7 +65,7 @@ def correct(state: State, corrections: Sequence[Correction]) -> Corrected:
                 located.append((correction, keys))
         noted.append(correction)
 
-    state = _with_mentions(state, {key for _, keys in located for key in keys})
+    state = with_mentions(state, {key for _, keys in located for key in keys})
     numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
     latest_first = [(c, [numbers[key] for key in keys]) for c, keys in reversed(located)]
     state = _relinked(state, latest_first, problems)
@@ -113,7 +113,7 @@ def _mentions_meant(correction: Correction, documents: Mapping[str, Document]) -
     return min(readings, key=lambda keys: len({kind for *_, kind in keys}))
 
 
-def _with_mentions(state: State, wanted: set[MentionKey]) -> State:
+def with_mentions(state: State, wanted: set[MentionKey]) -> State:
     new = defaultdict(list)
     for name, start, end, kind in sorted(wanted - set(state.collection.mention_keys())):
         new[name].append(Mention(start=start, end=end, kind=kind))
@@ -172,10 +172,10 @@ def _relinked(
         else:
             groups.join(one, other)
     state = replace(state, links=join_links([links.drop(refused), link_table(added, "correction")]))
-    return _retyped(state, groups.sets.subsets())
+    return retyped(state, groups.sets.subsets())
 
 
-def _retyped(state: State, chains: Iterable[set[int]]) -> State:
+def retyped(state: State, chains: Iterable[set[int]]) -> State:
     if "chain_type" not in state.mention_attributes:
         return state
     types, traits = list(state.mention_attributes["chain_type"]), traits_of(state)

@@ -37,6 +37,8 @@ from corefweave.results.chains import Chain, make_chains
 from corefweave.results.correcting import correct
 from corefweave.results.corrections import Correction, keep_corrections, without_repeats
 from corefweave.results.graph import write_graph
+from corefweave.results.known_names import KnownName, keep_names, with_later
+from corefweave.results.listing import follow_names, listed_chains
 from corefweave.results.naming import each_with_chains, earlier_claims, name_chains
 from corefweave.results.page import write_page
 from corefweave.results.rewriting import Rewriter
@@ -76,6 +78,7 @@ class Request(NamedTuple):
     earlier: Earlier | None = None
     is_added: bool = False  # to the earlier result, whose documents are then among the run's
     corrections: Sequence[Correction] = ()  # besides the earlier result's
+    names: Sequence[KnownName] = ()  # the same
 
 
 class Resolution:
@@ -87,7 +90,11 @@ class Resolution:
         self._added_to = earlier.lineage() if earlier and request.is_added else None
         kept = earlier.corrections if earlier else ()
         corrections = without_repeats([*kept, *request.corrections])
+        self._known = with_later(earlier.names if earlier else (), request.names)
+        state, listed = follow_names(state, self._known)
         state, labels, self._corrections, self._problems = correct(state, corrections)
+        state, rows = listed_chains(state, listed)
+        labels = {mention: row.name for mention, row in rows.items()} | labels
         collection = state.collection
         self._state, self._scope = state, scope
         self._dates = document_dates(collection.documents)
@@ -99,6 +106,7 @@ class Resolution:
         rank = {name: place for place, name in enumerate(by_date)}
         self._names = name_chains(collection, state.chains().tolist(), rank, claims)
         self._labels = {self._names[mention]: label for mention, label in labels.items()}
+        self._listed = {self._names[mention]: row.id for mention, row in rows.items()}
         self._listing = [
             n for number in self._by_date for n in collection.document_mentions[number]
         ]
@@ -112,7 +120,13 @@ class Resolution:
     def chains(self) -> list[Chain]:
         """Every chain, from those that most independent documents have down to the singletons."""
         return make_chains(
-            self._state, self._names, self._listing, self._dates, self._originals, self._labels
+            self._state,
+            self._names,
+            self._listing,
+            self._dates,
+            self._originals,
+            self._labels,
+            self._listed,
         )
 
     @cached_property
@@ -167,6 +181,7 @@ class Resolution:
                 for name in progress(names, "Saving"):
                     writers[name](scratch / name)
                 keep_corrections(folder, self._corrections, scratch)
+                keep_names(folder, self._known)
 
     def _as_earlier(self) -> Earlier:
         def as_given(document: Document) -> Document:
@@ -177,6 +192,7 @@ class Resolution:
             list(map(as_given, self._inputs)),
             self._mention_table().select(CLAIM_COLUMNS).to_pandas(),
             self._corrections,
+            self._known,
             self._options,
             self._added_to or Lineage(),
         )
@@ -217,7 +233,9 @@ class Resolution:
 
     def _writers(self, singletons: Singletons, extras: Sequence[str]) -> Writers:
         state, names, collection = self._state, self._names, self._state.collection
-        shown = [chain for chain in self.chains if singletons == "keep" or len(chain.mentions) > 1]
+        shown = [
+            c for c in self.chains if singletons == "keep" or c.mentions[1:] or c.id in self._listed
+        ]
         tables = {f"{name}.csv": table for name, table in self._tables(shown).items()}
         tables[UNREAD_FILE] = unread_table(self._inputs)
         conll = partial(write_conll, collection=collection.whole(), order=self._order, names=names)

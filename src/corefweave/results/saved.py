@@ -30,6 +30,7 @@ from corefweave.formats.result_files import (
 from corefweave.formats.rucoco import markup_files, to_markup
 from corefweave.results.adding import dropped, version
 from corefweave.results.corrections import Correction, kept_corrections
+from corefweave.results.known_names import KnownName, kept_names
 from corefweave.storage.files import FORMAT_VERSION, check_version, json_text, read_json
 from corefweave.storage.folders import check_replaceable, settle
 from corefweave.storage.progress import log
@@ -84,6 +85,7 @@ class Earlier:
     documents: Sequence[Document]  # as they were given
     mentions: pd.DataFrame  # with the CLAIM_COLUMNS
     corrections: Sequence[Correction]
+    names: Sequence[KnownName]
     options: Options | None
     inherited: Lineage
 
@@ -141,9 +143,9 @@ class SavedResult:
                     "again."
                 )
         options, extras = (self.notes.options, self.notes.extras) if self.notes else (None, ())
-        corrections = kept_corrections(self.folder)
+        corrections, names = kept_corrections(self.folder), kept_names(self.folder)
         return Earlier(
-            self.documents(), self._claims(), corrections, options, Lineage(extras=extras)
+            self.documents(), self._claims(), corrections, names, options, Lineage(extras=extras)
         )
 
     def check_can_be_added_to(self) -> None:

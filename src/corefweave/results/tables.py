@@ -91,7 +91,8 @@ def chain_table(
     sources = {d.id: source for d in documents if (source := column_named(d, "source"))}
     header = (
         "chain kind label size documents first_date last_date confidence wordings sources "
-        "document_ids type participants place when independent_documents participant_ids place_id"
+        "document_ids type participants place when independent_documents participant_ids place_id "
+        "external_id"
     )
     rows = (
         (
@@ -113,6 +114,7 @@ def chain_table(
             chain.independent_documents,
             " | ".join(chain.participants),
             chain.place,
+            chain.external_id,
         )
         for chain in chains
     )
@@ -160,6 +162,11 @@ def _listed(values: Sequence[str]) -> str:
     shown = [value[: LONGEST_CELL // MOST_LISTED] for value, _ in counts.most_common(MOST_LISTED)]
     more = len(counts) - len(shown)
     return " | ".join([*shown, *([f"and {more} more"] if more else [])])
+
+
+def without_guard(cell: str) -> str:
+    """A cell as it was before `write_csv` kept a spreadsheet from running it."""
+    return cell[1:] if cell == _inert(cell[1:]) != cell[1:] else cell
 
 
 def _inert(text: str) -> str:

@@ -14,6 +14,7 @@ const REASONS = {
   alias: "The articles use both names for one thing",
   "same sentence": "One article has copied this sentence from the other",
   description: "Described alike, in the same story",
+  listed: "Your table of names has both wordings in one row",
   correction: "You marked them as the same",
 };
 const SHARED = { participants: "people or things", place: "place", day: "day" };
