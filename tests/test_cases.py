@@ -249,3 +249,20 @@ def test_a_name_runs_on_through_its_initial(model, one, other):
     ]
     people = [(c.label, c.documents) for c in model.resolve(texts).chains if c.type == "person"]
     assert sorted(people) == sorted([(one, ("0",)), (other, ("1",))])
+
+
+@pytest.mark.parametrize(
+    ("marta", "tom"),
+    [("Marta Oyelaran", "Tom Birkett"), ("MARTA OYELARAN", "TOM BIRKETT"), ("Q", "Tom Birkett")],
+)
+def test_i_is_whoever_the_label_of_the_turn_names(either, marta, tom):
+    text = (
+        f"{marta}: Hi. I started the bakery in 2010.\n"
+        f'{tom}: And I joined a year later. Bo Lind said, "I will not come." That hurt me.\n'
+        f"{marta}: I could not have managed alone."
+    )
+    result = either.resolve([text])
+    first, second = (chain_of(result, words) for words in ("I started", "I joined"))
+    assert first == chain_of(result, "I could") != second == chain_of(result, "me.\n")
+    assert second == chain_of(result, tom) != chain_of(result, "I will")
+    assert marta == "Q" or first == chain_of(result, marta)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from corefweave.components.entities import Traits, commonest_type
 from corefweave.text.collection import Collection
+from corefweave.text.lang import Language
 from corefweave.text.words import composed
 
 LONGEST_LABEL = 80
@@ -50,7 +51,8 @@ def best_name(
             max(counts, key=lambda name: (counts[name], len(name))),
             collection.language,
         )
-        is_person = commonest_type(traits[number] for number in named) == "person"
+        kind = commonest_type(traits[number] for number in named)
+        is_person = kind == "person"
         fuller = [
             name
             for name in counts
@@ -61,9 +63,10 @@ def best_name(
         ]
         best = max(fuller, key=lambda name: (len(name[0]) > 1, counts[name]), default=usual)
         spellings = Counter(spelling(n) for n in named if traits[n].name == best)
-        return max(
+        label = max(
             spellings, key=lambda text: spellings[text] * (1 + (" " in text) * len(spellings))
         )
+        return _as_noun(label, spellings, language) if kind == "place" else label
     nouns = [number for number in mentions if traits[number].form != "pronoun"]
     heads = Counter(text_of(number, traits[number].core).lower() for number in nouns)
     merits: dict[str, float] = defaultdict(float)
@@ -74,6 +77,14 @@ def best_name(
         merit = heads[text_of(number, traits[number].core).lower()] * (0.3 if is_leaning else 1)
         merits[text_of(number, collection.mentions[number].span)] += merit
     return collection.language.as_label(max(merits, key=merits.__getitem__, default=""))
+
+
+def _as_noun(label: str, spellings: Counter[str], language: Language) -> str:
+    """A country is not called by its adjective."""
+    if not (country := language.demonyms.get(tuple(label.split()))):
+        return label
+    nouns = (t for t, _ in spellings.most_common() if tuple(t.split()) not in language.demonyms)
+    return next(nouns, country)
 
 
 def commonest_wording(collection: Collection, mentions: Sequence[int]) -> str:

@@ -81,6 +81,11 @@ class Language:
         "The ferry sank within an hour, rescuers said.",
     )
 
+    @property
+    def demonyms(self) -> Mapping[tuple[str, ...], str]:
+        """The place that each adjective stands for: France, for "French"."""
+        return {}
+
     def find_words(self, text: str) -> list[Span]:
         return find_words(text)
 

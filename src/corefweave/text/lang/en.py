@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -10,7 +10,7 @@ from pathlib import Path
 from runpy import run_path
 from types import MappingProxyType
 
-from corefweave.text.lang import en_events, en_names, en_pronouns, en_times
+from corefweave.text.lang import en_demonyms, en_events, en_names, en_pronouns, en_times
 from corefweave.text.lang.base import Language, Pronoun, Referent
 from corefweave.text.names import Alike, Name, Words
 from corefweave.text.times import When
@@ -84,6 +84,10 @@ class English(Language):
         ("to", "will", "would", "could", "may"),
     )
     endings = ("s", "ed", "ing")
+
+    @property
+    def demonyms(self) -> Mapping[Words, str]:
+        return en_demonyms.demonyms()
 
     def lemma(self, word: str) -> str:
         return _lemma(word)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from corefweave.documents import Kind, Span
 from corefweave.text.collection import Collection
 from corefweave.text.names import fold, is_headline
+from corefweave.text.sentences import paragraph_starts
+from corefweave.text.turns import Turn, find_turns
 
 
 class Given(NamedTuple):
@@ -28,6 +30,7 @@ class DocumentWords:
         self.words = [word for words in self.sentences for word in words]
         self.starts = [start for sentence in sentences for start in sentence.offsets]
         self.ends = [end for sentence in sentences for end in sentence.ends]
+        self._text = collection.documents[number].text
         self.sentence_of = [sentence.position for sentence in sentences for _ in sentence.words]
         self.given = []
         for mention in (
@@ -39,6 +42,13 @@ class DocumentWords:
             self.given.append(
                 Given(mention.span, mention.kind, range(first, first + len(words)), head)
             )
+
+    @cached_property
+    def turns(self) -> list[Turn]:
+        if ":" not in self.words:
+            return []
+        paragraphs = paragraph_starts(self._text, list(zip(self.starts, self.ends, strict=True)))
+        return find_turns(self.sentences, sorted(paragraphs), self.language.small_words)
 
     def is_capital_by_place(self, word: int) -> bool:
         """Whether only a headline or a sentence's start explains it: "Gunman Kills Four"."""

@@ -216,6 +216,8 @@ def _traits(
         if says["type"] == "person" and text.language.ends_a_body(words[-1]):
             says = says | {"type": "organization"}
         before = text.words[min(says["start"], core[0]) : core[0]]
+        if says["type"] == "place" and (place := text.language.demonyms.get(tuple(words))):
+            words = place.split()
         name = text.language.read_name(before, words, says["type"] == "person" and not plural)
         if all(map(text.is_capital_by_place, (head.word, core[1]))) and not name.is_acronym:
             name = Name(())

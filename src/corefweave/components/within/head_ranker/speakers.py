@@ -1,6 +1,6 @@
-"""Whom "I" and "we" mean in a quotation: its speaker, who is the subject of the verb beside it."""
+"""Whom "I" and "we" mean: the subject of the verb beside a quotation, or the label of a turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from corefweave.components.names.people import NameLink
 from corefweave.components.within.head_ranker.document_words import DocumentWords
@@ -52,3 +52,26 @@ def speaker_links(
                 pronoun.plural or traits.type == "person"
             ):
                 yield NameLink(speaker, number, score, "speaker")
+    yield from _turn_links(text, at_word, entities, quotation_of)
+
+
+def _turn_links(
+    text: DocumentWords,
+    at_word: Mapping[int, int],
+    entities: Sequence[Found],
+    quotation_of: Sequence[int],
+) -> Iterator[NameLink]:
+    """Under a label that names nobody, such as "Q", each "I" is still the first one."""
+    speakers: dict[tuple[str, ...], int] = {}
+    for turn in text.turns:
+        label = tuple(text.words[word].lower() for word in turn.label)
+        inside = (at_word[word] for word in turn.label if word in at_word)
+        named = next((n for n in inside if entities[n].traits.type == "person"), None)
+        if named is not None and speakers.setdefault(label, named) != named:
+            yield NameLink(speakers[label], named, ATTRIBUTED, "speaker")
+        for word in (word for word in turn.speech if word in at_word):
+            pronoun, number = text.language.pronouns.get(text.words[word].lower()), at_word[word]
+            is_own = not quotation_of[word] or quotation_of[word] == quotation_of[turn.speech[0]]
+            is_self = pronoun and pronoun.person == 1 and not pronoun.plural and is_own
+            if is_self and speakers.setdefault(label, number) != number:
+                yield NameLink(speakers[label], number, ATTRIBUTED, "speaker")
