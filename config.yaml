@@ -39,6 +39,7 @@ train_rankers: null
 int8: null
 int8_on_first_use: null
 ranker_corpora: {}
+name_teacher: {}
 fast_ranker: {}
 accurate_ranker: {}
 story_corpora: {}

@@ -339,21 +339,39 @@ stages:
     params: [config.yaml: [preset, scopes, reuse, data_dir, ranker_corpora, fast_ranker, train_rankers, yardstick]]
     outs: ["results/${preset}/ranker_corpus": {persist: true}]
     always_changed: true
+  named_corpus:
+    cmd: corefweave stage named_corpus
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/ranker_corpus
+    params: [config.yaml: [preset, scopes, reuse, name_teacher, fast_ranker, train_rankers, yardstick]]
+    outs: ["results/${preset}/named_corpus": {persist: true}]
   accurate_ranker:
     cmd: corefweave stage accurate_ranker
     deps:
       - src/corefweave
       - workflow/presets
-      - results/${preset}/ranker_corpus
+      - results/${preset}/named_corpus
     params: [config.yaml: [preset, scopes, reuse, accurate_ranker, ranker_corpora, seed, fast_ranker, train_rankers, yardstick]]
     outs: ["results/${preset}/accurate_ranker": {persist: true}]
+  verdicts:
+    cmd: corefweave stage verdicts
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/named_corpus
+      - results/${preset}/accurate_ranker
+    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, int8, int8_on_first_use, fast_ranker, train_rankers, yardstick]]
+    outs: ["results/${preset}/verdicts": {persist: true}]
   fast_ranker:
     cmd: corefweave stage fast_ranker
     deps:
       - src/corefweave
       - workflow/presets
-      - results/${preset}/ranker_corpus
+      - results/${preset}/named_corpus
       - results/${preset}/accurate_ranker
+      - results/${preset}/verdicts
     params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, ranker_corpora, seed, train_rankers, yardstick]]
     outs: ["results/${preset}/fast_ranker": {persist: true}]
   fast_linker:
@@ -363,7 +381,7 @@ stages:
       - workflow/presets
       - results/${preset}/story_corpus
       - results/${preset}/fast_ranker
-    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, fast_ranker, train_rankers, seed, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, fast_ranker, train_rankers, int8, int8_on_first_use, seed, yardstick]]
     outs: ["results/${preset}/fast_linker": {persist: true}]
   accurate_linker:
     cmd: corefweave stage accurate_linker
@@ -372,7 +390,7 @@ stages:
       - workflow/presets
       - results/${preset}/story_corpus
       - results/${preset}/accurate_ranker
-    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, seed, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, int8, int8_on_first_use, seed, yardstick]]
     outs: ["results/${preset}/accurate_linker": {persist: true}]
   int8_export:
     cmd: corefweave stage int8_export
@@ -443,7 +461,9 @@ stages:
       - results/${preset}/document_evaluation
       - results/${preset}/story_corpus
       - results/${preset}/ranker_corpus
+      - results/${preset}/named_corpus
       - results/${preset}/accurate_ranker
+      - results/${preset}/verdicts
       - results/${preset}/fast_ranker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker

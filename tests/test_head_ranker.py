@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from corefweave import Document, Mention, load, score
 from corefweave.components.within.head_ranker.document_words import DocumentWords
-from corefweave.components.within.head_ranker.examples import CHAIN, make_examples
 from corefweave.components.within.head_ranker.labels import UNKNOWN
+from corefweave.components.within.head_ranker.training.annotations import make_examples
+from corefweave.components.within.head_ranker.training.examples import CHAIN
 from corefweave.components.within.head_ranker.windows import cut_windows
 from corefweave.corpora.loading import load as load_corpus
 from corefweave.documents import KINDS

@@ -88,10 +88,8 @@ def test_the_shipped_models_are_small(folders, limit):
 
 
 def test_the_default_model_is_what_its_preset_describes():
-    wanted = load_config({"preset": "news"}).model_dump(
-        mode="json", include=set(NewsSettings.model_fields)
-    )
-    assert read_description(NEWS).settings == wanted
+    wanted = load_config({"preset": "news"}).model_dump(include=set(NewsSettings.model_fields))
+    assert NewsSettings(**read_description(NEWS).settings).model_dump() == wanted
 
 
 def test_the_default_models_events_cross_the_blocks_of_a_large_story(stories, tmp_path):

@@ -214,7 +214,16 @@ class HeadRankerSettings(NetworkSettings):
     trained_layers: PositiveInt
     adapter_rank: NonNegativeInt
     repeats: dict[str, NonNegativeFloat]
+    epochs: NonNegativeInt
     taught_epochs: NonNegativeInt = 0
+    layers: PositiveInt | None = None
+    window: Annotated[int, Field(ge=32)] | None = None
+
+    @model_validator(mode="after")
+    def _check_epochs(self) -> Self:
+        if not self.epochs + self.taught_epochs:
+            raise ValueError("'epochs' and 'taught_epochs' cannot both be 0")
+        return self
 
 
 class CorpusList(Settings):
@@ -227,6 +236,11 @@ class RankerCorpora(CorpusList):
     genres: list[str] | None
     labels: dict[str, list[Kind]]
     conventions: Annotated[list[str], Field(max_length=7)]
+
+
+class NameTeacherSettings(Settings):
+    model: str | None
+    corpora: list[str]
 
 
 class YardstickSettings(CorpusList):
@@ -345,6 +359,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     int8: list[Effort]
     int8_on_first_use: list[Effort]
     ranker_corpora: RankerCorpora
+    name_teacher: NameTeacherSettings
     story_corpora: CorpusList
     story_linker: ScorerSettings
     calibration_corpus: str | None
@@ -377,6 +392,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
             "fast_encoder": self.fast_encoder.name,
             "discourse_encoder": self.discourse_encoder.name,
             "document_encoder": self.document_encoder.name,
+            "name_teacher": self.name_teacher.model,
             "fast_ranker": self.fast_ranker.encoder,
             "accurate_ranker": self.accurate_ranker.encoder,
             "nsp": None if self.orders.nli else self.nsp.encoder,

@@ -199,10 +199,14 @@ int8: [fast] # the rankers that are also exported to ONNX, which is what a CPU t
 int8_on_first_use: [accurate] # the same, but too large to ship, so each machine exports its own
 
 ranker_corpora: # their train splits
-  names: [tne, gum-entities, litbank, gap, ecbplus, gvc, wikinews]
+  names: [tne, gum-entities, litbank, gap, redocred, ecbplus, gvc, wikinews]
   genres: [academic, bio, court, interview, news, voyage] # of GUM, whose other texts are less free
   labels: {ecbplus: [event], gvc: []} # the kinds of mention that are learnt; by default, all
   conventions: [gum-entities, litbank] # these link more, or less, than a reader of news would
+
+name_teacher:
+  model: dslim/bert-base-NER # a tagger of CoNLL 2003's types; null marks no names
+  corpora: [tne, litbank, gap, wikinews] # those whose names it marks
 
 fast_ranker:
   encoder: sentence-transformers/all-MiniLM-L6-v2

@@ -78,7 +78,9 @@ stage_rule("document_evaluation")
 
 # The model for news
 stage_rule("ranker_corpus")
+stage_rule("named_corpus")
 stage_rule("accurate_ranker")
+stage_rule("verdicts")
 stage_rule("fast_ranker")
 stage_rule("story_corpus")
 stage_rule("fast_linker")

@@ -33,3 +33,18 @@ rule metrics:
         command=command("metrics"),
     shell:
         RUN_STAGE
+
+
+rule install:
+    """Make the model of the preset `news` the package's default."""
+    input:
+        lambda wildcards: pipeline.to_install(),
+    log:
+        f"{pipeline.logs}/install.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        command=command("install"),
+    shell:
+        RUN_STAGE

@@ -115,6 +115,8 @@ class _Parse:
             first, last = root, self._head(self.tokens[head].head)
         elif token.upos == "PROPN":
             form, (first, last) = "name", self._name(root, bracket, kind == "person")
+        elif self.tokens[head].upos == "PROPN":  # "spokeswoman Julie Hahn"
+            form, first = "name", self._children(root, "flat")[0]
         return {
             "head": self._offset(head),
             "type": kind if kind in TYPES else "thing",
@@ -133,8 +135,8 @@ class _Parse:
 
     def _head(self, index: int, within: Bracket | None = None) -> int:
         """The last word of a flat name, which is the one that later mentions repeat."""
-        parts = self._children(index, "flat")
-        return max([index, *(part for part in parts if not within or part <= within.last)])
+        parts = [n for n in self._children(index, "flat") if not within or n <= within.last]
+        return max([index, *(self._head(part, within) for part in parts)])
 
     def _offset(self, index: int) -> int:
         """Of the token's last letter, since it may be cut into several words."""

@@ -33,14 +33,16 @@ def _document(record: dict[str, Any], split: str) -> Document:
         for line, tokens in enumerate(record["sents"])
         for place, token in enumerate(tokens)
     )
-    name, mentions = f"{split}/{record['title']}", {}
+    name, mentions, names = f"{split}/{record['title']}", {}, {}
     for number, entity in enumerate(record["vertexSet"]):
         for mention in entity:
             start, end = layout.span((mention["sent_id"], n) for n in range(*mention["pos"]))
             keys = {"start": start, "end": end, "kind": "entity", "chain": f"{name}/{number}"}
-            mentions[start, end] = keys | {"type": TYPES.get(mention["type"])}
+            mentions[start, end] = keys | {"type": TYPES.get(mention["type"]), "cropped": True}
+            if mention["type"] not in ("TIME", "NUM"):
+                names[start, end] = start, end, TYPES.get(mention["type"], "thing")
     listed = [mentions[span] for span in sorted(mentions)]
-    return layout.document(name, split, mentions=listed, annotated=())
+    return layout.document(name, split, mentions=listed, annotated=(), names=sorted(names.values()))
 
 
 _URL = "https://github.com/tonytan48/Re-DocRED/archive/ccfb54f5ddf5836027c87badda10f6dfc56efaac.zip"

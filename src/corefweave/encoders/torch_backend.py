@@ -59,6 +59,16 @@ class Encoder(torch.nn.Module):
         if self.splittable:
             del self.model.encoder.layer[layers:]
 
+    def shrink(self, layers: int | None, tokens: int | None) -> None:
+        """From now on it has only its lower layers, and reads shorter windows."""
+        if layers and not self.splittable:
+            raise CorefweaveError(f"{self.name} runs whole, so it cannot keep {layers} layers.")
+        if layers:
+            self.keep_lower(layers)
+            self.depth = layers
+        if tokens:
+            self.max_tokens = self.to_tokens.max_tokens = min(tokens, self.max_tokens)
+
     def unfreeze_top(self, layers: int, adapter_rank: int) -> None:
         """Train the top layers: through LoRA adapters or, at rank 0, weight by weight."""
         top = {

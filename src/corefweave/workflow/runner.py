@@ -18,6 +18,7 @@ from corefweave.workflow import graph
 from corefweave.workflow.configuring import load_config
 from corefweave.workflow.context import COST, StageContext
 from corefweave.workflow.experiments.grid import Grid
+from corefweave.workflow.installing import install
 from corefweave.workflow.manifest import MANIFEST, is_current, recipe, write_manifest
 from corefweave.workflow.metrics import write_curves, write_metrics
 from corefweave.workflow.preflight import check_ready, fetch, fetch_for
@@ -31,6 +32,8 @@ def run_stage(target: str, config: Config) -> None:
         write_metrics(config)
     elif name == "fetch":
         fetch(config)
+    elif name == "install":
+        install(config)
     elif name not in (*graph.training_stages(config), *graph.stages_for("resolve")):
         (graph.results_folder(config) / name).mkdir(parents=True, exist_ok=True)  # DVC expects one
         log.info("The preset %s has no use for %s.", config.preset, name)

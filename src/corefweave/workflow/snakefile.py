@@ -19,6 +19,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.workflow import graph
 from corefweave.workflow.configuring import load_config
 from corefweave.workflow.experiments.grid import Grid
+from corefweave.workflow.installing import check_installable
 from corefweave.workflow.manifest import is_current
 from corefweave.workflow.preflight import check_ready
 from corefweave.workflow.reuse import check_reusable
@@ -71,6 +72,12 @@ class Rules:
         return [
             f"{self.results}/{part}" for name in stages for part in graph.parts(name, self.config)
         ]
+
+    def to_install(self) -> list[str]:
+        """Any preset but `news` is refused before it is trained."""
+        with _plain_errors():
+            check_installable(self.config)
+        return [f"{self.results}/metrics.json", *self.folders(graph.training_stages(self.config))]
 
     def inputs(self, part: str, config: Config) -> list[str]:
         earlier = [

@@ -30,6 +30,7 @@ class Features(NamedTuple):
     pairs: np.ndarray  # [pairs, features]
     items: np.ndarray  # [items, features]
     vectors: np.ndarray  # [items, width]
+    columns: tuple[str, ...] = ()  # the names of the pairs' features
 
 
 def first_features(collection: Collection, items: Sequence[Item], scales: Scales) -> Features:
@@ -69,7 +70,7 @@ def first_features(collection: Collection, items: Sequence[Item], scales: Scales
     columns["nearness"] = same_document / (1 + gap)
     distinct, rows = np.unique(documents, return_inverse=True)
     columns |= _document_columns(collection, distinct.tolist(), rows[first], rows[second])
-    return Features(ends, _table(columns), _item_features(items), context)
+    return Features(ends, _table(columns), _item_features(items), context, tuple(columns))
 
 
 def second_features(
@@ -109,7 +110,20 @@ def second_features(
         support = ((totals[g, h] - best[item, h]) / others[g] for item, g, h in ways)
         columns |= _ordered(f"links of the rest of the {unit}", *support)
         columns[f"same {unit}"] = groups[first] == groups[second]
-    return first_round._replace(ends=first_round.ends[kept], pairs=_table(columns))
+    return first_round._replace(
+        ends=first_round.ends[kept], pairs=_table(columns), columns=tuple(columns)
+    )
+
+
+def column_names(
+    collection: Collection, items: Sequence[Item], scales: Scales
+) -> dict[str, list[str]]:
+    """Of all that a linker reads, as two or more items show it."""
+    first = first_features(collection, items, scales)
+    logits = np.zeros(len(first.ends), np.float32)
+    second = second_features(items, first, logits, logits == 0)
+    names = {"items": items[0].flags, "first round": first.columns, "second round": second.columns}
+    return {key: list(columns) for key, columns in names.items()}
 
 
 def _table(columns: Columns) -> np.ndarray:

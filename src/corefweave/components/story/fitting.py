@@ -7,6 +7,7 @@ import numpy as np
 
 from corefweave.components.agglomeration import components
 from corefweave.components.state import State
+from corefweave.components.story.features import column_names
 from corefweave.components.story.items import Item, Story
 from corefweave.components.story.lessons import make_lesson, training_blocks
 from corefweave.components.story.linker import link_items, merge_chains
@@ -28,6 +29,7 @@ SMALLEST_GAIN = (
 class Fitted(NamedTuple):
     weights: dict[str, np.ndarray]
     thresholds: dict[Kind, float]
+    columns: dict[Kind, dict[str, list[str]]]
     report: dict[str, Any]
 
 
@@ -35,7 +37,7 @@ def fit_linker(
     train: Sequence[State], dev: dict[str, State], settings: ScorerSettings, most: int, run: Run
 ) -> Fitted:
     """Entities first, since the events' features rest on them. A block holds `most` mentions."""
-    fitted, scorers = Fitted({}, {}, {}), dict[Kind, StoryScorer]()
+    fitted, scorers = Fitted({}, {}, {}, {}), dict[Kind, StoryScorer]()
 
     def items_of(story: Story, mentions: Sequence[int], kind: Kind) -> list[Item]:
         entities = story.entities(mentions)
@@ -78,8 +80,10 @@ def fit_linker(
     for kind in ("entity", "event"):
         taught = [lesson for state in train for lesson in lessons(state, kind)]
         weights = train_story_scorer(taught, settings, run, name=f"story-{kind}")
-        del taught
         scorers[kind] = StoryScorer(weights)
+        sample = next(lesson for lesson in taught if len(lesson.items) > 1)
+        fitted.columns[kind] = column_names(sample.collection, sample.items, scorers[kind].scales)
+        del taught
         fitted.weights.update({f"{kind}.{name}": tensor for name, tensor in weights.items()})
         curves = {name: curve(state, kind) for name, state in dev.items() if _gold(state, kind)}
         means = np.mean(list(curves.values()), axis=0)

@@ -32,7 +32,9 @@ class Lesson(NamedTuple):
 class Network(nn.Module):
     def __init__(self, features: Features, settings: ScorerSettings) -> None:
         super().__init__()
-        _, pairs, items, vectors = (table.shape[1] for table in features)
+        pairs, items, vectors = (
+            t.shape[1] for t in (features.pairs, features.items, features.vectors)
+        )
         self.pair_scale, self.item_scale = Standardise(pairs), Standardise(items)
         self.sense = nn.Linear(vectors, settings.vector_width)
         self.item = nn.Linear(items + settings.vector_width, settings.mention_width)
@@ -95,7 +97,7 @@ def _train_round(
     easy_share: float,
 ) -> list[Weights]:
     rng, parts, start = np.random.default_rng(run.seed), [], 0
-    for lesson, (ends, pairs, items, vectors) in zip(lessons, features, strict=True):
+    for lesson, (ends, pairs, items, vectors, _) in zip(lessons, features, strict=True):
         linked = lesson.linked[tuple(ends.T)]
         # The pairs of long chains grow as a square, but the metrics count mentions.
         weights = (1 + (lesson.linked == 1).sum(1))[ends].prod(1) ** -0.125 * (linked >= 0)

@@ -1,10 +1,10 @@
-"""Training the model for news: a head ranker and a story linker for each effort."""
+"""The model for news: a story linker over each effort's head ranker, and the export of both."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from corefweave.components.base import ModelFiles, Runtime
+from corefweave.components.base import Runtime
 from corefweave.components.names.component import NameLinker
 from corefweave.components.state import State
 from corefweave.components.story.calibration import fit_calibration
@@ -12,29 +12,25 @@ from corefweave.components.story.fitting import fit_linker
 from corefweave.components.story.lessons import in_long_stories
 from corefweave.components.subtopics.component import Stories
 from corefweave.components.within.head_ranker.component import EntityAndEventRanker
-from corefweave.components.within.head_ranker.examples import make_examples
 from corefweave.components.within.head_ranker.export import agreement, export_ranker, sample_text
 from corefweave.components.within.head_ranker.onnx_reader import OnnxReader
-from corefweave.components.within.head_ranker.torch_reader import TorchReader, load_ranker
-from corefweave.components.within.head_ranker.training import train_head_ranker
-from corefweave.config import EFFORTS, Effort, HeadRankerSettings, NewsSettings
-from corefweave.corpora.loading import count, load
+from corefweave.components.within.head_ranker.torch_reader import TorchReader
+from corefweave.config import EFFORTS, Effort, NewsSettings
 from corefweave.documents import Document
-from corefweave.encoders.hub import can_export
 from corefweave.errors import CorefweaveError
-from corefweave.formats.jsonl import write_documents
 from corefweave.model.description import FILE, read_description, write_description
 from corefweave.model.known_answer import write_known_answer
 from corefweave.model.pipeline import Pipeline
-from corefweave.model.shipped import NEWS
 from corefweave.nn.training import Run
-from corefweave.nn.weights import save_weights
 from corefweave.storage.arrays import write_arrays
 from corefweave.storage.files import cache_folder, read_json, rounded, write_json
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
 from corefweave.workflow.context import StageContext
+from corefweave.workflow.corpus_lists import by_corpus, read_corpora, write_corpora
 from corefweave.workflow.graph import Stage
+from corefweave.workflow.provenance import LINKER_COLUMNS, write_recipe
+from corefweave.workflow.ranker_files import is_exportable, ranker_files, ranker_folder
 
 COMPONENTS = {
     "collection": [
@@ -47,62 +43,21 @@ COMPONENTS = {
     ],
     "document": ["head_ranker", "reporter"],
 }
-LEAST_SHARED_WORDS = 20  # a sentence this long, in two texts, shows that one copies the other
 TEXTS_TO_COMPARE = 30
 LEAST_AGREEMENT = 80  # percent; rounding costs about one, and a faulty export most
-
-
-@Stage("ranker_corpus", settings="ranker_corpora", light=True)
-def ranker_corpus(context: StageContext) -> None:
-    """Gather the rankers' training texts, less any that copies a held-out one."""
-    settings = context.config.ranker_corpora
-    documents = list(_read(context, settings.names))
-    held_out = {words for d in documents if d.split != "train" for words in _long_sentences(d)}
-    kept = []
-    for document in (d for d in documents if d.split == "train"):
-        corpus, genre = getattr(document, "corpus", ""), getattr(document, "genre", None)
-        is_free = genre is None or settings.genres is None or genre in settings.genres
-        if is_free and held_out.isdisjoint(_long_sentences(document)):
-            kinds = settings.labels.get(corpus)
-            mentions = [m for m in document.mentions or () if kinds is None or m.kind in kinds]
-            kept.append(document.model_copy(update={"mentions": tuple(mentions) or None}))
-    _write(context, kept)
 
 
 @Stage("story_corpus", settings="story_corpora stories", light=True)
 def story_corpus(context: StageContext) -> None:
     """Gather the story linkers' train and dev documents."""
-    documents = (d for d in _read(context, context.config.story_corpora.names) if d.split != "test")
+    documents = (
+        d for d in read_corpora(context, context.config.story_corpora.names) if d.split != "test"
+    )
     kept = []
-    for corpus in _by_corpus(map(_without_catch_all, documents)).values():
+    for corpus in by_corpus(map(_without_catch_all, documents)).values():
         is_labelled = any(document.mentions for document in corpus)
         kept += corpus if is_labelled else in_long_stories(corpus, context.config.stories)
-    _write(context, kept)
-
-
-def _read(context: StageContext, names: Iterable[str]) -> Iterator[Document]:
-    for name in names:
-        for document in load(name, "corpus", context.config.data_dir):
-            yield document.model_copy(update={"corpus": name})
-
-
-def _write(context: StageContext, documents: list[Document]) -> None:
-    write_documents(context.output / "documents.jsonl", documents)
-    counts = {name: count(of_corpus) for name, of_corpus in _by_corpus(documents).items()}
-    context.report(
-        {name: {k: n for k, n in of_corpus.items() if n} for name, of_corpus in counts.items()}
-    )
-
-
-def _by_corpus(documents: Iterable[Document]) -> dict[str, list[Document]]:
-    corpora: dict[str, list[Document]] = {}
-    for document in documents:
-        corpora.setdefault(getattr(document, "corpus", ""), []).append(document)
-    return corpora
-
-
-def _long_sentences(document: Document) -> set[tuple[str, ...]]:
-    return {s.words for s in Collection([document]).sentences if len(s.words) >= LEAST_SHARED_WORDS}
+    write_corpora(context, kept)
 
 
 def _without_catch_all(document: Document) -> Document:
@@ -114,45 +69,9 @@ def _without_catch_all(document: Document) -> Document:
 
 
 @Stage(
-    "accurate_ranker",
-    inputs="ranker_corpus",
-    settings="accurate_ranker ranker_corpora seed",
-    arguments={"effort": "accurate"},
-    mem_mb=12000,
-    minutes=240,
-)
-@Stage(
-    "fast_ranker",
-    inputs="ranker_corpus accurate_ranker",
-    settings="fast_ranker accurate_ranker ranker_corpora seed",
-    only_if={"accurate_ranker": "fast_ranker.taught_epochs"},
-    arguments={"effort": "fast"},
-    mem_mb=12000,
-    minutes=240,
-)
-def train_ranker(context: StageContext, effort: Effort) -> None:
-    """Fine-tune an encoder to find mentions and rank antecedents, on labels and from a teacher."""
-    config, run = context.config, Run(context.config.seed, context.scratch)
-    settings: HeadRankerSettings = getattr(config, f"{effort}_ranker")
-    examples = make_examples(Collection(context.documents()), config.ranker_corpora.conventions)
-    ranker = train_head_ranker(examples, ENGLISH, settings, run, name=f"ranker-{effort}")
-    if context.reads("accurate_ranker"):
-        teacher = load_ranker(context.input("accurate_ranker"), "accurate", config.accurate_ranker)
-        settings = settings.model_copy(update={"epochs": settings.taught_epochs})
-        train_head_ranker(
-            examples, ENGLISH, settings, run, name="taught", pupil=ranker, teacher=teacher
-        )
-    save_weights(ranker, context.output / f"ranker-{effort}.safetensors", in_bytes=True)
-
-
-def _ranker_folder(context: StageContext, effort: Effort) -> Path:
-    return context.input(f"{effort}_ranker") if context.config.train_rankers else NEWS
-
-
-@Stage(
     "fast_linker",
     inputs="story_corpus fast_ranker",
-    settings="story_linker stories fast_ranker train_rankers seed",
+    settings="story_linker stories fast_ranker train_rankers int8 int8_on_first_use seed",
     only_if={"fast_ranker": "train_rankers"},
     arguments={"effort": "fast"},
     mem_mb=8000,
@@ -161,7 +80,7 @@ def _ranker_folder(context: StageContext, effort: Effort) -> Path:
 @Stage(
     "accurate_linker",
     inputs="story_corpus accurate_ranker",
-    settings="story_linker stories accurate_ranker train_rankers seed",
+    settings="story_linker stories accurate_ranker train_rankers int8 int8_on_first_use seed",
     only_if={"accurate_ranker": "train_rankers"},
     arguments={"effort": "accurate"},
     mem_mb=12000,
@@ -170,13 +89,13 @@ def _ranker_folder(context: StageContext, effort: Effort) -> Path:
 def train_linker(context: StageContext, effort: Effort) -> None:
     """Train the linker of a story's nameless entities and events, and tune it on dev."""
     config = context.config
-    files = ModelFiles(_ranker_folder(context, effort), {"settings": config.model_dump()})
+    files = ranker_files(context, effort)
     steps = [kind(files, effort) for kind in (EntityAndEventRanker, Stories, NameLinker)]
     runtime = Runtime([context.scratch, cache_folder() / "vectors"], context.scratch)
 
     def states(split: str) -> Iterator[tuple[str, State]]:
         """A corpus that is labelled in part comes twice: alone, and among detected mentions."""
-        for name, documents in _by_corpus(
+        for name, documents in by_corpus(
             d for d in context.documents() if d.split == split
         ).items():
             starts = {name: State.start(documents, ENGLISH)}
@@ -193,6 +112,7 @@ def train_linker(context: StageContext, effort: Effort) -> None:
     fitted = fit_linker(train, dev, config.story_linker, config.stories.block_mentions, run)
     write_arrays(context.output / f"story-{effort}.safetensors", fitted.weights)
     write_json(context.output / "thresholds.json", fitted.thresholds)
+    write_json(context.output / LINKER_COLUMNS, fitted.columns)
     context.report(fitted.report)
 
 
@@ -210,7 +130,7 @@ def int8_export(context: StageContext) -> None:
     report: dict[str, dict[str, float]] = {}
     for effort in context.config.int8:
         source, settings = (
-            _ranker_folder(context, effort),
+            ranker_folder(context, effort),
             getattr(context.config, f"{effort}_ranker"),
         )
         export_ranker(source, effort, settings, context.output)
@@ -238,7 +158,7 @@ def news_model(context: StageContext) -> None:
     linkers = {effort: context.input(f"{effort}_linker") for effort in EFFORTS}
     for effort in EFFORTS:
         for folder, name in (
-            (_ranker_folder(context, effort), "ranker"),
+            (ranker_folder(context, effort), "ranker"),
             (linkers[effort], "story"),
         ):
             shutil.copyfile(
@@ -252,18 +172,17 @@ def news_model(context: StageContext) -> None:
         context.config.model_dump(mode="json", include=set(NewsSettings.model_fields)),
         components=COMPONENTS,
         int8=context.config.int8,
-        int8_on_first_use=[e for e in context.config.int8_on_first_use if _can_export(context, e)],
+        int8_on_first_use=[
+            e for e in context.config.int8_on_first_use if is_exportable(context.config, e)
+        ],
         story_thresholds={
             e: read_json(folder / "thresholds.json") for e, folder in linkers.items()
         },
     )
-    held_out = _by_corpus(document for document in context.documents() if document.split == "dev")
+    held_out = by_corpus(document for document in context.documents() if document.split == "dev")
     calibrate(context.output, held_out.get(context.config.calibration_corpus or "", []))
     write_known_answer(context.output)
-
-
-def _can_export(context: StageContext, effort: Effort) -> bool:
-    return can_export(getattr(context.config, f"{effort}_ranker").encoder)
+    write_recipe(context.output, context.config)
 
 
 def calibrate(folder: Path, documents: list[Document]) -> None:

@@ -12,16 +12,14 @@ from corefweave.components.state import State
 from corefweave.components.within.head_ranker.cache import find_reading, keep_reading
 from corefweave.components.within.head_ranker.chains import DocumentChains
 from corefweave.components.within.head_ranker.document_words import DocumentWords
-from corefweave.components.within.head_ranker.first_use import cached_export
 from corefweave.components.within.head_ranker.mentions import Found, find_mentions
-from corefweave.components.within.head_ranker.onnx_reader import OnnxReader
-from corefweave.components.within.head_ranker.reading import Reader, Reading, read
+from corefweave.components.within.head_ranker.opening import open_reader
+from corefweave.components.within.head_ranker.reading import Reading, read
 from corefweave.components.within.head_ranker.relatives import relative_links
 from corefweave.components.within.head_ranker.speakers import speaker_links
-from corefweave.config import EFFORTS, Effort, HeadRankerSettings
+from corefweave.config import EFFORTS, Effort
 from corefweave.documents import Document, Kind, Mention, Span
 from corefweave.errors import CorefweaveError
-from corefweave.nn.hardware import chosen_device
 from corefweave.storage.files import digest
 from corefweave.storage.fingerprints import source_digest
 from corefweave.storage.memo import remembered
@@ -50,19 +48,7 @@ class EntityRanker(Component):
     words_per_second = 500
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
-        self._reader: Reader
-        is_on_cpu = chosen_device.get() == "cpu"
-        if is_on_cpu and effort in files.description.get("int8", ()):
-            self._reader = OnnxReader(files.folder, effort)
-        else:
-            settings = files.read(f"settings.{effort}_ranker", HeadRankerSettings)
-            self.fine_tuned = [settings.encoder]
-            if is_on_cpu and effort in files.description.get("int8_on_first_use", ()):
-                self._reader = cached_export(files.folder, effort, settings)
-            else:
-                from corefweave.components.within.head_ranker.torch_reader import TorchReader
-
-                self._reader = TorchReader(files.folder, effort, settings)
+        self._reader, self.fine_tuned = open_reader(files, effort)
         self._key = digest([source_digest(*READING_CODE), self._reader.key])
 
     def __call__(self, state: State, runtime: Runtime) -> State:

@@ -37,6 +37,12 @@ POINTERS = {
     "patient": 0,
 }
 POINTER_REACH = 32  # words, each way
+# What the scorer of pairs is told of two heads' spelling and place.
+MATCHES = (
+    *("word", "stem", "previous word", "run", "start of the run", "quotation"),
+    *("two words", "word and previous word", "initials", "word in the earlier run"),
+    *("word in the later run", "both in runs", "run and sentence", "sentence", "one is quoted"),
+)
 
 # Corpora disagree on what corefers, so each but the first gets a learnt offset in training.
 CONVENTIONS = 8

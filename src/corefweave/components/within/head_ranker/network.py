@@ -8,11 +8,12 @@ from torch import Tensor, nn
 from corefweave.components.within.head_ranker import cues
 from corefweave.components.within.head_ranker.labels import (
     CONVENTIONS,
+    MATCHES,
     POINTER_REACH,
     POINTERS,
     TAGS,
 )
-from corefweave.components.within.head_ranker.matches import MATCHES, matches
+from corefweave.components.within.head_ranker.matches import matches
 from corefweave.components.within.head_ranker.windows import MARKS
 from corefweave.config import HeadRankerSettings
 from corefweave.documents import KINDS
@@ -86,7 +87,7 @@ class PairScorer(nn.Module):
         self.as_anaphor, self.as_antecedent = (
             feed_forward(inputs, settings.width, sum(self.sizes), settings.dropout) for _ in "ab"
         )
-        self.features = nn.Linear(PRODUCTS + MATCHES + 3 * (len(BUCKETS) + 1), width)
+        self.features = nn.Linear(PRODUCTS + len(MATCHES) + 3 * (len(BUCKETS) + 1), width)
         self.conventions = nn.Embedding(CONVENTIONS, width, padding_idx=0)
         nn.init.zeros_(self.conventions.weight)
         self.output = nn.Sequential(nn.GELU(), feed_forward(width, width // 2, 1, 0))
@@ -114,6 +115,7 @@ class HeadRanker(nn.Module):
     def __init__(self, settings: HeadRankerSettings) -> None:
         super().__init__()
         self.encoder = Encoder(settings.encoder)
+        self.encoder.shrink(settings.layers, settings.window)
         self.encoder.unfreeze_top(settings.trained_layers, settings.adapter_rank)
         # Frozen, rare words keep their meaning, and the weights that are stored are half the size.
         self.encoder.model.get_input_embeddings().requires_grad_(False)

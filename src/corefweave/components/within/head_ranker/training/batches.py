@@ -10,16 +10,15 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from corefweave.components.within.head_ranker.cues import word_cues
-from corefweave.components.within.head_ranker.examples import Example, excerpts
 from corefweave.components.within.head_ranker.network import WindowBatch
-from corefweave.components.within.head_ranker.renaming import Renamer
+from corefweave.components.within.head_ranker.training.examples import Example, excerpts
+from corefweave.components.within.head_ranker.training.variants import Variants
 from corefweave.components.within.head_ranker.windows import Window, cut_windows
 from corefweave.config import HeadRankerSettings
 from corefweave.encoders.tokenizer import Tokenizer
 from corefweave.nn.devices import device, length_batches
 from corefweave.text.lang import Language
 
-RENAMED_SHARE = 0.5
 # So that what a corpus alone shows, such as possessives, is also learnt without its offset.
 UNMARKED_SHARE = 0.3
 MOST_LOADERS = 12
@@ -28,13 +27,14 @@ MOST_LOADERS = 12
 class Batch(NamedTuple):
     """All but the first two run over the words, text after text."""
 
-    windows: list[WindowBatch]  # for each tokenizer
+    windows: WindowBatch
     conventions: Tensor  # [texts]
     text_of: Tensor
     sentence_of: Tensor
     is_pronoun: Tensor
     cues: Tensor
     labels: Tensor
+    origins: Tensor
 
 
 class Batches(Dataset):
@@ -43,22 +43,19 @@ class Batches(Dataset):
     def __init__(
         self,
         examples: Sequence[Example],
-        tokenizers: Sequence[Tokenizer],
-        renamer: Renamer,
+        tokenizer: Tokenizer,
         language: Language,
         settings: HeadRankerSettings,
-        *,
-        only_labelled: bool,
     ) -> None:
-        self._examples, self._tokenizers, self._renamer = examples, tokenizers, renamer
-        self._language, self._settings, self._only_labelled = language, settings, only_labelled
+        self._examples, self._tokenizer, self._settings = examples, tokenizer, settings
+        self._language, self._variants = language, Variants(examples, language)
         self._dealt: list[tuple[list[Example], int]] = []
         self._loader: Iterator[Batch] | None = None
 
     def deal(self, rng: np.random.Generator) -> range:
         repeats = self._settings.repeats
         texts = [
-            text.until_last_label() if self._only_labelled else text
+            text.until_last_label()
             for example in self._examples
             for _ in range(int(repeats.get(example.corpus, 1) + rng.random()))
             for text in excerpts(example, rng)
@@ -82,37 +79,24 @@ class Batches(Dataset):
                     self, None, sampler=rest, num_workers=loaders, generator=torch.Generator()
                 )
             )
-        windows, *tensors = next(self._loader)
-        return Batch(
-            [window.to(device()) for window in windows],
-            *(tensor.to(device()) for tensor in tensors),
-        )
+        return Batch._make(part.to(device()) for part in next(self._loader))
 
     def __getitem__(self, number: int) -> Batch:
-        examples, seed = self._dealt[number]
+        dealt, seed = self._dealt[number]
         rng = np.random.default_rng(seed)
-        texts = [
-            self._renamer(example.sentences, rng)
-            if rng.random() < RENAMED_SHARE
-            else example.sentences
-            for example in examples
-        ]
-        sentences = [words for text in texts for words in text]
+        texts = [self._variants(text, rng) for text in dealt]
+        sentences = [words for text in texts for words in text.sentences]
         arrays = (
-            np.array(
-                [example.convention * (rng.random() > UNMARKED_SHARE) for example in examples]
-            ),
-            np.repeat(np.arange(len(texts)), [len(example.labels) for example in examples]),
+            np.array([text.convention * (rng.random() > UNMARKED_SHARE) for text in texts]),
+            np.repeat(np.arange(len(texts)), [len(text.labels) for text in texts]),
             np.repeat(np.arange(len(sentences)), [len(words) for words in sentences]),
             np.array([w.lower() in self._language.pronouns for words in sentences for w in words]),
-            np.concatenate([word_cues(text) for text in texts]),
-            np.concatenate([example.labels for example in examples]),
+            np.concatenate([word_cues(text.sentences) for text in texts]),
+            np.concatenate([text.labels for text in texts], dtype=int),
+            np.concatenate([text.origins for text in texts]),
         )
-        windows = [
-            _stack([window for text in texts for window in cut_windows(tokenizer, text)])
-            for tokenizer in self._tokenizers
-        ]
-        return Batch(windows, *map(torch.from_numpy, arrays))
+        windows = [w for text in texts for w in cut_windows(self._tokenizer, text.sentences)]
+        return Batch(_stack(windows), *map(torch.from_numpy, arrays))
 
 
 def _stack(windows: Sequence[Window]) -> WindowBatch:

@@ -1,0 +1,1 @@
+"""Training a head ranker: its labels, their variants, and its teachers."""

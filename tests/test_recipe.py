@@ -1,0 +1,70 @@
+"""The recipe that a model for news keeps, and its way into the package."""
+
+import json
+import shutil
+from contextlib import chdir
+
+import pytest
+
+from corefweave import CorefweaveError, load
+from corefweave.components.base import Runtime
+from corefweave.components.state import State
+from corefweave.components.story.features import column_names
+from corefweave.components.story.items import Story
+from corefweave.components.story.scorer import part
+from corefweave.config import EFFORTS
+from corefweave.documents import KINDS
+from corefweave.storage.arrays import read_arrays
+from corefweave.text.lang import ENGLISH
+from corefweave.workflow.configuring import load_config
+from corefweave.workflow.graph import inputs_of, with_inputs
+from corefweave.workflow.installing import install
+from corefweave.workflow.provenance import ranker_inputs, stage_settings
+
+
+def inputs_now(folder, stories):
+    """What the code would train each part on."""
+    pipeline = load(folder)._pipeline
+    state, runtime = State.start(stories[:3], ENGLISH), Runtime([], None)
+    for name in ("head_ranker_with_events", "stories", "names"):
+        state = pipeline.components[name](state, runtime)
+    story, weights = Story(state), read_arrays(folder / "story-fast.safetensors")
+    mentions = range(len(state.collection.mentions))
+    columns = {
+        k: column_names(state.collection, story.items(mentions, k), part(weights, f"{k}.scales"))
+        for k in KINDS
+    }
+    return {"rankers": ranker_inputs()} | {f"{effort}_linker": columns for effort in EFFORTS}
+
+
+def check_recipe(folder, config, stories):
+    recipe = json.loads((folder / "recipe.json").read_text())
+    stages = with_inputs(inputs_of("news_model", config), config)
+    assert {name: stage["settings"] for name, stage in recipe["stages"].items()} == {
+        name: stage_settings(name, config) for name in stages
+    }
+    assert recipe["inputs"] == inputs_now(folder, stories)
+    return recipe
+
+
+def test_the_workflows_model_has_its_recipe(tiny_project, tiny_overrides, stories):
+    folder = tiny_project / "results/demo/news_model"
+    recipe = check_recipe(folder, load_config(tiny_overrides), stories)
+    assert recipe["stages"]["fast_ranker"]["settings"]["fast_ranker"]["taught_epochs"] == 1
+    assert "same document" in recipe["inputs"]["fast_linker"]["event"]["first round"]
+
+
+def test_only_a_current_model_of_the_preset_news_is_installed(project, tiny_overrides, tmp_path):
+    (package := tmp_path / "package").mkdir()
+    (package / "left over.onnx").touch()
+    config = load_config(tiny_overrides)
+    with chdir(project):
+        with pytest.raises(CorefweaveError, match="Only the preset news"):
+            install(config, package)
+        shutil.move("results/demo", "results/news")
+        with pytest.raises(CorefweaveError, match="out of date"):
+            install(config.model_copy(update={"preset": "news", "int8": []}), package)
+        install(config.model_copy(update={"preset": "news"}), package)
+    built = {path.name for path in (project / "results/news/news_model").iterdir()}
+    assert {path.name for path in package.iterdir()} == built - {"manifest.json", "cost.json"}
+    assert load(package).resolve(["Ann Lee resigned."]).documents
