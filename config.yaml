@@ -42,6 +42,9 @@ ranker_corpora: {}
 name_teacher: {}
 fast_ranker: {}
 accurate_ranker: {}
+train_names: null
+gazetteer: {}
+name_linker: {}
 story_corpora: {}
 calibration_corpus: null
 stories: {}

@@ -336,7 +336,7 @@ stages:
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, ranker_corpora, fast_ranker, train_rankers, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, ranker_corpora, fast_ranker, train_rankers, train_names, yardstick]]
     outs: ["results/${preset}/ranker_corpus": {persist: true}]
     always_changed: true
   named_corpus:
@@ -345,7 +345,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/ranker_corpus
-    params: [config.yaml: [preset, scopes, reuse, name_teacher, fast_ranker, train_rankers, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, name_teacher, fast_ranker, train_rankers, train_names, yardstick]]
     outs: ["results/${preset}/named_corpus": {persist: true}]
   accurate_ranker:
     cmd: corefweave stage accurate_ranker
@@ -353,7 +353,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/named_corpus
-    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, ranker_corpora, seed, fast_ranker, train_rankers, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, ranker_corpora, seed, fast_ranker, train_rankers, train_names, yardstick]]
     outs: ["results/${preset}/accurate_ranker": {persist: true}]
   verdicts:
     cmd: corefweave stage verdicts
@@ -362,7 +362,7 @@ stages:
       - workflow/presets
       - results/${preset}/named_corpus
       - results/${preset}/accurate_ranker
-    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, int8, int8_on_first_use, fast_ranker, train_rankers, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, int8, int8_on_first_use, fast_ranker, train_rankers, train_names, yardstick]]
     outs: ["results/${preset}/verdicts": {persist: true}]
   fast_ranker:
     cmd: corefweave stage fast_ranker
@@ -372,8 +372,26 @@ stages:
       - results/${preset}/named_corpus
       - results/${preset}/accurate_ranker
       - results/${preset}/verdicts
-    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, ranker_corpora, seed, train_rankers, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, ranker_corpora, seed, train_rankers, train_names, yardstick]]
     outs: ["results/${preset}/fast_ranker": {persist: true}]
+  gazetteer:
+    cmd: corefweave stage gazetteer
+    deps:
+      - src/corefweave
+      - workflow/presets
+    params: [config.yaml: [preset, scopes, reuse, data_dir, gazetteer, train_names, yardstick]]
+    outs: ["results/${preset}/gazetteer": {persist: true}]
+    always_changed: true
+  name_linker:
+    cmd: corefweave stage name_linker
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/ranker_corpus
+      - results/${preset}/gazetteer
+      - results/${preset}/fast_ranker
+    params: [config.yaml: [preset, scopes, reuse, name_linker, stories, fast_ranker, train_rankers, int8, int8_on_first_use, seed, train_names, yardstick]]
+    outs: ["results/${preset}/name_linker": {persist: true}]
   fast_linker:
     cmd: corefweave stage fast_linker
     deps:
@@ -381,7 +399,8 @@ stages:
       - workflow/presets
       - results/${preset}/story_corpus
       - results/${preset}/fast_ranker
-    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, fast_ranker, train_rankers, int8, int8_on_first_use, seed, yardstick]]
+      - results/${preset}/name_linker
+    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, fast_ranker, train_rankers, train_names, int8, int8_on_first_use, seed, yardstick]]
     outs: ["results/${preset}/fast_linker": {persist: true}]
   accurate_linker:
     cmd: corefweave stage accurate_linker
@@ -390,7 +409,8 @@ stages:
       - workflow/presets
       - results/${preset}/story_corpus
       - results/${preset}/accurate_ranker
-    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, int8, int8_on_first_use, seed, yardstick]]
+      - results/${preset}/name_linker
+    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, train_names, int8, int8_on_first_use, seed, yardstick]]
     outs: ["results/${preset}/accurate_linker": {persist: true}]
   int8_export:
     cmd: corefweave stage int8_export
@@ -410,10 +430,11 @@ stages:
       - results/${preset}/story_corpus
       - results/${preset}/fast_ranker
       - results/${preset}/accurate_ranker
+      - results/${preset}/name_linker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
       - results/${preset}/int8_export
-    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, int8, int8_on_first_use, calibration_corpus, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, train_names, int8, int8_on_first_use, calibration_corpus, yardstick]]
     outs: ["results/${preset}/news_model": {persist: true}]
   yardstick:
     cmd: corefweave stage yardstick
@@ -465,6 +486,8 @@ stages:
       - results/${preset}/accurate_ranker
       - results/${preset}/verdicts
       - results/${preset}/fast_ranker
+      - results/${preset}/gazetteer
+      - results/${preset}/name_linker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
       - results/${preset}/int8_export

@@ -243,6 +243,14 @@ class NameTeacherSettings(Settings):
     corpora: list[str]
 
 
+class NameLinkerSettings(Settings):
+    corpora: Annotated[list[str], Field(min_length=1)]
+    namesakes: Annotated[
+        dict[Literal["same", "variant", "loose"], Annotated[float, Field(gt=0, lt=1)]],
+        Field(min_length=3),
+    ]
+
+
 class YardstickSettings(CorpusList):
     trained: bool
     only_fast: list[str]
@@ -360,6 +368,9 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     int8_on_first_use: list[Effort]
     ranker_corpora: RankerCorpora
     name_teacher: NameTeacherSettings
+    train_names: bool
+    gazetteer: CorpusList
+    name_linker: NameLinkerSettings
     story_corpora: CorpusList
     story_linker: ScorerSettings
     calibration_corpus: str | None

@@ -2,5 +2,4 @@
 scopes: [news]
 yardstick:
   trained: false
-  names: [gap, tne, gum-entities, redocred, bbc, ecbplus, gvc, wec, nerel]
-  only_fast: [nerel, bbc_names, bbc_subjects, wec_dev, ecbplus_dev_raw] # these take most of an hour at `accurate`
+  names: [gap, tne, gum-entities, redocred, bbc, allsides, lgl, ecbplus, gvc, wec, nerel]

@@ -5,13 +5,22 @@ Its columns are those of `tables.LINKS`.
 
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from corefweave.components.agglomeration import Link, components
 from corefweave.storage.tables import LINKS
+
+STATED = "stated"  # the reason of a link to a name that the text gives as an alias
+
+
+class ReasonedLink(NamedTuple):
+    first: int  # mentions
+    second: int
+    score: float
+    reason: str
 
 
 def link_table(links: Iterable[Link], source: str) -> pd.DataFrame:

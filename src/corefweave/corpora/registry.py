@@ -1,6 +1,7 @@
 """The corpora and treebanks that a config can name, besides `demo` and `own`."""
 
 from corefweave.corpora import (
+    allsides,
     bbc,
     ecbmeta,
     ecbplus,
@@ -8,11 +9,13 @@ from corefweave.corpora import (
     gum,
     gum_entities,
     gvc,
+    lgl,
     litbank,
     nerel,
     redocred,
     rucoco,
     russian_treebanks,
+    territories,
     tne,
     wec,
     wikinews,
@@ -37,6 +40,9 @@ CORPORA: dict[str, Corpus] = {
         redocred.CORPUS,
         wikinews.CORPUS,
         bbc.CORPUS,
+        allsides.CORPUS,
+        lgl.CORPUS,
+        territories.CORPUS,
         gum.CORPUS,
         russian_treebanks.RRT,
         russian_treebanks.RRG,

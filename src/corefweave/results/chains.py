@@ -1,5 +1,6 @@
 """Chains with readable labels."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -10,6 +11,7 @@ from corefweave.documents import Kind
 from corefweave.nn.processes import in_processes
 from corefweave.results.confidence import chain_confidences
 from corefweave.results.labels import best_name, commonest_wording, with_company
+from corefweave.results.namesakes import distinct_labels
 from corefweave.results.records import Record, Recorder
 from corefweave.text.collection import Collection, MentionSpan
 
@@ -35,7 +37,8 @@ class Chain:
     it: "2024-02-01", "2024-02" or "2024". `participants` and `place` are ids of entity chains.
     `independent_documents` counts near-duplicates once. `is_minor` marks what a reader seldom
     wants: reporting verbs, light words, background, doubtful events, and pronouns that refer to
-    nothing named. `external_id` is the `id` of its row in the user's table of names.
+    nothing named. `external_id` is the `id` of its row in the user's table of names, or else a
+    country's Wikidata id.
     """
 
     id: str
@@ -100,7 +103,7 @@ def make_chains(
                 record.when,
                 len({originals.get(document, document) for document in documents}),
                 record.is_vague or kind in ("reporting", "other") or is_doubtful,
-                listed.get(name),
+                listed.get(name) or _wikidata_id(state, numbers),
             )
         )
 
@@ -115,6 +118,16 @@ def make_chains(
         )
 
     return sorted(chains, key=rank)
+
+
+def _wikidata_id(state: State, mentions: Sequence[int]) -> str | None:
+    """That of the country that most of the chain's documents name."""
+    items = state.mention_attributes.get("wikidata")
+    if not items or not (found := Counter(filter(None, map(items.__getitem__, mentions)))):
+        return None
+    documents = {state.collection.mentions[number].document for number in mentions}
+    item, count = found.most_common(1)[0]
+    return item if 2 * count > len(documents) else None
 
 
 def _described(
@@ -152,6 +165,7 @@ def _described(
         len(events),
     )
     records = dict(zip(ordered, (record for part in recorded for record in part), strict=True))
+    labels |= distinct_labels(state, traits, entities, labels)
     for name, numbers in entities.items():
         records[name] = Record(
             labels[name] or f"unnamed {types[numbers[0]]}", is_vague=not labels[name]

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from corefweave.components.entities import Traits, commonest_type
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
+from corefweave.text.names import Words, is_within
 from corefweave.text.words import composed
 
 LONGEST_LABEL = 80
+LEAST_FOR_FULLER = 0.25  # of the mentions that the usual name has
 
 
 def shortened(text: str, longest: int = LONGEST_LABEL) -> str:
@@ -46,22 +48,8 @@ def best_name(
             else collection.language.as_label(text_of(mentions[0], span))
         )
     if named := [number for number in mentions if traits[number].name]:
-        counts = Counter(traits[number].name for number in named)
-        usual, language = (
-            max(counts, key=lambda name: (counts[name], len(name))),
-            collection.language,
-        )
-        kind = commonest_type(traits[number] for number in named)
-        is_person = kind == "person"
-        fuller = [
-            name
-            for name in counts
-            if (len(usual) == 1 or (is_person and len(usual[0]) == 1))
-            and len(name) > 1
-            and (is_person or language.abbreviates(usual, name))
-            and (usual[1:] or language.is_short_for(usual, name))
-        ]
-        best = max(fuller, key=lambda name: (len(name[0]) > 1, counts[name]), default=usual)
+        language, kind = collection.language, commonest_type(traits[number] for number in named)
+        best = _fullest_usual(Counter(traits[n].name for n in named), kind == "person", language)
         spellings = Counter(spelling(n) for n in named if traits[n].name == best)
         label = max(
             spellings, key=lambda text: spellings[text] * (1 + (" " in text) * len(spellings))
@@ -77,6 +65,23 @@ def best_name(
         merit = heads[text_of(number, traits[number].core).lower()] * (0.3 if is_leaning else 1)
         merits[text_of(number, collection.mentions[number].span)] += merit
     return collection.language.as_label(max(merits, key=merits.__getitem__, default=""))
+
+
+def _fullest_usual(counts: Counter[Words], is_person: bool, language: Language) -> Words:
+    """An acronym, a surname or a party's members give way to a full name, however rare that is."""
+    usual = max(counts, key=lambda name: (counts[name], len(name)))
+    if is_person:
+        full = [name for name in counts if language.is_full_name(name)]
+        full = [name for name in full if len(name[0]) > 1] or full
+    else:
+        full = [n for n in counts if language.abbreviates(usual, n) or language.is_party(n)]
+    usual = max(full, key=lambda name: (counts[name], len(name)), default=usual)
+    fuller = [
+        name
+        for name, count in counts.items()
+        if is_within(usual, name) and count >= max(LEAST_FOR_FULLER * counts[usual], 2)
+    ]
+    return max(fuller, key=lambda name: (len(name), counts[name]), default=usual)
 
 
 def _as_noun(label: str, spellings: Counter[str], language: Language) -> str:

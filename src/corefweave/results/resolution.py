@@ -224,7 +224,7 @@ class Resolution:
     def _tables(self, shown: Sequence[Chain]) -> dict[str, Table]:
         labels = {chain.id: chain.label for chain in self.chains}
         tables = (
-            chain_table(self._inputs, shown, labels),
+            chain_table(self._inputs, shown, labels, self._state.collection.language),
             story_table(self.stories, labels),
             chain_document_table(self._inputs, shown, self._dates),
             story_document_table(self.stories, self._originals),

@@ -3,7 +3,7 @@
 import csv
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from corefweave.formats.xlsx import Table
 from corefweave.results.chains import Chain
 from corefweave.storage.files import replacing
 from corefweave.text.collection import UNREAD, unread_spans
+from corefweave.text.lang import Language
 
 MENTIONS = {
     **dict.fromkeys(["chain", "label", "kind", "document"], pa.string()),
@@ -86,8 +87,16 @@ def column_named(document: Document, *names: str) -> str:
 
 
 def chain_table(
-    documents: Sequence[Document], chains: Sequence[Chain], labels: Mapping[str, str]
+    documents: Sequence[Document],
+    chains: Sequence[Chain],
+    labels: Mapping[str, str],
+    language: Language,
 ) -> Table:
+    def rank(wording: str) -> int:
+        """Names come first, and pronouns last."""
+        is_pronoun = language.is_pronoun(wording) and not wording[1:].isupper()
+        return 2 if is_pronoun else int(wording.rpartition(" ")[2].islower())
+
     sources = {d.id: source for d in documents if (source := column_named(d, "source"))}
     header = (
         "chain kind label size documents first_date last_date confidence wordings sources "
@@ -104,7 +113,7 @@ def chain_table(
             chain.first_date,
             chain.last_date,
             chain.confidence,
-            _listed([" ".join(mention.text.split()) for mention in chain.mentions]),
+            _listed([" ".join(mention.text.split()) for mention in chain.mentions], rank),
             _listed([sources[name] for name in chain.documents if name in sources]),
             _listed(chain.documents),
             chain.type,
@@ -156,10 +165,11 @@ def write_csv(path: Path, table: Table) -> None:
         writer.writerows([_inert(c) if isinstance(c, str) else c for c in cells] for cells in rows)
 
 
-def _listed(values: Sequence[str]) -> str:
+def _listed(values: Sequence[str], rank: Callable[[str], int] = lambda _: 0) -> str:
     """The commonest few."""
     counts = Counter(values)
-    shown = [value[: LONGEST_CELL // MOST_LISTED] for value, _ in counts.most_common(MOST_LISTED)]
+    ranked = sorted(counts, key=lambda value: (rank(value), -counts[value]))
+    shown = [value[: LONGEST_CELL // MOST_LISTED] for value in ranked[:MOST_LISTED]]
     more = len(counts) - len(shown)
     return " | ".join([*shown, *([f"and {more} more"] if more else [])])
 

@@ -10,6 +10,7 @@ from corefweave.documents import KINDS, Document, Kind
 from corefweave.scoring.aligned import aligned_chains, score_aligned, score_gap
 from corefweave.scoring.detection import score_name_types, score_spans
 from corefweave.scoring.metrics import Chains, ratio, score_chains, without_singletons
+from corefweave.scoring.names import score_leading_names, score_toponyms
 from corefweave.scoring.protocol import score
 from corefweave.text.lang import ENGLISH
 
@@ -39,6 +40,10 @@ def _within(gold: Documents, predicted: Documents) -> dict[str, Any]:
 
 def _names(gold: Documents, predicted: Documents) -> dict[str, Any]:
     return score_chains(*aligned_chains(gold, predicted, "entity", ENGLISH))["b3"]
+
+
+def _leading(_: Documents, predicted: Documents) -> dict[str, Any]:
+    return score_leading_names(predicted, ENGLISH)
 
 
 def _types(gold: Documents, predicted: Documents) -> dict[str, Any]:
@@ -124,6 +129,9 @@ _ALIGNED = "raw text, heads aligned"
 _GIVEN = "gold mentions, singletons kept, predicted stories"
 _RAW = "raw text, annotated sentences, no singletons, CoNLL F1"
 _TYPES = f"{_ALIGNED}, the chain's type for names of people, organizations and places"
+_ITEMS = f"{_ALIGNED}, B³ of names by Wikidata id"
+_TOPONYMS = "raw text, toponyms that a detected mention ends with, B³ by GeoNames id"
+_LEADING = "raw text, no labels, the 100 names that most documents have"
 MEASURES = {
     "gap": Measure("gap", "dev", True, f"{_ALIGNED}, F1 of both decisions", _gap),
     "tne": Measure("tne", "dev", True, f"{_ALIGNED}, no singletons", _within),
@@ -142,13 +150,19 @@ MEASURES = {
     "bbc_subjects": Measure(
         "bbc", "dev", True, "raw text, % of linked verbs after two people's names", _subjects
     ),
+    "bbc_leading": Measure("bbc", "dev", True, _LEADING, _leading),
+    "allsides_march": Measure("allsides", "dev", True, _LEADING, _leading),
+    "allsides_october": Measure("allsides", "test", True, _LEADING, _leading),
+    "lgl_dev": Measure("lgl", "dev", True, _TOPONYMS, score_toponyms),
+    "lgl_test": Measure("lgl", "test", True, _TOPONYMS, score_toponyms),
     "ecbplus_dev": Measure("ecbplus", "dev", False, _GIVEN, _given),
     "ecbplus_dev_raw": Measure("ecbplus", "dev", True, _RAW, _raw),
     "ecbplus_test": Measure("ecbplus", "test", False, _GIVEN, _given),
     "ecbplus_test_raw": Measure("ecbplus", "test", True, _RAW, _raw),
     "gvc_dev": Measure("gvc", "dev", False, _GIVEN, _given),
     "wec_dev": Measure("wec", "dev", False, _GIVEN, _given),
-    "nerel": Measure("nerel", "dev", True, f"{_ALIGNED}, B³ of names by Wikidata id", _names, "ru"),
+    "nerel": Measure("nerel", "dev", True, _ITEMS, _names, "ru"),
+    "nerel_train": Measure("nerel", "train", True, _ITEMS, _names, "ru"),
     "demo": Measure("demo", "test", False, _GIVEN, _given),
     "demo_raw": Measure("demo", "test", True, _RAW, _raw),
 }

@@ -41,8 +41,9 @@ def fold(word: str) -> str:
     return "".join(c for c in letters if not unicodedata.combining(c)).translate(_PLAIN)
 
 
-def are_spelt_alike(one: str, other: str) -> bool:
-    if one == other or min(len(one), len(other)) < 5:
+def are_spelt_alike(one: str, other: str, least: int = 5) -> bool:
+    """A word with fewer than the `least` letters must be the same."""
+    if one == other or min(len(one), len(other)) < least:
         return one == other
     return SequenceMatcher(None, min(one, other), max(one, other)).ratio() >= LEAST_LIKENESS
 

@@ -46,6 +46,8 @@ def outside_files(name: str, config: Config) -> list[Path]:
         paths += packaged_files(name)
     if "train_rankers" in STAGES[name].sections and not config.train_rankers:
         paths += sorted(NEWS.glob("ranker-*"))
+    if "train_names" in STAGES[name].sections and not config.train_names:
+        paths += NEWS / "names.json", NEWS / "gazetteer.parquet"
     if name == "yardstick" and not config.yardstick.trained:
         paths += DEFAULTS.values()
     if name == "input_documents":

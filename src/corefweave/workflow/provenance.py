@@ -14,6 +14,7 @@ from corefweave.workflow.manifest import MANIFEST
 
 RECIPE = "recipe.json"
 LINKER_COLUMNS = "columns.json"
+SWITCHES = {"train_rankers", "train_names"}
 
 
 def ranker_inputs() -> dict[str, Any]:
@@ -29,8 +30,8 @@ def ranker_inputs() -> dict[str, Any]:
 
 
 def stage_settings(stage: str, config: Config) -> dict[str, Any]:
-    """Those that shape its output, whichever rankers it takes."""
-    return config.model_dump(mode="json", include={*STAGES[stage].sections} - {"train_rankers"})
+    """Those that shape its output, whichever parts it takes from the package."""
+    return config.model_dump(mode="json", include={*STAGES[stage].sections} - SWITCHES)
 
 
 def write_recipe(folder: Path, config: Config) -> None:

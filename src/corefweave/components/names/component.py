@@ -1,30 +1,103 @@
 """Linking the named entities of the whole collection, whatever their stories."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
 from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, named_entities, traits_of
-from corefweave.components.links import reasoned_links
-from corefweave.components.names.linking import link_names
+from corefweave.components.links import STATED, reasoned_links
+from corefweave.components.names import gazetteer, scorer
+from corefweave.components.names.aliases import Aliases, Witnesses
+from corefweave.components.names.gazetteer import COUNTRY, Gazetteer
+from corefweave.components.names.people import link_people
+from corefweave.components.names.profiles import Profile, grouped
+from corefweave.components.names.scorer import NameScorer, NameWeights
+from corefweave.components.names.senses import Senses
+from corefweave.components.names.short_names import with_short_names
+from corefweave.components.names.toponyms import Geography, ToponymModel
+from corefweave.components.names.types import NameTypes
+from corefweave.components.names.untangling import wrong_links
+from corefweave.components.names.uses import Surroundings, Use
 from corefweave.components.state import State
 from corefweave.config import Effort
+from corefweave.storage.files import read_json
+
+FILES = scorer.FILE, gazetteer.FILE
+PACKAGED = Path(__file__).parents[2] / "models" / "news"
 
 
 class NameLinker(Component):
+    """It reads no vectors, so a model without weights of its own for it takes the packaged ones."""
+
     unit = "collection"
     needs = ("mentions", "links", "subtopic", *Traits._fields)
-    adds = ("links", "named")
+    adds = ("links", "named", "type", "wikidata", "whereabouts")
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
-        """It has no weights."""
+        folder = files.folder if (files.folder / scorer.FILE).is_file() else PACKAGED
+        self._weights = ModelFiles(folder, read_json(folder / scorer.FILE)).read(
+            "weights", NameWeights
+        )
+        self._gazetteer = Gazetteer(folder)
+        self._toponyms = ToponymModel(self._gazetteer, self._weights.toponyms)
 
     def __call__(self, state: State, runtime: Runtime) -> State:
-        traits, stories = traits_of(state), state.document_attributes["subtopic"]
-        links = link_names(named_entities(state, traits), stories, state.collection.language)
-        state = state.add(reasoned_links(links))
+        traits, language = traits_of(state), state.collection.language
+        surroundings, uses = read_uses(state, traits, self._gazetteer)
+        stated = state.links["second"][state.links["source"] == STATED]
+        witnesses = Witnesses([use.entity for use in uses], set(stated))
+        aliases = Aliases(_others(uses), witnesses, self._gazetteer, language)
+        if wrong := list(wrong_links(state.links, _others(uses), traits, aliases)):
+            state = replace(state, links=state.links.drop(wrong).reset_index(drop=True))
+            surroundings, uses = read_uses(state, traits, self._gazetteer)
+
+        geography = self._toponyms([use for use in uses if use.type == "place"])
+        judge = NameScorer(self._weights, surroundings)
+        senses = Senses(_others(uses), aliases, geography, self._gazetteer, judge)
+        others = [Profile(group) for group in grouped(_others(uses), senses).values()]
+        profiles = [
+            *link_people([use for use in uses if use.type == "person"], witnesses, judge, language),
+            *with_short_names(others, aliases, self._gazetteer, judge, language),
+        ]
+        state = state.add(reasoned_links(link for profile in profiles for link in profile.links))
         # A shard loses the links that leave it, so each mention notes its chain, if that is named.
         chains = state.chains().tolist()
-        named = {
-            chain
-            for chain, mention in zip(chains, traits, strict=True)
-            if mention.name and mention.type != "time"
-        }
-        return state.add(mentions={"named": [chain if chain in named else -1 for chain in chains]})
+        named = {chains[use.mention] for use in uses}
+        return state.add(
+            mentions={"named": [chain if chain in named else -1 for chain in chains]}
+            | self._findings(traits, uses, geography, senses)
+        )
+
+    def _findings(
+        self, traits: Sequence[Traits], uses: Sequence[Use], geography: Geography, senses: Senses
+    ) -> dict[str, list]:
+        """Each name's type, a country's Wikidata id, and where a place or an institution is."""
+        gazetteer = self._gazetteer
+        types = [mention.type for mention in traits]
+        items: list[str | None] = [None] * len(traits)
+        whereabouts = list(items)
+        for use in uses:
+            for mention in (n for n in use.entity.mentions if traits[n].name):
+                types[mention] = use.type
+            if (sense := geography.senses.get(use)) is not None:
+                whereabouts[use.mention] = gazetteer.surroundings(sense)
+                if gazetteer.levels[sense] == COUNTRY:
+                    items[use.mention] = gazetteer.country_list[gazetteer.countries[sense]].wikidata
+            elif (country := senses.countries.get(use)) in gazetteer.country_list:
+                whereabouts[use.mention] = gazetteer.country_list[country].label
+        return {"type": types, "wikidata": items, "whereabouts": whereabouts}
+
+
+def read_uses(
+    state: State, traits: Sequence[Traits], gazetteer: Gazetteer
+) -> tuple[Surroundings, list[Use]]:
+    """A date is no name: every week has its Monday."""
+    entities = [e for e in named_entities(state, traits) if e.type != "time"]
+    types = NameTypes(entities, gazetteer, state.collection.language)
+    surroundings = Surroundings(state, traits, entities)
+    return surroundings, [types.use(entity, surroundings) for entity in entities]
+
+
+def _others(uses: Sequence[Use]) -> list[Use]:
+    return [use for use in uses if use.type != "person"]

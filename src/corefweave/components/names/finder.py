@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, as_columns, named_entities, plain_traits
 from corefweave.components.links import reasoned_links
-from corefweave.components.names.linking import link_names
+from corefweave.components.names.in_document import link_in_document
 from corefweave.components.state import State
 from corefweave.config import Effort
 from corefweave.documents import Mention, Span
@@ -51,8 +51,7 @@ class NameFinder(Component):
         by_document = defaultdict(list)
         for entity in named_entities(state, traits):
             by_document[entity.document].append(entity)
-        stories = range(len(documents))
-        links = (link_names(some, stories, collection.language) for some in by_document.values())
+        links = (link_in_document(some, collection.language) for some in by_document.values())
         return state.add(
             reasoned_links(link for of_document in links for link in of_document),
             mentions=as_columns(traits) | {"label": [name.label if name else "" for name in found]},

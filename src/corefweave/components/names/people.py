@@ -1,129 +1,169 @@
-"""Which named people are one. Two names that cannot be one person's never share a group."""
+"""Which named people are one: namesakes part on evidence, and variants and surnames join on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
 
-from corefweave.components.entities import Entity
+from corefweave.components.names.aliases import Witnesses
+from corefweave.components.names.profiles import Profile, grouped
+from corefweave.components.names.scorer import NameScorer
+from corefweave.components.names.uses import Use
 from corefweave.text.lang import Language
-from corefweave.text.names import LEAST_LIKENESS, Words
+from corefweave.text.names import Words
 
-MOST_RIVALS = 200  # groups that share a word of their names; a name with more is left as it is
-LEAST_OTHER_GENDER = 0.34  # of a name's bearers; fewer are taken for slips of the ranker
-
-
-class NameLink(NamedTuple):
-    first: int  # mentions
-    second: int
-    score: float
-    reason: str
-
-
-class _Person:
-    def __init__(
-        self, name: Words, entities: Sequence[Entity], stories: Sequence[Hashable]
-    ) -> None:
-        self.name, self.names, self.mention = name, {name}, entities[0].bearers[name]
-        self.stories = {stories[entity.document] for entity in entities}
-        genders = Counter(entity.gender for entity in entities if entity.gender)
-        self.gender = next((gender for gender, _ in genders.most_common(1)), None)
-        self.size = len(entities)
-
-    def may_be(self, other: "_Person", language: Language) -> bool:
-        if self.gender and other.gender and self.gender != other.gender:
-            return False
-        return all(language.may_be_one_person(a, b) for a in self.names for b in other.names)
-
-    def take_in(self, other: "_Person") -> None:
-        self.names |= other.names
-        self.stories |= other.stories
-        self.gender = self.gender or other.gender
+MOST_RIVALS = 50  # of one name; the largest are compared
+MOST_IN_BLOCK = 500
+LEAST_OTHER_GENDER = 0.34  # of a name's uses; fewer are taken for slips of the reader
 
 
 def link_people(
-    entities: Iterable[Entity], stories: Sequence[Hashable], language: Language
-) -> Iterator[NameLink]:
-    """A full name links wherever it stands. A part of one needs a story, one for each document,
-    in which it fits only one person."""
-    entities = list(entities)
-    in_full_names = {word for e in entities if len(e.fullest) > 1 for word in e.fullest}
-    titled = {entity.fullest for entity in entities if entity.is_titled}
-    bearers: dict[tuple[Words, Hashable], list[Entity]] = defaultdict(list)
-    for entity in entities:
-        name = entity.fullest
-        is_whole = len(name) > 1 or not (name[0] in in_full_names or name in titled)  # "Pelé"
-        bearers[name, None if is_whole else stories[entity.document]].append(entity)
+    uses: Sequence[Use], witnesses: Witnesses, scorer: NameScorer, language: Language
+) -> list[Profile]:
+    by_name = grouped(uses, lambda use: use.name)
+    in_full_names = {word for name in by_name if language.is_full_name(name) for word in name}
+    endings = Counter(use.name[n:] for use in uses for n in range(1, len(use.name) - 1))
 
-    people = []
-    for (name, story), namesakes in bearers.items():
-        usual = language.usual_gender(name[0], True) if name[1:] else None
-        for group in _by_gender(namesakes, usual):
-            people.append(person := _Person(name, group, stories))
-            score, reason = (0.98, "same name") if story is None else (0.85, "surname")
-            yield from (NameLink(person.mention, e.bearers[name], score, reason) for e in group[1:])
-    yield from _link_variants(people, language)
-    yield from _link_spellings(people)
+    def is_whole(name: Words) -> bool:
+        """As "Pelé" is, and "Ms Lee" and "Van Hollen" are not."""
+        if language.is_full_name(name):
+            return endings[name] < len(by_name[name]) or bool(language.usual_gender(name[0], True))
+        return name[0] not in in_full_names and not any(u.entity.is_titled for u in by_name[name])
+
+    people = [
+        person
+        for name in filter(is_whole, by_name)
+        for group in _by_gender(by_name[name], language)
+        for person in _namesakes(group, scorer)
+    ]
+    people = _with_variants(_with_aliases(people, witnesses), scorer, language)
+    short = [use for name in by_name if not is_whole(name) for use in by_name[name]]
+    return [*people, *_unclaimed(short, people, scorer, language)]
 
 
-def _by_gender(entities: Sequence[Entity], usual: str | None) -> list[list[Entity]]:
-    """Against the `usual` gender of a given name, one document's pronoun is a slip."""
-    counts = Counter(entity.gender for entity in entities if entity.gender)
+def _in_stories(uses: Sequence[Use]) -> list[Profile]:
+    """The largest first. In one story, only an age can show that a name is two people's."""
+    parts = grouped(uses, lambda use: (use.story, use.context.age)).values()
+    return sorted(map(Profile, parts), key=len, reverse=True)
+
+
+def _namesakes(uses: Sequence[Use], scorer: NameScorer) -> list[Profile]:
+    """Twice over, since two that had little in common at first may have more once they grew."""
+    people = _in_stories(uses) if uses[1:] else [Profile(uses)]
+    for _ in range(2):
+        parts, people = sorted(people, key=len, reverse=True), []
+        for part in parts:
+            if found := scorer.same_entity(part, ((p, "same") for p in people[:MOST_RIVALS])):
+                found.profile.take_in(part, found.chance, "same name")
+            else:
+                people.append(part)
+    return people
+
+
+def _by_gender(uses: Sequence[Use], language: Language) -> list[Sequence[Use]]:
+    """Against the usual gender of a given name, one document's pronoun is a slip."""
+    counts = Counter(use.entity.gender for use in uses if use.entity.gender)
     if len(counts) < 2:
-        return [list(entities)]
+        return [uses]
+    usual = language.usual_gender(uses[0].name[0], True) if uses[0].name[1:] else None
     (common, _), (rare, count) = sorted(counts.items(), key=lambda c: (-c[1], c[0] != usual))
     is_slip = count < LEAST_OTHER_GENDER * counts.total() or (count == 1 and common == usual)
-    taken = {entity.document for entity in entities if entity.gender == common}
-    apart = [
-        e
-        for e in entities
-        if e.gender == rare and (not is_slip or e.is_titled or e.document in taken)
-    ]
-    return [group for group in ([e for e in entities if e not in apart], apart) if group]
+    taken = {use.document for use in uses if use.entity.gender == common}
+
+    def is_apart(use: Use) -> bool:
+        is_shown = not is_slip or use.entity.is_titled or use.document in taken
+        return use.entity.gender == rare and is_shown
+
+    return list(grouped(uses, is_apart).values())
 
 
-def _link_variants(people: Sequence[_Person], language: Language) -> Iterator[NameLink]:
-    """From the fullest names down, each joins the one person whom it can mean."""
-    by_word: dict[tuple[str, Hashable], list[_Person]] = defaultdict(list)
-    for person in sorted(people, key=lambda p: (-len(p.name), -len("".join(p.name)), -p.size)):
-        is_full, last = len(person.name) > 1, language.surname(person.name)
-        blocks = [by_word[last, story] for story in ([None] if is_full else person.stories)]
-        rivals = dict.fromkeys(p for block in blocks if len(block) < MOST_RIVALS for p in block)
-        fitting = [other for other in rivals if other.may_be(person, language)]
-        near = [other for other in fitting if other.stories & person.stories]
-        # Only with a middle name more, or a given name clipped, is a variant safe in any story.
-        far = [
-            other
-            for other in fitting
-            if is_full
-            and language.surname(other.name) == last
-            and other.name[0] not in person.name[1:]
-            and person.name[0] not in other.name[1:]
-            and len(person.name[0]) > 1
-        ]
+def _with_aliases(people: Sequence[Profile], witnesses: Witnesses) -> list[Profile]:
+    """A text may say that two names are one person's: "Leah Adeyemi, née Cottrell"."""
+    owners = {person.name: person for person in sorted(people, key=len)}
+    gone: set[Profile] = set()
+    for person in people:
+        stated = {name for use in person.uses for name in witnesses.stated(use.entity)}
+        for other in (owners[name] for name in sorted(stated) if name in owners):
+            if other is not person and gone.isdisjoint((person, other)):
+                person.take_in(other, 0.9, "alias")
+                gone.add(other)
+    return [person for person in people if person not in gone]
+
+
+def _with_variants(
+    people: Sequence[Profile], scorer: NameScorer, language: Language
+) -> list[Profile]:
+    """From the fullest names down, each joins the person whom it most likely means."""
+    blocks: dict[Hashable, list[Profile]] = defaultdict(list)
+    kept = []
+    for person in sorted(people, key=lambda p: (-len(p.name), -len(p), -len("".join(p.name)))):
+        name = person.name
+        keys = "".join(sorted("".join(name))), (name[0], language.surname(name)[:3])
+        near = (other for key in (*keys, language.surname(name)) for other in blocks[key])
+        rivals = ((other, _likeness(person, other, language)) for other in dict.fromkeys(near))
         owner = person
-        if len(chosen := near or far) == 1:
-            owner = chosen[0]
-            owner.take_in(person)
-            score, reason = (0.9, "name variant") if is_full else (0.85, "surname")
-            yield NameLink(owner.mention, person.mention, score, reason)
-        for key in ((word, story) for word in owner.name for story in (None, *person.stories)):
-            if owner is person or owner not in by_word[key][:MOST_RIVALS]:
-                by_word[key].append(owner)
+        if found := scorer.same_entity(person, ((p, like) for p, like in rivals if like)):
+            owner = found.profile
+            owner.take_in(person, found.chance, "name variant")
+        else:
+            kept.append(person)
+        for key in (*keys, *name):
+            if len(blocks[key]) < MOST_IN_BLOCK:
+                blocks[key].append(owner)
+    return kept
 
 
-def _link_spellings(people: Sequence[_Person]) -> Iterator[NameLink]:
-    """In one story, the same given name and nearly the same surname: "Rait" and "Raite"."""
-    firsts: dict[tuple[str, str, Hashable], _Person] = {}
-    for person in (p for p in people if len(p.name) == 2):
-        given, last = person.name
-        for story in person.stories:
-            other = firsts.setdefault((given, last[:3], story), person)
-            is_alike = SequenceMatcher(None, last, other.name[1]).ratio() >= LEAST_LIKENESS
-            if (
-                last != other.name[1]
-                and is_alike
-                and len({person.gender, other.gender} - {None}) < 2
-            ):
-                yield NameLink(other.mention, person.mention, 0.8, "name variant")
-                break
+def _likeness(person: Profile, other: Profile, language: Language) -> str | None:
+    """None if they cannot be one. Two given names meet only in a name that has them both."""
+    name = person.name
+    if name in other.names or _differ_in_gender(person, other):
+        return None
+    found = {theirs: language.likeness(name, theirs) for theirs in other.names}
+    for theirs in (theirs for theirs, likeness in found.items() if not likeness):
+        bridges = (n for n in other.names if found[n] and {name[0], theirs[0]} <= set(n))
+        if 10 * sum(map(other.names.__getitem__, bridges)) < min(len(person), other.names[theirs]):
+            return None
+    if "variant" in found.values():
+        return "variant"
+    # A document that has both as two entities knows best: a father and his son, or two sisters.
+    is_seen_apart = len(person.documents & other.documents) > min(len(person), len(other)) / 5
+    return "loose" if any(found.values()) and not is_seen_apart else None
+
+
+def _unclaimed(
+    uses: Sequence[Use], people: Sequence[Profile], scorer: NameScorer, language: Language
+) -> Iterator[Profile]:
+    """A part of a name joins, story by story, the person whom it means. These are the rest."""
+    bearers = by_word(people)
+    for name, of_name in grouped(uses, lambda use: use.name).items():
+        rest: list[Profile] = []
+        parts = grouped(of_name, lambda use: (use.story, use.entity.gender)).values()
+        for part in sorted(map(Profile, parts), key=len, reverse=True):
+            found = scorer.meaning(part, meanings(part, bearers[name[0]], language))
+            others = ((p, "loose") for p in meanings(part, rest[:MOST_RIVALS], language))
+            if found := found or scorer.same_entity(part, others):
+                found.profile.take_in(part, found.chance, "surname")
+            else:
+                rest.append(part)
+        yield from rest
+
+
+def by_word(people: Sequence[Profile]) -> dict[str, list[Profile]]:
+    """The largest of those who have each word in a name."""
+    bearers: dict[str, list[Profile]] = defaultdict(list)
+    for person in sorted(people, key=len, reverse=True):
+        for word in {word for name in person.names for word in name}:
+            if len(bearers[word]) < MOST_RIVALS:
+                bearers[word].append(person)
+    return bearers
+
+
+def meanings(part: Profile, people: Sequence[Profile], language: Language) -> list[Profile]:
+    return [
+        person
+        for person in people
+        if not _differ_in_gender(part, person)
+        and any(language.may_be_one_person(part.name, name) for name in person.names)
+    ]
+
+
+def _differ_in_gender(one: Profile, other: Profile) -> bool:
+    return len({one.gender, other.gender} - {None}) > 1

@@ -11,8 +11,7 @@ import numpy as np
 from corefweave.components.agglomeration import neighbourhoods
 from corefweave.components.base import Component, ModelFiles, Runtime, Unit
 from corefweave.components.entities import Traits
-from corefweave.components.links import reasoned_links
-from corefweave.components.names.people import NameLink
+from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.items import Item, Story
 from corefweave.components.story.linker import (
@@ -103,8 +102,11 @@ class StoryJoiner(StoryLinker):
         story, thresholds = Story(state), self._chosen(runtime)
         degrees = Counter([*state.links["first"], *state.links["second"]])
 
-        def join(blocks: list[list[int]]) -> list[NameLink]:
-            links, everyone = list[NameLink](), [mention for block in blocks for mention in block]
+        def join(blocks: list[list[int]]) -> list[ReasonedLink]:
+            links, everyone = (
+                list[ReasonedLink](),
+                [mention for block in blocks for mention in block],
+            )
             for kind in kinds_to_link(story, everyone):
                 items = [_exemplars(story, block, kind, degrees) for block in blocks]
                 block_of = {
@@ -137,7 +139,7 @@ class StoryJoiner(StoryLinker):
         kind: Kind,
         threshold: float,
         seed: int,
-    ) -> tuple[list[NameLink], int]:
+    ) -> tuple[list[ReasonedLink], int]:
         """The links, and the number of neighbourhoods that were needed."""
         rows = np.array([item.vectors["word"] for item in items])
         groups, links = neighbourhoods(rows - rows.mean(0), NEIGHBOURHOOD, seed), []
@@ -156,8 +158,8 @@ def _remembered_links(
     mentions: Sequence[int],
     runtime: Runtime,
     question: object,
-    link: Callable[[], list[NameLink]],
-) -> list[NameLink]:
+    link: Callable[[], list[ReasonedLink]],
+) -> list[ReasonedLink]:
     """Links are kept by their places among the mentions, which other documents do not change."""
     places = {mention: place for place, mention in enumerate(mentions)}
     rows = remembered(
@@ -165,7 +167,7 @@ def _remembered_links(
         [question, story.content(mentions)],
         lambda: [(places[first], places[second], *rest) for first, second, *rest in link()],
     )
-    return [NameLink(mentions[first], mentions[second], *rest) for first, second, *rest in rows]
+    return [ReasonedLink(mentions[first], mentions[second], *rest) for first, second, *rest in rows]
 
 
 def _exemplars(story: Story, block: list[int], kind: Kind, degrees: Counter[int]) -> list[Item]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
-from corefweave.components.names.people import NameLink
+from corefweave.components.links import ReasonedLink
 from corefweave.components.story.items import Item, Story
 
 LEAST_SHARE = 0.6  # of an article's items, so that a stock sentence makes no copy
@@ -11,7 +11,7 @@ LEAST_ITEMS = 3
 SCORE = 0.97
 
 
-def without_copies(story: Story, items: Sequence[Item]) -> tuple[list[Item], list[NameLink]]:
+def without_copies(story: Story, items: Sequence[Item]) -> tuple[list[Item], list[ReasonedLink]]:
     """Beside its twin, any other partner looks poor. So a copy is linked to its original alone."""
     by_document: dict[int, dict[Hashable, list[Item]]] = defaultdict(lambda: defaultdict(list))
     for item in items:
@@ -28,7 +28,7 @@ def without_copies(story: Story, items: Sequence[Item]) -> tuple[list[Item], lis
         for key, (item, *_) in by_place.items():
             original = originals[key].get(source) if is_copy else None
             if original and not original.facts.conflict(item.facts):
-                links.append(NameLink(original.mention, item.mention, SCORE, "same sentence"))
+                links.append(ReasonedLink(original.mention, item.mention, SCORE, "same sentence"))
             else:
                 originals[key][document] = item
     copied = {link.second for link in links}

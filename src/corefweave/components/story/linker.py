@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from corefweave.components.agglomeration import components
-from corefweave.components.names.people import NameLink
+from corefweave.components.links import ReasonedLink
 from corefweave.components.story.clustering import cluster
 from corefweave.components.story.copies import without_copies
 from corefweave.components.story.items import Item, Story
@@ -27,8 +27,8 @@ def link_block(
     mentions: Sequence[int],
     scorers: Mapping[Kind, StoryScorer],
     thresholds: Thresholds,
-) -> list[NameLink]:
-    links: list[NameLink] = []
+) -> list[ReasonedLink]:
+    links: list[ReasonedLink] = []
     for kind in kinds_to_link(story, mentions):
         items, copied = without_copies(story, story.items(mentions, kind))
         scores = scorers[kind](story.collection, items)
@@ -46,7 +46,7 @@ def kinds_to_link(story: Story, mentions: Sequence[int]) -> Sequence[Kind]:
 
 def link_items(
     story: Story, items: Sequence[Item], scores: Scores, threshold: float
-) -> list[NameLink]:
+) -> list[ReasonedLink]:
     """Two entities of one document, which the ranker kept apart, meet only through another."""
     if not len(scores.ends):
         return []
@@ -55,7 +55,7 @@ def link_items(
     may_link = ((documents[:, 0] != documents[:, 1]) | is_event).tolist()
     starts = [story.chains[item.mention] for item in items]
     return [
-        NameLink(
+        ReasonedLink(
             items[first].mention,
             items[second].mention,
             score,
@@ -67,7 +67,7 @@ def link_items(
     ]
 
 
-def merge_chains(story: Story, mentions: Sequence[int], links: Sequence[NameLink]) -> None:
+def merge_chains(story: Story, mentions: Sequence[int], links: Sequence[ReasonedLink]) -> None:
     """Among these mentions only, so that no other block sees it. A named chain keeps its number."""
     chains = sorted(dict.fromkeys(story.chains[n] for n in mentions), key=lambda chain: chain >= 0)
     places = {chain: place for place, chain in enumerate(chains)}

@@ -35,6 +35,13 @@ class Referent(NamedTuple):
     plural: bool
 
 
+class Cue(NamedTuple):
+    """The words that bring in an alias."""
+
+    size: int
+    is_plain: bool  # "known as" is, and "who competed as" may as well bring in a role
+
+
 class Language:
     code = ""
     finds_names = False
@@ -58,6 +65,7 @@ class Language:
     small_words: frozenset[str] = frozenset()  # that an acronym may skip
     articles: frozenset[str] = frozenset()  # that a name may need
     name_prefixes: frozenset[str] = frozenset()  # that a hyphen joins to a name
+    party_nicknames: Mapping[str, str] = MappingProxyType({})  # by `member_key`'s words
     kmeans_stop_words: str | None = None  # the name of scikit-learn's list
 
     # Lemmas of events: those that say next to nothing, that befall one person, that happen again
@@ -204,6 +212,36 @@ class Language:
     def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
         return is_within(one, other, alike) or is_within(other, one, alike)
 
+    def is_full_name(self, name: Words) -> bool:
+        return len(name) > 1
+
+    def differ_in_generation(self, one: Words, other: Words) -> bool:
+        """Whether one has a "Jr" that the other, which begins in the same way, lacks."""
+        return False
+
+    def likeness(self, one: Words, other: Words) -> str | None:
+        """Of two full names. A `variant` is mostly the same person's, and a `loose` one may be."""
+        if not self.may_be_one_person(one, other):
+            is_misspelt = one[:-1] == other[:-1] and are_spelt_alike(one[-1], other[-1])
+            return "loose" if is_misspelt else None
+        return "variant" if (one[0], one[-1]) == (other[0], other[-1]) else "loose"
+
+    def is_courtesy(self, title: str) -> bool:
+        """Whether a title, such as "mr", says nothing of what its bearer does."""
+        return False
+
+    def read_age(self, phrase: Sequence[str], after: Sequence[str]) -> int | None:
+        """From the words of a mention, and those that follow it."""
+        return None
+
+    def alias_cue(self, before: Sequence[str]) -> Cue | None:
+        """From the words before a name."""
+        return None
+
+    def qualifier(self, after: Sequence[str]) -> Words:
+        """From the words after a place's name, that of the region that it is in."""
+        return ()
+
     def may_be_one_place(self, short: Words, long: Words) -> bool:
         """As "New York" and "New York City" are, or "Iran" and "the Republic of Iran"."""
         rest = long[: -len(short)]
@@ -219,6 +257,26 @@ class Language:
     def is_common_name(self, name: Words) -> bool:
         """Whether many bodies have it, each in its own country or town."""
         return False
+
+    def is_national(self, name: Words) -> bool:
+        """Whether it is a common name of which a country has one: "the Supreme Court"."""
+        return False
+
+    def is_party(self, name: Words) -> bool:
+        return False
+
+    def spelling_key(self, name: Words) -> str:
+        """The same for two ways to write one name: "Wal-Mart" and "Walmart"."""
+        return "".join(name)
+
+    def member_key(self, name: Words) -> Words:
+        """The same for a party, its members and one of them."""
+        return name
+
+    def without_small_ends(self, name: Words) -> Words:
+        """What is left of "Senate of" once its country is taken off."""
+        kept = [place for place, word in enumerate(name) if word not in self.small_words]
+        return name[kept[0] : kept[-1] + 1] if kept else name
 
     def initials(self, name: Words) -> str:
         return "".join(word[0] for word in name if word not in self.small_words)

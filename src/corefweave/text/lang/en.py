@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cache, lru_cache
@@ -10,8 +11,8 @@ from pathlib import Path
 from runpy import run_path
 from types import MappingProxyType
 
-from corefweave.text.lang import en_demonyms, en_events, en_names, en_pronouns, en_times
-from corefweave.text.lang.base import Language, Pronoun, Referent
+from corefweave.text.lang import en_cues, en_demonyms, en_events, en_names, en_pronouns, en_times
+from corefweave.text.lang.base import Cue, Language, Pronoun, Referent
 from corefweave.text.names import Alike, Name, Words
 from corefweave.text.times import When
 
@@ -68,6 +69,9 @@ class English(Language):
     small_words = en_names.SMALL_WORDS
     articles = frozenset(["the"])
     name_prefixes = frozenset("al Al el El".split())
+    party_nicknames = MappingProxyType(
+        {"tory": "conservative", "gop": "republican", "dem": "democrat", "lib": "liberal"}
+    )
     kmeans_stop_words = "english"
     pronoun_classes = (
         "he him his himself".split(),
@@ -153,11 +157,54 @@ class English(Language):
     def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
         return en_names.may_be_one_person(one, other, alike)
 
+    def is_full_name(self, name: Words) -> bool:
+        return len(en_names.without_generation(name)) > 1
+
+    def differ_in_generation(self, one: Words, other: Words) -> bool:
+        plain, marked = sorted((one, other), key=lambda name: name[-1] in en_names.GENERATIONS)
+        is_one_marked = (plain[-1] in en_names.GENERATIONS) != (marked[-1] in en_names.GENERATIONS)
+        return is_one_marked and plain[0] == marked[0] and len(plain) > (len(marked) > 2)
+
+    def likeness(self, one: Words, other: Words) -> str | None:
+        return en_names.likeness(one, other)
+
+    def is_courtesy(self, title: str) -> bool:
+        return title in ("mr", "mrs", "ms", "miss", "jr", "sr")
+
+    def read_age(self, phrase: Sequence[str], after: Sequence[str]) -> int | None:
+        return en_cues.read_age(phrase, after)
+
+    def alias_cue(self, before: Sequence[str]) -> Cue | None:
+        return en_cues.alias_cue(before)
+
+    def qualifier(self, after: Sequence[str]) -> Words:
+        words = en_cues.qualifier(after)
+        return en_names.read_other(words).words if words else ()
+
     def ends_a_body(self, word: str) -> bool:
         return word.lower() in en_names.BODIES
 
     def is_common_name(self, name: Words) -> bool:
         return en_names.COMMON_WORDS.issuperset(name)
+
+    def is_national(self, name: Words) -> bool:
+        is_local = not en_names.LOCAL_WORDS.isdisjoint(name)
+        is_bare = len(name) == 1 and name[0] not in en_names.NATIONAL_WORDS
+        return self.is_common_name(name) and not (is_local or is_bare)
+
+    def is_party(self, name: Words) -> bool:
+        return len(name) > 1 and name[-1] == "party"
+
+    def spelling_key(self, name: Words) -> str:
+        """A common name may be turned round: "Department of Justice"."""
+        if self.is_common_name(name):
+            name = tuple(sorted(word for word in name if word not in self.small_words))
+        return "".join(word for word in name if word != "and")
+
+    def member_key(self, name: Words) -> Words:
+        *rest, last = name[:-1] if self.is_party(name) else name
+        last = re.sub("(?<=crat)ic$|(?<!s)s$", "", re.sub("ies$", "y", last))
+        return tuple(self.party_nicknames.get(word, word) for word in (*rest, last))
 
     def phrase_head(self, words: Sequence[str]) -> int:
         """That of two things joined is their conjunction, since each is the head of its own."""

@@ -4,9 +4,10 @@ import re
 import tomllib
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
-from corefweave.text.names import Alike, Name, Words, fold, is_within
+from corefweave.text.names import Alike, Name, Words, are_spelt_alike, fold, is_within
 
 GENDERS = {
     word: gender
@@ -41,7 +42,7 @@ LEGAL_FORMS = frozenset(
 BODIES = LEGAL_FORMS.union(
     "bank group party company university airlines airways motors council ministry association "
     "union agency institute holdings committee commission senate parliament congress "
-    "government".split()
+    "government industries systems technologies international partners".split()
 ) - {"co", "sa"}
 SMALL_WORDS = frozenset("of the and for on in de to at".split())
 # A name of these words alone fits many countries or towns: "the Supreme Court".
@@ -55,6 +56,27 @@ COMMON_WORDS = SMALL_WORDS.union(
     "republic security public general election electoral act bill opposition administration "
     "fire centre center station park street road river academy institute museum".split()
 )
+# With one of these, a common name is a town's. One of the next is a country's even by itself.
+LOCAL_WORDS = frozenset(
+    "city county district university college school hospital airport church club team "
+    "company group north south east west island fire centre center station park street road "
+    "river academy institute museum".split()
+)
+NATIONAL_WORDS = frozenset(
+    "government parliament senate congress house cabinet army navy treasury".split()
+)
+# As the Associated Press shortens them.
+STATE_ABBREVIATIONS = {
+    state: [short]
+    for entry in (
+        "Ala Alabama, Ariz Arizona, Ark Arkansas, Calif California, Colo Colorado, "
+        "Conn Connecticut, Del Delaware, Fla Florida, Ill Illinois, Ind Indiana, Kan Kansas, "
+        "Mass Massachusetts, Mich Michigan, Minn Minnesota, Miss Mississippi, Mont Montana, "
+        "Neb Nebraska, Nev Nevada, Okla Oklahoma, Ore Oregon, Tenn Tennessee, Tex Texas, "
+        "Wash Washington, Wis Wisconsin, Wyo Wyoming"
+    ).split(", ")
+    for short, state in [entry.split()]
+}
 # Written in capitals, but no names.
 COMMON_ACRONYMS = frozenset("tv pc dvd cd dj gdp ipo suv mp3 vcr pda isp atm dna id".split())
 SHORT_WORDS = {"mt": "mount", "ft": "fort", "saint": "st", "center": "centre"}
@@ -145,8 +167,10 @@ def read_other(core: Sequence[str]) -> Name:
         for previous, word in zip(["", *core], core, strict=False)
         if (word[0].isalnum() or word == "&") and (previous, word) != ("'", "s")
     ]
-    if len(words) > 1 and all(len(word) == 1 and word.isupper() for word in words):
-        words = ["".join(words)]  # "U.S."
+    runs = groupby(words, key=lambda word: len(word) == 1 and word.isupper())
+    words = [
+        w for is_initial, run in runs for w in (["".join(run)] if is_initial else run)
+    ]  # "U.S."
     folded = tuple(SHORT_WORDS.get(word, word) for word in map(fold, words))
     folded = folded[folded[:1] == ("the",) :]
     if len(folded) == 1 and folded[0].removesuffix("s") in COMMON_ACRONYMS:
@@ -168,13 +192,11 @@ def may_be_one_person(one: Words, other: Words, alike: Alike) -> bool:
     ]
     if all(generations) and generations[0] != generations[1]:
         return False
-    short, long = sorted(
-        ((n[0], *(w for w in n[1:] if w not in GENERATIONS)) for n in (one, other)), key=len
-    )
+    short, long = sorted(map(without_generation, (one, other)), key=len)
     if len(short) == 1:
         return any(alike(short[0], word) for word in long) or _same_given(short[0], long[0], alike)
-    if sorted(short) == sorted(long) or "".join(short) == "".join(long):
-        return True  # the family name first, or a hyphen less
+    if _is_rewritten(short, long):
+        return True
     if is_within(short, long, alike) and short[0] != long[0]:
         return True  # a surname of two words
     if not _same_given(short[0], long[0], alike):
@@ -185,6 +207,43 @@ def may_be_one_person(one: Words, other: Words, alike: Alike) -> bool:
         middles = zip(short[1:-1], long[1:-1], strict=True)
         return alike(short[-1], long[-1]) and all(_same_given(a, b, alike) for a, b in middles)
     return any(alike(short[-1], word) for word in long[1:])
+
+
+def without_generation(name: Words) -> Words:
+    return name[0], *(word for word in name[1:] if word not in GENERATIONS)
+
+
+def likeness(one: Words, other: Words) -> str | None:
+    short, long = sorted((one, other), key=len)
+    if not may_be_one_person(short, long, str.__eq__):
+        is_given = (
+            short[1:] and is_within(short[1:], long[1:]) and _may_be_respelt(short[0], long[0])
+        )
+        is_surname = short[:-1] == long[:-1] and are_spelt_alike(short[-1], long[-1], least=4)
+        return "loose" if is_given or is_surname else None
+    middles = (word for word in long[1:-1] if word not in short)
+    is_plain = (
+        short[-1] == long[-1]
+        and min(len(short[0]), len(long[0])) > 1
+        and _same_given(short[0], long[0], str.__eq__)
+        and all(len(word) == 1 or word in given_names() or word in _PARTICLES for word in middles)
+    )
+    return "variant" if is_plain or _is_rewritten(short, long) else "loose"
+
+
+def _is_rewritten(short: Words, long: Words) -> bool:
+    """With the family name first, or without a hyphen or a space: "Meilin Shao", "Shao Mei-lin"."""
+    turns = ("".join(long[place:] + long[:place]) for place in range(len(long)))
+    return sorted(short) == sorted(long) or "".join(short) in turns
+
+
+def _may_be_respelt(one: str, other: str) -> bool:
+    """Of given names: Khaled and Khalid, or Jerry and Jerrold, but not Daniel and Daniela."""
+    short, full = sorted((one, other), key=len)
+    stem = re.sub("(y|ie)$", "", short)
+    is_pet_name = stem != short and len(stem) > 3 and full.startswith(stem)
+    skeletons = {re.sub(r"(?<=.)[aeiou]+(?=.)|(.)(?=\1)", "", name) for name in (one, other)}
+    return is_pet_name or (len(short) > 4 and len(skeletons) == 1)
 
 
 def _same_given(one: str, other: str, alike: Alike) -> bool:

@@ -83,6 +83,9 @@ class Russian(Language):
     def is_common_name(self, name: Words) -> bool:
         return bodies.is_common_name(name)
 
+    def is_national(self, name: Words) -> bool:
+        return bodies.is_national(name)
+
     def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
         """A patronymic may be left out, and any word but the surname cut to its initial."""
         short, long = sorted((one, other), key=len)

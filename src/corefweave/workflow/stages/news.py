@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from corefweave.components.base import Runtime
-from corefweave.components.names.component import NameLinker
+from corefweave.components.base import ModelFiles, Runtime
+from corefweave.components.names.component import FILES, NameLinker
 from corefweave.components.state import State
 from corefweave.components.story.calibration import fit_calibration
 from corefweave.components.story.fitting import fit_linker
@@ -21,6 +21,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.model.description import FILE, read_description, write_description
 from corefweave.model.known_answer import write_known_answer
 from corefweave.model.pipeline import Pipeline
+from corefweave.model.shipped import NEWS
 from corefweave.nn.training import Run
 from corefweave.storage.arrays import write_arrays
 from corefweave.storage.files import cache_folder, read_json, rounded, write_json
@@ -70,18 +71,20 @@ def _without_catch_all(document: Document) -> Document:
 
 @Stage(
     "fast_linker",
-    inputs="story_corpus fast_ranker",
-    settings="story_linker stories fast_ranker train_rankers int8 int8_on_first_use seed",
-    only_if={"fast_ranker": "train_rankers"},
+    inputs="story_corpus fast_ranker name_linker",
+    settings="story_linker stories fast_ranker train_rankers train_names int8 "
+    "int8_on_first_use seed",
+    only_if={"fast_ranker": "train_rankers", "name_linker": "train_names"},
     arguments={"effort": "fast"},
     mem_mb=8000,
     minutes=60,
 )
 @Stage(
     "accurate_linker",
-    inputs="story_corpus accurate_ranker",
-    settings="story_linker stories accurate_ranker train_rankers int8 int8_on_first_use seed",
-    only_if={"accurate_ranker": "train_rankers"},
+    inputs="story_corpus accurate_ranker name_linker",
+    settings="story_linker stories accurate_ranker train_rankers train_names int8 "
+    "int8_on_first_use seed",
+    only_if={"accurate_ranker": "train_rankers", "name_linker": "train_names"},
     arguments={"effort": "accurate"},
     mem_mb=12000,
     minutes=120,
@@ -90,7 +93,8 @@ def train_linker(context: StageContext, effort: Effort) -> None:
     """Train the linker of a story's nameless entities and events, and tune it on dev."""
     config = context.config
     files = ranker_files(context, effort)
-    steps = [kind(files, effort) for kind in (EntityAndEventRanker, Stories, NameLinker)]
+    names = NameLinker(ModelFiles(_names_folder(context), {}), effort)
+    steps = EntityAndEventRanker(files, effort), Stories(files, effort), names
     runtime = Runtime([context.scratch, cache_folder() / "vectors"], context.scratch)
 
     def states(split: str) -> Iterator[tuple[str, State]]:
@@ -148,10 +152,15 @@ def int8_export(context: StageContext) -> None:
 
 @Stage(
     "news_model",
-    inputs="story_corpus fast_ranker accurate_ranker fast_linker accurate_linker int8_export",
-    settings="fast_ranker accurate_ranker stories train_rankers int8 int8_on_first_use "
-    "calibration_corpus",
-    only_if={"fast_ranker": "train_rankers", "accurate_ranker": "train_rankers"},
+    inputs="story_corpus fast_ranker accurate_ranker name_linker fast_linker accurate_linker "
+    "int8_export",
+    settings="fast_ranker accurate_ranker stories train_rankers train_names int8 "
+    "int8_on_first_use calibration_corpus",
+    only_if={
+        "fast_ranker": "train_rankers",
+        "accurate_ranker": "train_rankers",
+        "name_linker": "train_names",
+    },
 )
 def news_model(context: StageContext) -> None:
     """Export the folder that `corefweave resolve --model` takes."""
@@ -164,7 +173,8 @@ def news_model(context: StageContext) -> None:
             shutil.copyfile(
                 folder / (file := f"{name}-{effort}.safetensors"), context.output / file
             )
-    for path in context.input("int8_export").glob("*.onnx"):
+    names = (_names_folder(context) / name for name in FILES)
+    for path in (*context.input("int8_export").glob("*.onnx"), *names):
         shutil.copyfile(path, context.output / path.name)
     write_description(
         context.output,
@@ -183,6 +193,10 @@ def news_model(context: StageContext) -> None:
     calibrate(context.output, held_out.get(context.config.calibration_corpus or "", []))
     write_known_answer(context.output)
     write_recipe(context.output, context.config)
+
+
+def _names_folder(context: StageContext) -> Path:
+    return context.input("name_linker") if context.reads("name_linker") else NEWS
 
 
 def calibrate(folder: Path, documents: list[Document]) -> None:

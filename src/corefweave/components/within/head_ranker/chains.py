@@ -8,14 +8,14 @@ import numpy as np
 from scipy.special import expit
 
 from corefweave.components.entities import Entity, Traits
-from corefweave.components.names.linking import link_names
-from corefweave.components.names.people import NameLink
+from corefweave.components.links import STATED, ReasonedLink
+from corefweave.components.names.in_document import link_in_document
 from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.genders import weigh_genders
 from corefweave.components.within.head_ranker.mentions import Found
 from corefweave.components.within.head_ranker.reading import REACH, Reading
 from corefweave.components.within.head_ranker.topics import topic_links
-from corefweave.text.names import Words, are_spelt_alike, is_within
+from corefweave.text.names import Alike, Words, are_spelt_alike, is_within
 
 THRESHOLD = 0.25
 LEAST_SUPPORT = 0.2  # the mean score between two chains, near the link that would join them
@@ -61,7 +61,7 @@ class DocumentChains:
         entities: Sequence[Found],
         reading: Reading,
         threshold: float | None,
-        by_rule: Iterable[NameLink],
+        by_rule: Sequence[ReasonedLink],
     ) -> None:
         self._entities, self._language = entities, text.language
         self._traits = [found.traits for found in entities]
@@ -76,14 +76,16 @@ class DocumentChains:
         }
         self._scores = weigh_genders(text, entities, scores)
         self._rule_out_clause_mates()
-        self.links: list[NameLink] = []
+        stated = [[self._traits[n].name for n in s[:2]] for s in by_rule if s.reason == STATED]
+        self._aliases = {name: pair for pair in stated if all(pair) for name in pair}
+        self.links: list[ReasonedLink] = []
         self._follow(by_rule)
         self._link_pairs(threshold or THRESHOLD, threshold or LEAST_FOR_SECOND_TRY)
         guesses = topic_links(text, reading, entities, {link.second for link in self.links})
         self._follow(link for link in guesses if link.score > (threshold or 0))
-        self._follow(link_names(self.entities(), [0], text.language))
+        self._follow(link_in_document(self.entities(), text.language, self._may_be_one_person))
 
-    def _follow(self, links: Iterable[NameLink]) -> None:
+    def _follow(self, links: Iterable[ReasonedLink]) -> None:
         for link in links:
             if not self._clash(link.first, link.second):
                 self._join(link)
@@ -173,7 +175,7 @@ class DocumentChains:
             if self._chain_of[first] is self._chain_of[second]:
                 settled.add(second)
             elif not self._clash(first, second) and self._are_supported(first, second, score):
-                self._join(NameLink(first, second, score, "antecedent"))
+                self._join(ReasonedLink(first, second, score, "antecedent"))
                 settled.add(second)
 
     def _clash(self, first: int, second: int) -> bool:
@@ -191,10 +193,20 @@ class DocumentChains:
         ):
             return True
         return not all(
-            self._language.may_be_one_person(a, b, are_spelt_alike)
+            self._may_be_one_person(a, b, are_spelt_alike)
             for a in one.people
             for b in other.people
             if len(a) + len(b) > 2 or not self._have_one_bearer(a, b, one, other)
+        )
+
+    def _may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
+        """One text may have "Jr" and another not, but no text has both for one man."""
+        if self._language.differ_in_generation(one, other):
+            return False
+        return any(
+            self._language.may_be_one_person(a, b, alike)
+            for a in self._aliases.get(one, [one])
+            for b in self._aliases.get(other, [other])
         )
 
     def _have_one_bearer(self, a: Words, b: Words, *chains: _Chain) -> bool:
@@ -225,7 +237,7 @@ class DocumentChains:
     def _score(self, one: int, other: int) -> float:
         return self._scores.get((min(one, other), max(one, other)), 0.0)
 
-    def _join(self, link: NameLink) -> None:
+    def _join(self, link: ReasonedLink) -> None:
         small, large = sorted(
             (self._chain_of[link.first], self._chain_of[link.second]), key=lambda c: len(c.mentions)
         )

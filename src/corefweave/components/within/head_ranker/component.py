@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, as_columns
-from corefweave.components.links import reasoned_links
-from corefweave.components.names.people import NameLink
+from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
 from corefweave.components.within.head_ranker.cache import find_reading, keep_reading
 from corefweave.components.within.head_ranker.chains import DocumentChains
@@ -17,6 +16,7 @@ from corefweave.components.within.head_ranker.opening import open_reader
 from corefweave.components.within.head_ranker.reading import Reading, read
 from corefweave.components.within.head_ranker.relatives import relative_links
 from corefweave.components.within.head_ranker.speakers import speaker_links
+from corefweave.components.within.head_ranker.stated_aliases import stated_links
 from corefweave.config import EFFORTS, Effort
 from corefweave.documents import Document, Kind, Mention, Span
 from corefweave.errors import CorefweaveError
@@ -30,7 +30,7 @@ READING_CODE = "components/within/head_ranker", "components/vectors.py", "encode
 
 class _Resolved(NamedTuple):
     mentions: Sequence[Found] = ()  # the entities first, as the links number them
-    links: Sequence[NameLink] = ()
+    links: Sequence[ReasonedLink] = ()
     includes: Sequence[tuple[int, int]] = ()
     vectors: bytes = b""  # two for each mention, in the order of their spans
     sentence_vectors: bytes = b""
@@ -108,7 +108,11 @@ def _conclude(
     """The mentions, the links, and the wholes with their parts."""
     found = find_mentions(text, reading, is_raw, with_events)
     entities = [mention for mention in found if mention.kind == "entity"]
-    by_rule = [*speaker_links(text, reading, entities), *relative_links(text, reading, entities)]
+    by_rule = [
+        *stated_links(text, entities),
+        *speaker_links(text, reading, entities),
+        *relative_links(text, reading, entities),
+    ]
     chains = DocumentChains(text, entities, reading, threshold, by_rule)
     includes = list(chains.includes())
     linked = {end for link in (*chains.links, *includes) for end in link[:2]}

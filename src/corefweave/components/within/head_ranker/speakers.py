@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from corefweave.components.names.people import NameLink
+from corefweave.components.links import ReasonedLink
 from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.labels import POINTERS, TAGS
 from corefweave.components.within.head_ranker.mentions import Found
@@ -16,7 +16,7 @@ REPORTING = TAGS["event_type"].index("reporting")
 
 def speaker_links(
     text: DocumentWords, reading: Reading, entities: Sequence[Found]
-) -> Iterator[NameLink]:
+) -> Iterator[ReasonedLink]:
     """ "We" is linked only to a speaker who is a group: one person says it of many bodies."""
     quotation_of, heads = quotation_numbers(text.sentences).tolist(), reading.words.tolist()
     at_word = {heads[found.row]: number for number, found in enumerate(entities)}
@@ -51,7 +51,7 @@ def speaker_links(
             if pronoun.plural == (traits.plural or traits.type == "organization") and (
                 pronoun.plural or traits.type == "person"
             ):
-                yield NameLink(speaker, number, score, "speaker")
+                yield ReasonedLink(speaker, number, score, "speaker")
     yield from _turn_links(text, at_word, entities, quotation_of)
 
 
@@ -60,7 +60,7 @@ def _turn_links(
     at_word: Mapping[int, int],
     entities: Sequence[Found],
     quotation_of: Sequence[int],
-) -> Iterator[NameLink]:
+) -> Iterator[ReasonedLink]:
     """Under a label that names nobody, such as "Q", each "I" is still the first one."""
     speakers: dict[tuple[str, ...], int] = {}
     for turn in text.turns:
@@ -68,10 +68,10 @@ def _turn_links(
         inside = (at_word[word] for word in turn.label if word in at_word)
         named = next((n for n in inside if entities[n].traits.type == "person"), None)
         if named is not None and speakers.setdefault(label, named) != named:
-            yield NameLink(speakers[label], named, ATTRIBUTED, "speaker")
+            yield ReasonedLink(speakers[label], named, ATTRIBUTED, "speaker")
         for word in (word for word in turn.speech if word in at_word):
             pronoun, number = text.language.pronouns.get(text.words[word].lower()), at_word[word]
             is_own = not quotation_of[word] or quotation_of[word] == quotation_of[turn.speech[0]]
             is_self = pronoun and pronoun.person == 1 and not pronoun.plural and is_own
             if is_self and speakers.setdefault(label, number) != number:
-                yield NameLink(speakers[label], number, ATTRIBUTED, "speaker")
+                yield ReasonedLink(speakers[label], number, ATTRIBUTED, "speaker")

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 
-from corefweave.components.names.people import NameLink
+from corefweave.components.links import ReasonedLink
 from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.mentions import Found
 from corefweave.components.within.head_ranker.reading import ENTITY, Reading
@@ -16,7 +16,7 @@ SCORE = 0.65
 
 def topic_links(
     text: DocumentWords, reading: Reading, entities: Sequence[Found], linked: Container[int]
-) -> Iterator[NameLink]:
+) -> Iterator[ReasonedLink]:
     """For each that is not `linked` yet, and does something: "It passed the budget"."""
     for number, entity in enumerate(entities):
         traits = entity.traits
@@ -32,5 +32,5 @@ def topic_links(
                 break
             if other.role in SUBJECTS and other.form != "pronoun":
                 if other.type == "organization" and not other.plural:
-                    yield NameLink(earlier, number, SCORE, "antecedent")
+                    yield ReasonedLink(earlier, number, SCORE, "antecedent")
                 break

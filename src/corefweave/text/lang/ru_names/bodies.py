@@ -30,6 +30,14 @@ _COMMON = frozenset(
         "представителей министров безопасности демократический республиканский".split(),
     )
 ).union(map(stem, BODIES - {"федерация"}))
+# Each is a country's even by itself.
+_NATIONAL = frozenset(
+    map(
+        stem,
+        "МИД МВД ЦИК Минобороны Минюст Минфин Минздрав Генпрокуратура Центробанк ЦБ Генштаб ВВС "
+        "ВМС МЧС конгресс парламент правительство сенат".split(),
+    )
+)
 _AGENCIES = "РИА", "ИА"
 _NO_PLACES = "ЕС", "ООН", "Госдума", "Совфед"
 _SAME = (
@@ -51,6 +59,11 @@ _SAME = (
 
 def is_common_name(name: Words) -> bool:
     return _COMMON.issuperset(name)
+
+
+def is_national(name: Words) -> bool:
+    is_local = stem("городской") in name
+    return is_common_name(name) and not is_local and (len(name) > 1 or name[0] in _NATIONAL)
 
 
 def body_at(

@@ -1,0 +1,189 @@
+"""Which wordings of organizations, places and things are one, by form and by documents."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from itertools import combinations
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from corefweave.components.entities import Entity
+from corefweave.components.names.gazetteer import REGION, Gazetteer
+from corefweave.components.names.profiles import grouped
+from corefweave.components.names.uses import Use
+from corefweave.text.lang import Language
+from corefweave.text.names import Words
+
+MOST_NAMES = 6  # of one entity, that are compared
+LEAST_AGREEMENT = 0.5  # of the documents that have a name and its short form, those that link them
+LEAST_UNLIKE_AGREEMENT = 0.3  # a reader often misses that two unlike names are one
+LEAST_SHARE = 0.1  # of the documents with the rarer name, so that no slip joins two large chains
+LEAST_MAJORITY = 0.75  # among the long names that a short one stands for
+ESTABLISHED = 3  # documents
+
+
+class Witnesses:
+    """How many documents have each wording, and take two wordings for one entity."""
+
+    def __init__(self, entities: Sequence[Entity], stated: Container[int]) -> None:
+        """`stated` has the mentions that a text gives as another name: "known as Big Rust"."""
+        self._stated = stated
+        self.documents: dict[Words, set[int]] = defaultdict(set)
+        self.together: Counter[tuple[Words, Words]] = Counter()  # the shorter first
+        self.said: set[tuple[Words, Words]] = set()
+        for entity in entities:
+            for name in entity.names:
+                self.documents[name].add(entity.document)
+            self.together.update(pairs := list(name_pairs(entity)))
+            self.said.update(pair for pair in pairs if self.stated(entity) & set(pair))
+
+    def stated(self, entity: Entity) -> set[Words]:
+        """Its names, if its document says that they are one's."""
+        is_stated = any(mention in self._stated for mention in entity.mentions)
+        return set(entity.names) if is_stated else set()
+
+    def in_both(self, one: Words, other: Words) -> int:
+        return len(self.documents[one] & self.documents[other])
+
+
+def name_pairs(entity: Entity) -> Iterator[tuple[Words, Words]]:
+    names = (name for name, _ in entity.names.most_common(MOST_NAMES))
+    return combinations(sorted(names, key=lambda name: (len(name), name)), 2)
+
+
+class Aliases:
+    """Sets of wordings. A short one that may mean several longer ones is in none of their sets."""
+
+    def __init__(
+        self, uses: Sequence[Use], witnesses: Witnesses, gazetteer: Gazetteer, language: Language
+    ) -> None:
+        self._witnesses, self._gazetteer, self._language = witnesses, gazetteer, language
+        votes = grouped(((n, use.type) for use in uses for n in use.entity.names), lambda v: v[0])
+        self._types = {
+            name: Counter(pairs).most_common(1)[0][0][1] for name, pairs in votes.items()
+        }
+        self._leading = Counter(use.name for use in uses)
+        self._sets = DisjointSet(sorted(self._types))
+        self.meanings: dict[Words, list[Words]] = {}  # of the short ones that are left open
+        self._join_by_form(uses)
+        self._join_by_witnesses()
+
+    def __getitem__(self, name: Words) -> Words:
+        """One wording that stands for the whole set."""
+        return self._sets[name] if name in self._types else name
+
+    def wordings(self, name: Words) -> set[Words]:
+        return self._sets.subset(name) if name in self._sets else {name}
+
+    def are_two(self, short: Words, long: Words) -> bool:
+        """Whether the collection knows better than a document that takes them for one."""
+        witnesses = self._witnesses
+        if self[short] == self[long] or (short, long) in witnesses.said:
+            return False
+        if min(len(witnesses.documents[name]) for name in (short, long)) < ESTABLISHED:
+            return False
+        if not self._language.are_related(short, long):
+            return not any(map(self._language.is_common_name, (short, long)))
+        if self._is_whole(short) and not self._language.abbreviates(short, long):
+            return True
+        both = witnesses.in_both(short, long)
+        return both > ESTABLISHED and witnesses.together[short, long] < LEAST_AGREEMENT * both
+
+    def _is_whole(self, name: Words) -> bool:
+        """Whether it mostly stands without a longer one, as "Democrats" does and "Times" not."""
+        return self._leading[name] > len(self._witnesses.documents[name]) / 2
+
+    def _join_by_form(self, uses: Sequence[Use]) -> None:
+        language, names = self._language, sorted(self._types)
+        groups = list(grouped(names, language.spelling_key).values())
+        modifiers = Counter[Words]()
+        for use in uses:
+            for traits in map(use.surroundings.traits.__getitem__, use.entity.mentions):
+                modifiers[traits.name] += 1 if traits.role == "modifier" else -1
+        # "The Green Party" and "the Greens", "the Tories" and "a Tory plan", but not the Times.
+        members = grouped((n for n in names if self._types[n] != "place"), language.member_key)
+        groups += [
+            group
+            for key, group in members.items()
+            if any(map(language.is_party, group))
+            or modifiers[key] > 0
+            or key[-1] in language.party_nicknames.values()
+        ]
+        # "The US Federal Reserve", if no other country has one.
+        split = ((name, *self._gazetteer.without_country(name)) for name in names)
+        for rest, found in grouped((s for s in split if s[1] is not None), lambda s: s[2]).items():
+            is_proper = len(rest) > 1 and not language.is_national(rest)
+            if is_proper and len({country for _, country, _ in found}) == 1:
+                kind = self._types.get(rest, "organization")
+                alike = (n for n, *_ in found if self._types[n] == kind == "organization")
+                groups.append([*alike, *[rest] * (rest in self._types)])
+        for group in groups:
+            for name in group[1:]:
+                self._sets.merge(group[0], name)
+
+    def _join_by_witnesses(self) -> None:
+        language, witnesses = self._language, self._witnesses
+        longer: dict[Words, Counter[Words]] = defaultdict(Counter)
+        unlike: Counter[tuple[Words, Words]] = Counter()
+        for (short, long), count in sorted(witnesses.together.items()):
+            if not self._may_join(short, long):
+                continue
+            agreement = count / witnesses.in_both(short, long)
+            if language.is_short_for(short, long):
+                if agreement >= LEAST_AGREEMENT and self._may_stand_for(short, long):
+                    longer[short][long] = count
+            elif not any(map(language.is_common_name, (short, long))):
+                # A reader confuses "Bank of England" with "Bank of Scotland", and often.
+                is_sibling = bool({*short} & {*long} - language.small_words)
+                least = LEAST_MAJORITY if is_sibling else LEAST_UNLIKE_AGREEMENT
+                if (short, long) in witnesses.said:
+                    self._sets.merge(short, long)
+                elif count > 1 and agreement >= least:
+                    unlike[short, long] = count
+        for short, counts in sorted(longer.items(), key=lambda item: -len(item[0])):
+            self._join_short(short, counts)
+        for pair, count in unlike.most_common():
+            self._join_if_enough(*pair, count)
+
+    def _join_short(self, short: Words, counts: Counter[Words]) -> None:
+        """With the longer names that documents have given it."""
+        language, documents = self._language, self._witnesses.documents
+        if self._is_whole(short) and len(documents[short]) >= ESTABLISHED:
+            # "Apple Computer" is Apple, and so is a stray "new Apple". "BT Retail" is not BT.
+            for long in [long for long in counts if not language.abbreviates(short, long)]:
+                count = counts.pop(long)
+                if len(documents[long]) < ESTABLISHED or language.ends_a_body(long[-1]):
+                    self._join_if_enough(short, long, count)
+        if not counts:
+            return
+        best = max(counts, key=counts.__getitem__)
+        count = sum(
+            counts[n] for n in counts if self[n] == self[best] or language.are_related(n, best)
+        )
+        if count < LEAST_MAJORITY * counts.total():
+            self.meanings[short] = list(counts)
+        elif language.abbreviates(short, best):
+            self._sets.merge(short, best)
+        elif not self._join_if_enough(short, best, count):
+            self.meanings[short] = list(counts)
+
+    def _join_if_enough(self, one: Words, other: Words, witnesses: int) -> bool:
+        documents = self._witnesses.documents
+        sizes = (max(len(documents[n]) for n in self.wordings(name)) for name in (one, other))
+        if is_enough := witnesses >= LEAST_SHARE * min(sizes):
+            self._sets.merge(one, other)
+        return is_enough
+
+    def _may_stand_for(self, short: Words, long: Words) -> bool:
+        """ "The House" is the House of Representatives everywhere, but "the Bank" is any bank."""
+        language, rest = self._language, long[len(short) :]
+        is_spelt_out = long[: len(short)] == short and rest[0] in language.small_words
+        return not language.is_common_name(short) or (language.is_national(short) and is_spelt_out)
+
+    def _may_join(self, short: Words, long: Words) -> bool:
+        """The gazetteer knows a country's names better than any reader."""
+        levels = (self._gazetteer.level(name) for name in (short, long))
+        if any(level is not None and level <= REGION for level in levels):
+            return False
+        kinds = {self._types.get(short), self._types.get(long)}
+        is_said = (short, long) in self._witnesses.said or self._language.abbreviates(short, long)
+        return None not in kinds and (is_said or len(kinds) == 1 or "place" not in kinds)

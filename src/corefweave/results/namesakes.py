@@ -1,0 +1,80 @@
+"""Telling apart the labels of named entities that share one: "Green Party (Germany)"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from corefweave.components.entities import Traits
+from corefweave.components.state import State
+
+DOMINANT = 4  # times the next one's documents, at which a chain keeps the plain label
+
+Mentions = Sequence[int]
+
+
+def distinct_labels(
+    state: State,
+    traits: Sequence[Traits],
+    members: Mapping[str, Mentions],
+    labels: Mapping[str, str],
+) -> dict[str, str]:
+    """The new labels, by chain. Each adds the first clue that its namesakes lack."""
+    collection = state.collection
+    named = {c: numbers for c, numbers in members.items() if any(traits[n].name for n in numbers)}
+    by_label = defaultdict(list)
+    for chain in (chain for chain in named if traits[named[chain][0]].type != "time"):
+        by_label[labels[chain].casefold()].append(chain)
+    clues = _Clues(state, traits, {n: labels[chain] for chain in named for n in named[chain]})
+    distinct = {}
+    for chains in (chains for chains in by_label.values() if chains[1:]):
+        sizes = {c: len({collection.mentions[n].document for n in named[c]}) for c in chains}
+        largest, second, *_ = sorted(chains, key=sizes.__getitem__, reverse=True)
+        waiting = [c for c in chains if c != largest or sizes[c] < DOMINANT * sizes[second]]
+        for clue in clues.in_order():
+            found = {chain: Counter(clue(named[chain])) for chain in chains} if waiting else {}
+            owners = Counter(word for words in found.values() for word in words)
+            for chain in waiting:
+                own = (word for word, _ in found[chain].most_common() if owners[word] == 1)
+                if word := next((word for word in own if word != labels[chain]), None):
+                    distinct[chain] = f"{labels[chain]} ({word})"
+            waiting = [chain for chain in waiting if chain not in distinct]
+    return distinct
+
+
+class _Clues:
+    def __init__(self, state: State, traits: Sequence[Traits], names: Mapping[int, str]) -> None:
+        self._collection, self._traits, self._names = state.collection, traits, names
+        self._whereabouts = state.mention_attributes.get("whereabouts")
+
+    def in_order(self) -> list[Callable[[Mentions], Iterator[str]]]:
+        return [self._places, self._descriptions, self._neighbours, self._words]
+
+    def _places(self, mentions: Mentions) -> Iterator[str]:
+        return filter(None, (self._whereabouts[n] for n in mentions if self._whereabouts))
+
+    def _descriptions(self, mentions: Mentions) -> Iterator[str]:
+        """The nouns that it is called, and the titles before its name."""
+        language = self._collection.language
+        for number in mentions:
+            traits, mention = self._traits[number], self._collection.mentions[number]
+            sentence = self._collection.sentences[mention.sentence]
+            words = zip(sentence.words[mention.words], sentence.offsets[mention.words], strict=True)
+            if traits.form == "noun":
+                found = [word for word, start in words if start == traits.head]
+            else:
+                found = [word for word, start in words if start < traits.core[0]][-1:]
+            found = [w for w in found if w.isalpha() and not language.is_courtesy(w.lower())]
+            yield from map(language.as_label, filter(language.is_content, found))
+
+    def _neighbours(self, mentions: Mentions) -> Iterator[str]:
+        for sentence in self._sentences(mentions):
+            others = self._collection.sentence_mentions[sentence]
+            yield from (self._names[n] for n in others if n in self._names)
+
+    def _words(self, mentions: Mentions) -> Iterator[str]:
+        language = self._collection.language
+        for sentence in self._sentences(mentions):
+            words = self._collection.sentences[sentence].words
+            yield from (word for word in words if word.isalpha() and language.is_content(word))
+
+    def _sentences(self, mentions: Mentions) -> list[int]:
+        return [*dict.fromkeys(self._collection.mentions[n].sentence for n in mentions)]
