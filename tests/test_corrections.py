@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from made_up import id_of, linked
+from made_up import described, id_of, linked
 
 from corefweave import CorefweaveError
 
@@ -86,3 +86,43 @@ def test_the_default_model_types_and_labels_a_new_mention(model):
         ["Ann Lee", "reluctantly", "She"],
         "person",
     )
+
+
+@pytest.mark.parametrize("place", [ANN, SHE, LEE, ["b", 14, 17]])
+def test_detach_moves_that_mention_and_no_other(place):
+    result = corrected({"detach": place})
+    words = next(d.text for d in result.documents if d.id == place[0])[place[1] : place[2]]
+    assert wordings(result) == [sorted(set(CHAIN) - {words})]
+
+
+def test_an_articles_mentions_leave_together():
+    texts = TEXTS | {"0": "[Lee] won.", "c": "[she] lost."}
+    result = linked(texts, CHAIN, corrections=[{"detach": SHE, "whole_document": True}])
+    assert wordings(result) == [["Ann Lee", "She"], ["Lee", "Lee", "she", "she"]]
+
+
+def test_what_was_said_of_a_chain_stays_with_it_when_that_mention_leaves():
+    result = corrected({"same": [BO, ANN]}, {"label": "Mayor", "mention": ANN}, {"detach": ANN})
+    assert wordings(result) == [["Bo", "Lee", "She", "she"]]
+    assert [len(chain.mentions) for chain in result.chains if chain.label == "Mayor"] == [4]
+    moved = corrected({"detach": SHE}, {"same": [BO, SHE]})
+    assert wordings(moved) == [["Ann Lee", "Lee", "she"], ["Bo", "She"]]
+
+
+def test_a_type_is_corrected_for_the_whole_chain():
+    resolve = described({"a": "[p Brennock] grew.", "b": "[p Brennock] fell."})
+    (chain,) = resolve([{"type": "organization", "mention": ["b", 0, 8]}]).chains
+    assert (chain.type, len(chain.mentions)) == ("organization", 2)
+
+
+def test_each_new_correction_says_what_it_moved(tmp_path, caplog):
+    caplog.set_level("INFO", "corefweave")
+    corrected({"detach": SHE}, {"apart": [ANN, LEE]}, {"same": [BO, ANN]}).save(tmp_path)
+    assert [message for message in caplog.messages if message.startswith("Correction")] == [
+        "Correction 1: 'She' leaves its chain. Mentions moved: 1.",
+        "Correction 2: 'Ann Lee' is apart from 'Lee'. Mentions moved: 2.",
+        "Correction 3: 'Bo' joins 'Ann Lee'. Mentions moved: 1.",
+    ]
+    caplog.clear()
+    linked(TEXTS, CHAIN, previous=tmp_path)
+    assert not caplog.messages

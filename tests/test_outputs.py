@@ -119,14 +119,14 @@ def test_every_document_of_a_chain_is_in_some_table(tmp_path):
 
 
 def test_the_workbook_and_the_graph_keep_text_as_text(tmp_path):
-    texts = {"a": "[=A1] met [<b>&\x01] .", "b": "[=A1] met [<b>&\x01] again."}
-    linked(texts, ["=A1"], ["<b>&\x01"]).save(tmp_path, xlsx=True, graphml=True)
+    texts = {"a": "[=A1] met [<b>&\x01B] .", "b": "[=A1] met [<b>&\x01B] again."}
+    linked(texts, ["=A1"], ["<b>&\x01B"]).save(tmp_path, xlsx=True, graphml=True)
     workbook = openpyxl.load_workbook(tmp_path / "chains.xlsx")
     cells = [cell for sheet in workbook for row in sheet.iter_rows() for cell in row]
     assert {cell.data_type for cell in cells if cell.value == "=A1"} == {"s"}
-    assert [row[-1] for row in workbook["mentions"].values].count("=A1 met <b>&\ufffd again.") == 2
+    assert [row[-1] for row in workbook["mentions"].values].count("=A1 met <b>&\ufffdB again.") == 2
     graph = nx.read_graphml(tmp_path / "chains.graphml")
-    assert sorted(label for _, label in graph.nodes(data="label")) == ["<b>&\ufffd", "=A1"]
+    assert sorted(label for _, label in graph.nodes(data="label")) == ["<b>&\ufffdB", "=A1"]
     assert [weight for *_, weight in graph.edges(data="weight")] == [2]
 
     linked(texts).save(tmp_path)

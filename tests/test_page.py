@@ -79,7 +79,8 @@ def test_search(page):
     chain = page.locator("#results li a").first.get_attribute("href").partition("chain=")[2]
     search(page, "tan")
     expect(page.locator("h1")).to_have_text("Bo Tan")
-    expect(page.locator("#results")).not_to_contain_text("Tanner")
+    expect(page.locator("#results li").nth(1)).to_contain_text("Tanner")
+    page.get_by_text("Filters").click()
     page.select_option("#type", "place")
     expect(page.locator(".notice")).to_contain_text("The filter hides")
     page.select_option("#type", "")
@@ -107,13 +108,13 @@ def test_marks_download_corrections_that_are_obeyed(page, model, documents, tmp_
     search(page, "renee")
     page.get_by_text("Why linked").last.click()
     expect(page.locator(".reason")).to_contain_text("Same name")
-    with page.expect_download():
-        page.get_by_role("button", name="Not the same", exact=True).click()
+    page.get_by_role("button", name="Split the chain here").click()
     search(page, "bo tan")
     page.get_by_role("button", name="Same as another").click()
     search(page, "tanner")
+    page.get_by_role("button", name="Same as “Bo Tan”").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Same as “Bo Tan”").click()
+        page.get_by_role("button", name="Save").click()
     download.value.save_as(path := tmp_path / "marks.jsonl")
     assert [next(iter(json.loads(line))) for line in path.open()] == ["apart", "same"]
     chains = model.resolve(documents, corrections=path).chains
@@ -126,7 +127,7 @@ def test_marks_download_corrections_that_are_obeyed(page, model, documents, tmp_
 def test_keyboard_phone_and_direction(page):
     page.set_viewport_size({"width": 360, "height": 640})
     page.keyboard.type("/tanner\n")
-    for _ in range(10):
+    for _ in range(12):
         page.keyboard.press("Tab")
         if page.evaluate("document.activeElement.textContent") == "Abroad":
             break

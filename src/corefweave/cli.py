@@ -161,7 +161,7 @@ def show(
     top: Annotated[int, typer.Option(min=1, help="How many of each to list.")] = 20,
     as_json: AsJson = False,
 ) -> None:
-    """List a result's stories, people, bodies and events, or the chains that match a query."""
+    """List a result's stories, leading entities and events, or what matches a query."""
     from corefweave.results.questions import in_words, overview, search
     from corefweave.results.saved import SavedResult
 

@@ -8,6 +8,7 @@ MENTIONS_FILE = "mentions.parquet"
 CORRECTIONS_FILE = "corrections.jsonl"
 NAMES_FILE = "known_names.csv"
 UNREAD_FILE = "unread.csv"
+QUOTES_FILE = "quotes.csv"
 NOTES_FILE = ".result.json"
 PAGE_FILE = "index.html"
 ENTITIES_FILE, EVENTS_FILE = "entities.conll", "events.conll"
@@ -28,13 +29,15 @@ _SIGNATURES = {
     "chain_documents.csv": '\ufeff"chain","label","document"',
     **dict.fromkeys(("stories.csv", "story_documents.csv"), '\ufeff"story","title","document'),
     UNREAD_FILE: '\ufeff"document","start","end","reason"',
+    QUOTES_FILE: '\ufeff"speaker","speaker_id","document"',
 }
 
 
 def files_of(scope: str, extras: Iterable[str]) -> list[str]:
     """All that a save writes, but for the corrections and names, which are the user's too."""
     return [
-        *(NOTES_FILE, DOCUMENTS_FILE, MENTIONS_FILE, PAGE_FILE, UNREAD_FILE, ENTITIES_FILE),
+        *(NOTES_FILE, DOCUMENTS_FILE, MENTIONS_FILE, PAGE_FILE, UNREAD_FILE, QUOTES_FILE),
+        ENTITIES_FILE,
         EVENTS_FILE if scope == "collection" else RUCOCO_FOLDER,
         *(f"{name}.csv" for name in TABLES),
         *(EXTRAS[extra] for extra in extras),

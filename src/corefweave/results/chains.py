@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from corefweave.components.entities import traits_of
+from corefweave.components.entities import plain_traits, traits_of
 from corefweave.components.state import State
 from corefweave.documents import Kind
 from corefweave.nn.processes import in_processes
@@ -118,6 +118,17 @@ def make_chains(
         )
 
     return sorted(chains, key=rank)
+
+
+def named_chains(state: State, names: Sequence[str]) -> set[str]:
+    """The entities that have a name, which a date has not. `names` has each mention's chain."""
+    collection = state.collection
+    if "chain_type" in state.mention_attributes:
+        traits = traits_of(state)
+    else:
+        traits = [plain_traits(collection, number) for number in range(len(names))]
+    found = zip(names, traits, collection.mentions, strict=True)
+    return {name for name, t, m in found if t.name and t.type != "time" and m.kind == "entity"}
 
 
 def _wikidata_id(state: State, mentions: Sequence[int]) -> str | None:

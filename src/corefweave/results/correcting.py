@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
+import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from corefweave.components.entities import Traits, plain_traits, traits_of
@@ -14,13 +15,17 @@ from corefweave.components.reporting import chain_type
 from corefweave.components.state import State
 from corefweave.documents import Document, Kind, Mention
 from corefweave.results.corrections import Correction, Place
+from corefweave.results.detaching import detached
 from corefweave.storage.progress import log
 from corefweave.text.collection import MentionKey
+
+Numbered = Sequence[tuple[Correction, list[int]]]  # each with its mentions
 
 
 class Corrected(NamedTuple):
     state: State
     labels: dict[int, str]  # by a mention of the chain
+    types: dict[int, str]  # the same
     corrections: list[Correction]  # all of them, with their words noted
     problems: list[str]
 
@@ -47,7 +52,7 @@ class _Groups:
 
 def correct(state: State, corrections: Sequence[Correction]) -> Corrected:
     if not corrections:
-        return Corrected(state, {}, [], [])
+        return Corrected(state, {}, {}, [], [])
     documents = {document.id: document for document in state.collection.documents}
     problems, noted, located = [], [], []
     for correction in corrections:
@@ -67,16 +72,84 @@ def correct(state: State, corrections: Sequence[Correction]) -> Corrected:
 
     state = with_mentions(state, {key for _, keys in located for key in keys})
     numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
-    latest_first = [(c, [numbers[key] for key in keys]) for c, keys in reversed(located)]
-    state = _relinked(state, latest_first, problems)
-    chains, labels = state.chains(), dict[int, tuple[int, Correction]]()
-    for correction, (mention, *_) in (pair for pair in latest_first if pair[0].label):
-        _, later = labels.setdefault(chains[mention], (mention, correction))
-        if later.label != correction.label:
-            problems.append(_contradiction(correction, later.origin))
+    before = state.chains()
+    state, numbered = _after_detaching(
+        state, [(c, [numbers[k] for k in keys]) for c, keys in located]
+    )
+    state = _relinked(state, numbered[::-1], problems)
+    labels, types = (_latest(state, numbered, field, problems) for field in ("label", "type"))
+    if types and "chain_type" not in state.mention_attributes:
+        problems.append("No correction of a type is applied: this model gives no types.")
+    new, after = {c.key for c in corrections if not (c.kept_in and c.words)}, state.chains()
+    for correction, mentions in (pair for pair in numbered if pair[0].key in new):
+        log.info("%s: %s.", correction.origin, _effect(correction, mentions, before, after))
     for problem in problems:
         log.warning(problem)
-    return Corrected(state, {n: str(c.label) for n, c in labels.values()}, noted, problems)
+    return Corrected(state, labels, types, noted, problems)
+
+
+def with_types(state: State, types: Mapping[int, str]) -> State:
+    """Each by a mention of its chain. An event keeps its own."""
+    if not types or "chain_type" not in state.mention_attributes:
+        return state
+    chains, mentions = state.chains().tolist(), state.collection.mentions
+    given = {chains[n]: kind for n, kind in types.items() if mentions[n].kind == "entity"}
+    found = zip(chains, state.mention_attributes["chain_type"], strict=True)
+    return state.add(mentions={"chain_type": [given.get(chain, kind) for chain, kind in found]})
+
+
+def _after_detaching(state: State, numbered: Numbered) -> tuple[State, Numbered]:
+    """An earlier correction that stood on a detached mention was meant for its chain, and so
+    moves to a mention that stays."""
+    done: list[tuple[Correction, list[int]]] = []
+    for correction, mentions in numbered:
+        if correction.detach:
+            chains, places = state.chains(), state.collection.mentions
+            members = np.flatnonzero(chains == chains[mentions[0]]).tolist()
+            beside = (n for n in members if places[n].document == places[mentions[0]].document)
+            leaving = set(beside if correction.whole_document else mentions)
+            heir = next((n for n in members if n not in leaving), None)
+            state, mentions = detached(state, leaving), sorted(leaving)
+            for earlier, of_earlier in (pair for pair in done if not pair[0].detach):
+                moved = (heir if n in leaving else n for n in of_earlier)
+                kept = [n for n in moved if n is not None]
+                of_earlier[:] = kept if earlier.same else kept or of_earlier
+        done.append((correction, list(mentions)))
+    return state, done
+
+
+def _latest(state: State, numbered: Numbered, field: str, problems: list[str]) -> dict[int, str]:
+    """Each chain's latest label or type, by one of its mentions."""
+    chains, found = state.chains(), dict[int, tuple[int, Correction]]()
+    for correction, mentions in (pair for pair in numbered[::-1] if getattr(pair[0], field)):
+        _, later = found.setdefault(chains[mentions[0]], (mentions[0], correction))
+        if getattr(later, field) != getattr(correction, field):
+            problems.append(_contradiction(correction, later.origin))
+    return {mention: getattr(correction, field) for mention, correction in found.values()}
+
+
+def _effect(
+    correction: Correction, mentions: Sequence[int], before: np.ndarray, after: np.ndarray
+) -> str:
+    """From each mention's chain, before all the corrections and after them."""
+
+    def moved(chains: np.ndarray) -> int:
+        """All but the largest of the chains that the correction's mentions are in."""
+        sizes = [int((chains == chain).sum()) for chain in set(chains[list(mentions)])]
+        return sum(sizes) - max(sizes, default=0)
+
+    first, *others = (repr(" ".join(words.split())[:40]) for words in correction.words or ())
+    if correction.same:
+        return f"{first} joins {' and '.join(others)}. Mentions moved: {moved(before)}"
+    if correction.apart:
+        count = moved(after) if len(set(before[list(mentions)])) < len(mentions) else 0
+        return f"{first} is apart from {' and '.join(others)}. Mentions moved: {count}"
+    if correction.detach:
+        return f"{first} leaves its chain. Mentions moved: {len(mentions)}"
+    size = (after == after[mentions[0]]).sum()
+    return (
+        f"the chain of {first} is now {correction.label or correction.type!r}. Its mentions: {size}"
+    )
 
 
 def _contradiction(correction: Correction, later: str) -> str:
@@ -135,9 +208,7 @@ def with_mentions(state: State, wanted: set[MentionKey]) -> State:
     return state.add(mentions=columns)
 
 
-def _relinked(
-    state: State, latest_first: Sequence[tuple[Correction, list[int]]], problems: list[str]
-) -> State:
+def _relinked(state: State, latest_first: Numbered, problems: list[str]) -> State:
     """The model's links then follow, best first. So a chain that must part does so at the weakest
     link between the two mentions."""
     chains = state.chains().tolist()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
 
@@ -20,8 +20,11 @@ Corrections = str | Path | Iterable[Mapping[str, Any] | Path]
 class Correction(BaseModel, extra="forbid", coerce_numbers_to_str=True):
     same: Places | None = None
     apart: Places | None = None
+    detach: Place | None = None
+    whole_document: Literal[True] | None = None  # then all its mentions in that chain leave
     label: Annotated[str, Field(pattern=r"\S")] | None = None
-    mention: Place | None = None  # of the chain that gets the label
+    type: Literal["person", "organization", "place", "time", "thing"] | None = None
+    mention: Place | None = None  # of the chain that gets the label or the type
     kind: Kind | None = None  # where an event and an entity have the same span
     words: list[str] | None = None  # at each place; noted when it is first applied
     note: str | None = None
@@ -30,22 +33,27 @@ class Correction(BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if sum(value is not None for value in (self.same, self.apart, self.label)) != 1:
-            raise ValueError("give one of 'same', 'apart' and 'label'")
-        if (self.label is None) != (self.mention is None):
-            raise ValueError("'label' goes with 'mention', a place in the chain")
+        asked = self.same, self.apart, self.detach, self.label, self.type
+        if sum(value is not None for value in asked) != 1:
+            raise ValueError("give one of 'same', 'apart', 'detach', 'label' and 'type'")
+        if (self.label is None and self.type is None) != (self.mention is None):
+            raise ValueError(
+                "'label' goes with 'mention', a place in the chain, and so does 'type'"
+            )
+        if self.whole_document and not self.detach:
+            raise ValueError("'whole_document' goes with 'detach'")
         if self.words is not None and len(self.words) != len(self.places):
             raise ValueError("'words' needs one entry for each place")
         return self
 
     @property
     def places(self) -> list[Place]:
-        return [self.mention] if self.mention else self.same or self.apart or []
+        return self.same or self.apart or [place for place in (self.mention, self.detach) if place]
 
     @property
     def key(self) -> str:
         """The same for two that ask the same."""
-        return self.model_dump_json(include={"same", "apart", "label", "mention", "kind"})
+        return self.model_dump_json(exclude={"words", "note"})
 
 
 def read_corrections(given: Corrections) -> list[Correction]:

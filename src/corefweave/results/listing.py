@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from corefweave.components.links import join_links, link_table
 from corefweave.components.state import State
-from corefweave.results.correcting import retyped, with_mentions
+from corefweave.results.correcting import retyped, with_mentions, with_types
 from corefweave.results.known_names import UNSPOKEN, KnownName, spoken_words, wording_key
 from corefweave.storage.progress import log
 from corefweave.text.collection import MentionKey, Sentence
@@ -41,11 +41,7 @@ def listed_chains(state: State, listed: Listed) -> tuple[State, dict[int, KnownN
             votes[chains[number], row.name] += 1
     chosen = {name: chain for (chain, name), _ in reversed(votes.most_common())}
     rows = dict(firsts[chain] for chain in chosen.values())
-    types = {chains[number]: row.type for number, row in rows.items() if row.type}
-    if types and "chain_type" in state.mention_attributes:
-        found = zip(chains, state.mention_attributes["chain_type"], strict=True)
-        state = state.add(mentions={"chain_type": [types.get(c, kind) for c, kind in found]})
-    return state, rows
+    return with_types(state, {number: row.type for number, row in rows.items() if row.type}), rows
 
 
 def _by_reading(state: State, names: Sequence[KnownName]) -> dict[MentionKey, int]:

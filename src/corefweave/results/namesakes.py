@@ -1,5 +1,6 @@
 """Telling apart the labels of named entities that share one: "Green Party (Germany)"."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -38,6 +39,10 @@ def distinct_labels(
                     distinct[chain] = f"{labels[chain]} ({word})"
             waiting = [chain for chain in waiting if chain not in distinct]
     return distinct
+
+
+def without_clue(label: str) -> str:
+    return re.sub(r"(?<=\S) \([^()]+\)$", "", label)
 
 
 class _Clues:

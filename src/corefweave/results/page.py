@@ -2,37 +2,44 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
 from corefweave.components.state import State
 from corefweave.results.chains import Chain
+from corefweave.results.corrections import Correction
 from corefweave.results.labels import shortened
+from corefweave.results.quotes import Quote
+from corefweave.results.reasons import shared_by_events
 from corefweave.results.stories import Story
 from corefweave.results.tables import as_text, column_named, title_of, user_columns
 from corefweave.text.collection import Collection
 
 ASSETS = Path(__file__).with_suffix(".assets")
-SCRIPTS = "data elements overview chain article search corrections main".split()
+SCRIPTS = "data elements filters timeline overview reasons chain article search marks main".split()
 LONGEST_COLUMN = 200
 _SHOWN_APART = {"title", "headline", "url", "link", "date"}
 
 
-def write_page(
-    path: Path,
-    state: State,
-    names: Sequence[str],
-    order: Sequence[int],
-    chains: Sequence[Chain],
-    stories: Sequence[Story],
-    dates: Mapping[str, date],
-) -> None:
-    """`names` has each mention's chain, and `order` the documents as they are to be listed."""
+class PageContent(NamedTuple):
+    state: State
+    names: Sequence[str]  # each mention's chain
+    order: Sequence[int]  # the documents as they are to be listed
+    chains: Sequence[Chain]
+    named: Container[str]
+    stories: Sequence[Story]
+    dates: Mapping[str, date]
+    quotes: Sequence[Quote]
+    corrections: Sequence[Correction]
+
+
+def write_page(path: Path, content: PageContent) -> None:
+    state, order = content.state, content.order
     page, style, *scripts = (
         (ASSETS / name).read_text(encoding="utf-8")
         for name in ("page.html", "page.css", *(f"{name}.js" for name in SCRIPTS))
@@ -41,15 +48,17 @@ def write_page(
     rows = {state.collection.documents[number].id: row for row, number in enumerate(order)}
     whole = state.collection.whole()
     data = {
-        "documents": [_document(whole, number, dates) for number in order],
+        "documents": [_document(whole, number, content.dates) for number in order],
         "stories": [
             {"id": s.id, "title": s.title, "duplicates": len(s.duplicates)}
             | {"documents": [rows[name] for name in s.documents]}
-            for s in stories
+            for s in content.stories
         ],
-        **_columns(state, names, order, _listed(state, names, chains)),
+        "pronouns": list(state.collection.language.pronouns),
+        "applied": [c.model_dump(exclude_none=True, exclude={"note"}) for c in content.corrections],
+        **_columns(content, _listed(content)),
     }
-    content = Template(page).substitute(
+    html = Template(page).substitute(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=style,
@@ -57,7 +66,7 @@ def write_page(
         .decode()
         .replace("<", "\\u003c"),  # so that no text can close the element
     )
-    path.write_bytes(content.encode())
+    path.write_bytes(html.encode())
 
 
 def _document(collection: Collection, number: int, dates: Mapping[str, date]) -> dict[str, Any]:
@@ -87,10 +96,12 @@ def _document(collection: Collection, number: int, dates: Mapping[str, date]) ->
     }
 
 
-def _listed(state: State, names: Sequence[str], chains: Sequence[Chain]) -> list[Chain]:
-    """Of the lone mentions, which are most chains, only names, and events with their parties."""
-    spelt = state.mention_attributes.get("name", [])
-    wanted = {chain for chain, name in zip(names, spelt, strict=False) if name}
+def _listed(content: PageContent) -> list[Chain]:
+    """Of the lone mentions, which are most chains, only names, speakers, and events with their
+    parties."""
+    state, names, chains = content.state, content.names, content.chains
+    wanted = {chain.id for chain in chains if chain.type and chain.id in content.named}
+    wanted.update(names[quote.speaker] for quote in content.quotes)
     wanted.update(names[mention] for pair in state.includes for mention in pair)
     for chain in chains:
         if chain.mentions[1:] or (chain.kind == "event" and chain.type and not chain.is_minor):
@@ -98,10 +109,9 @@ def _listed(state: State, names: Sequence[str], chains: Sequence[Chain]) -> list
     return [chain for chain in chains if chain.id in wanted]
 
 
-def _columns(
-    state: State, names: Sequence[str], order: Sequence[int], chains: Sequence[Chain]
-) -> dict[str, Any]:
+def _columns(content: PageContent, chains: Sequence[Chain]) -> dict[str, Any]:
     """Chains, mentions and links go by column, which parses far faster than an object each."""
+    state, names, order = content.state, content.names, content.order
     collection, links = state.collection, state.links
     numbers = {chain.id: number for number, chain in enumerate(chains)}
     listing = [mention for number in order for mention in collection.document_mentions[number]]
@@ -116,6 +126,7 @@ def _columns(
             },
             "isEvent": [int(chain.kind == "event") for chain in chains],
             "isMinor": [int(chain.is_minor) for chain in chains],
+            "isNamed": [int(chain.id in content.named) for chain in chains],
             "documents": [len(chain.documents) for chain in chains],
             "parties": [
                 [numbers[name] for name in dict.fromkeys((*c.participants, c.place)) if name]
@@ -139,5 +150,10 @@ def _columns(
             for number, (bridge, path) in enumerate(zip(links.bridge, links.path, strict=True))
             if bridge or path
         },
+        "shared": {
+            link: {"parties": [numbers[c] for c in parties if c in numbers], "day": day}
+            for link, parties, day in shared_by_events(state, names, content.dates)
+        },
+        "quotes": [(rows[speaker], start, end) for speaker, start, end in content.quotes],
         "includes": [[numbers[names[mention]] for mention in pair] for pair in state.includes],
     }

@@ -9,10 +9,12 @@ import pandas as pd
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
 from corefweave.results.saved import SavedResult
+from corefweave.results.searching import fit, merits, search_words
+from corefweave.results.tables import title_of
 from corefweave.text.collection import Collection
-from corefweave.text.names import fold
 
-HEADINGS = {"people": "person", "bodies": "organization", "places": "place"}
+TYPES = {"people": "person", "bodies": "organization", "places": "place", "things": "thing"}
+HEADINGS = {"bodies": "Organizations"}
 MOST_SENTENCES_SHOWN = 10  # of a chain; JSON has them all
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -20,47 +22,39 @@ Answer = dict[str, Any]
 
 
 def overview(saved: SavedResult, top: int) -> Answer:
-    """People, bodies and places are ranked by their mentions; the rest as in the tables."""
+    """As in the tables, by their documents, but with the named entities first."""
     chains, notes = _chains(_mentions(saved)), saved.notes
     chains = chains[~chains.chain.isin(notes.minor if notes else [])]
-    entities = chains[chains.kind == "entity"].sort_values(
-        "mentions", ascending=False, kind="stable"
-    )
-    groups = {heading: entities[entities.type == kind] for heading, kind in HEADINGS.items()}
+    entities = chains[chains.kind == "entity"]
+    is_named = entities.chain.isin(notes.named if notes else [])
+    entities = pd.concat([entities[is_named], entities[~is_named]])
+    groups = {heading: entities[entities.type == kind] for heading, kind in TYPES.items()}
     if entities.type.isna().all():  # a model that gives no types
         groups = {"entities": entities}
     groups["events"] = chains[(chains.kind == "event") & (chains.mentions > 1)]
-    shown = "id", "title", "documents", "first_date", "last_date"
     return {
         "documents": len(saved.texts),
-        "stories": [
-            {k: story[k] for k in shown} for story in (notes.stories if notes else [])[:top]
-        ],
+        "stories": _stories(saved)[:top],
         **{heading: _records(group[:top]) for heading, group in groups.items()},
     }
 
 
 def search(saved: SavedResult, query: str, top: int) -> Answer:
-    """By whole words, in any case and without accents. A chain that is the query comes first."""
-    mentions, wanted = _mentions(saved), _words(query)
-
-    def fit(text: str) -> int:
-        words = _words(text)
-        return 2 if words == wanted else int(bool(wanted) and set(wanted) <= set(words))
-
-    fits = {text: fit(text) for text in {*mentions.label.unique(), *mentions.text.unique()}}
-    by_label, by_wording = (mentions[column].map(fits).astype(int) for column in ("label", "text"))
-    by_label = by_label.mask(mentions.chain == query, 2)
-    is_match = by_label + by_wording > 0
-    # A label that holds the query is no better than a wording that is the query.
-    best = by_label.clip(lower=by_wording - 1)[is_match].groupby(mentions.chain).max()
-    chains = _chains(mentions[mentions.chain.isin(best.index)])
-    chains["merit"] = chains.chain.map(best).astype(int) + (chains.kind == "entity") / 2
-    ranked = chains.sort_values(["merit", "documents"], ascending=False, kind="stable")
-    found = _records(ranked[:top].drop(columns="merit"))
+    """Among chains, the titles of stories and headlines."""
+    mentions, wanted = _mentions(saved), search_words(query)
+    ranked = merits(mentions, query).index
+    chains = _chains(mentions[mentions.chain.isin(ranked[:top])]).set_index("chain")
+    found = _records(chains.loc[ranked[:top]].reset_index())
     for chain in found:
         chain["sentences"] = list(_sentences(saved, mentions[mentions.chain == chain["chain"]]))
-    return {"query": query, "matches": len(chains), "chains": found}
+    headlines = ({"document": d.id, "title": title_of(d)} for d in saved.documents())
+    return {
+        "query": query,
+        "matches": len(ranked),
+        "chains": found,
+        "stories": [story for story in _stories(saved) if fit(story["title"], wanted)][:top],
+        "headlines": [row for row in headlines if fit(row["title"], wanted)][:top],
+    }
 
 
 def in_words(answer: Answer) -> str:
@@ -78,10 +72,11 @@ def in_words(answer: Answer) -> str:
                 lines.append(f"  and {more} more, which --json lists")
     else:
         lines.append(f"Documents: {answer['documents']}")
-        for heading, rows in answer.items():
-            if heading != "documents" and rows:
-                describe = _story_line if heading == "stories" else _line
-                lines += ["", heading.title(), *(f"  {describe(row)}" for row in rows)]
+    describers = {"stories": _story_line, "headlines": _headline_line}
+    for key, rows in answer.items():
+        if isinstance(rows, list) and rows and key != "chains":
+            described = map(describers.get(key, _line), rows)
+            lines += ["", HEADINGS.get(key, key.title()), *(f"  {line}" for line in described)]
     return "\n".join(_UNPRINTABLE.sub(" ", line) for line in lines)
 
 
@@ -95,8 +90,15 @@ def _story_line(story: Answer) -> str:
     return f"{story['title']}  (documents: {len(story['documents'])}{days and '; '}{days})"
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", fold(text))
+def _headline_line(row: Answer) -> str:
+    return f"{row['title']}  ({row['document']})"
+
+
+def _stories(saved: SavedResult) -> list[Answer]:
+    shown = "id", "title", "documents", "first_date", "last_date"
+    return [
+        {key: story[key] for key in shown} for story in (saved.notes.stories if saved.notes else ())
+    ]
 
 
 def _mentions(saved: SavedResult) -> pd.DataFrame:

@@ -26,6 +26,7 @@ from corefweave.formats.result_files import (
     MENTIONS_FILE,
     NOTES_FILE,
     PAGE_FILE,
+    QUOTES_FILE,
     RUCOCO_FOLDER,
     TABLES,
     UNREAD_FILE,
@@ -33,14 +34,15 @@ from corefweave.formats.result_files import (
 )
 from corefweave.formats.rucoco import write_rucoco
 from corefweave.formats.xlsx import Table, write_workbook
-from corefweave.results.chains import Chain, make_chains
-from corefweave.results.correcting import correct
+from corefweave.results.chains import Chain, make_chains, named_chains
+from corefweave.results.correcting import correct, with_types
 from corefweave.results.corrections import Correction, keep_corrections, without_repeats
 from corefweave.results.graph import write_graph
 from corefweave.results.known_names import KnownName, keep_names, with_later
 from corefweave.results.listing import follow_names, listed_chains
 from corefweave.results.naming import each_with_chains, earlier_claims, name_chains
-from corefweave.results.page import write_page
+from corefweave.results.page import PageContent, write_page
+from corefweave.results.quotes import Quote, find_quotes, quote_table
 from corefweave.results.rewriting import Rewriter
 from corefweave.results.saved import (
     CLAIM_COLUMNS,
@@ -92,8 +94,9 @@ class Resolution:
         corrections = without_repeats([*kept, *request.corrections])
         self._known = with_later(earlier.names if earlier else (), request.names)
         state, listed = follow_names(state, self._known)
-        state, labels, self._corrections, self._problems = correct(state, corrections)
+        state, labels, types, self._corrections, self._problems = correct(state, corrections)
         state, rows = listed_chains(state, listed)
+        state = with_types(state, types)
         labels = {mention: row.name for mention, row in rows.items()} | labels
         collection = state.collection
         self._state, self._scope = state, scope
@@ -137,8 +140,7 @@ class Resolution:
     @cached_property
     def resolved_texts(self) -> dict[str, str]:
         """By id, each text with the third-person pronouns that are sure replaced by names."""
-        rewrite = Rewriter(self._state, self._names, {chain.id: chain for chain in self.chains})
-        return {d.id: rewrite(n) for d, n in zip(self._inputs, self._order, strict=True)}
+        return {document.id: document.text for document in self._rewritten}
 
     @cached_property
     def other_languages(self) -> dict[str, str]:
@@ -208,6 +210,19 @@ class Resolution:
         found = find_duplicates(self._state.collection, self._by_date)
         return {documents[copy].id: documents[original].id for copy, original in found.items()}
 
+    @cached_property
+    def _rewritten(self) -> list[Document]:
+        rewrite = Rewriter(self._state, self._names, {chain.id: chain for chain in self.chains})
+        return list(map(rewrite, self._order))
+
+    @cached_property
+    def _quotes(self) -> list[Quote]:
+        return find_quotes(self._state, self._by_date)
+
+    @cached_property
+    def _named(self) -> set[str]:
+        return named_chains(self._state, self._names)
+
     def _with_chains(self) -> Iterator[Document]:
         types = self._state.mention_attributes.get("chain_type")
         return each_with_chains(
@@ -238,6 +253,20 @@ class Resolution:
         ]
         tables = {f"{name}.csv": table for name, table in self._tables(shown).items()}
         tables[UNREAD_FILE] = unread_table(self._inputs)
+        by_id = {chain.id: chain for chain in self.chains}
+        speakers = [by_id[names[quote.speaker]] for quote in self._quotes]
+        tables[QUOTES_FILE] = quote_table(collection, self._quotes, speakers, self._dates)
+        content = PageContent(
+            state,
+            names,
+            self._by_date,
+            self.chains,
+            self._named,
+            self.stories,
+            self._dates,
+            self._quotes,
+            self._corrections,
+        )
         conll = partial(write_conll, collection=collection.whole(), order=self._order, names=names)
         notes = Notes(
             language=collection.language.code,
@@ -246,28 +275,25 @@ class Resolution:
             extras=list(extras),
             stories=[asdict(story) for story in self.stories],
             minor=[chain.id for chain in self.chains if chain.is_minor and chain.mentions[1:]],
+            named=[chain.id for chain in shown if chain.id in self._named],
             options=self._options.model_copy(update={"singletons": singletons}),
         )
         return {
             NOTES_FILE: lambda path: path.write_bytes(notes.model_dump_json().encode()),
             DOCUMENTS_FILE: lambda path: write_documents(path, self._with_chains()),
             MENTIONS_FILE: lambda path: write_arrow(path, self._mention_table()),
-            PAGE_FILE: lambda path: write_page(
-                path, state, names, self._by_date, self.chains, self.stories, self._dates
-            ),
+            PAGE_FILE: partial(write_page, content=content),
             **{name: partial(write_csv, table=table) for name, table in tables.items()},
             ENTITIES_FILE: partial(conll, kind="entity"),
             EVENTS_FILE: partial(conll, kind="event"),
             RUCOCO_FOLDER: lambda path: write_rucoco(path, self.documents),
             EXTRAS["xlsx"]: lambda path: self._write_workbook(path, shown),
-            EXTRAS["resolved_text"]: lambda path: write_documents(
-                path, (Document(id=name, text=text) for name, text in self.resolved_texts.items())
-            ),
+            EXTRAS["resolved_text"]: lambda path: write_documents(path, self._rewritten),
             EXTRAS["conllu"]: lambda path: write_corefud(
                 path, self._with_chains(), collection.language
             ),
             EXTRAS["graphml"]: lambda path: write_graph(
-                path, collection, names, self.chains, shown
+                path, state, names, self.chains, shown, self._named
             ),
         }
 

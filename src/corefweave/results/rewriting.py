@@ -7,13 +7,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from corefweave.components.entities import traits_of
 from corefweave.components.links import chains_of
 from corefweave.components.state import State
+from corefweave.documents import Document
 from corefweave.results.chains import Chain
+from corefweave.results.namesakes import without_clue
 from corefweave.text.lang.base import Referent
 from corefweave.text.quotations import quotation_numbers
 
 LEAST_SCORE = 0.6  # of every link between a pronoun and a name
 
-Edit = tuple[int, int, str]
+Edit = tuple[int, int, str, str]  # a span, its new words and their chain
 
 
 class Rewriter:
@@ -41,13 +43,17 @@ class Rewriter:
             if len(ns) == 2 and all(self._groups[n] in self._named for n in ns)
         }
 
-    def __call__(self, document: int) -> str:
-        text, pieces, done = self._collection.documents[document].text, [], 0
-        for start, end, replacement in sorted(self._edits(document)):
+    def __call__(self, number: int) -> Document:
+        """Its `replacements` say where each name now stands, and where its pronoun stood."""
+        document, text, done, replacements = self._collection.documents[number], "", 0, []
+        for start, end, name, chain in sorted(self._edits(number)):
             if start >= done:
-                pieces += [text[done:start], replacement]
-                done = end
-        return "".join([*pieces, text[done:]])
+                text += document.text[done:start]
+                places = {"start": len(text), "end": len(text) + len(name), "chain": chain}
+                replacements.append(places | {"original_start": start, "original_end": end})
+                text, done = text + name, end
+        rewritten = {"text": text + document.text[done:], "replacements": replacements}
+        return Document.model_validate({"id": document.id, **rewritten})
 
     def _edits(self, document: int) -> Iterator[Edit]:
         collection, run = self._collection, self._collection.document_sentences[document]
@@ -71,7 +77,8 @@ class Rewriter:
                     new, size = found[0].replace("'", apostrophe), found[1]
                     if sentence.words[words.start][0].isupper() and new.split()[0].islower():
                         new = new[0].upper() + new[1:]
-                    yield sentence.offsets[words.start], sentence.ends[words.start + size - 1], new
+                    span = sentence.offsets[words.start], sentence.ends[words.start + size - 1]
+                    yield *span, new, self._names[mention]
             first += len(sentence.words)
 
     def _referent_of(self, mention: int) -> Referent | None:
@@ -107,7 +114,8 @@ class Rewriter:
             for number, traits in bearers.items()
             if chain.type != "person" and traits.role != "modifier"  # "the Acme plant"
         )
-        label, article = chain.label, max(articles, key=articles.__getitem__, default="")
+        label = without_clue(chain.label)
+        article = max(articles, key=articles.__getitem__, default="")
         if article and label.split()[0].lower() != article:
             label = f"{article} {label}"
         plural = sum(traits.plural for traits in bearers.values())

@@ -21,6 +21,7 @@ from corefweave.formats.result_files import (
     EVERY_FILE,
     MENTIONS_FILE,
     NOTES_FILE,
+    QUOTES_FILE,
     RUCOCO_FOLDER,
     UNREAD_FILE,
     files_of,
@@ -68,6 +69,7 @@ class Notes(BaseModel):
     extras: list[str]
     stories: list[dict[str, Any]]
     minor: list[str]  # chains of two or more
+    named: list[str] = []
     options: Options | None = None
 
 
@@ -212,7 +214,7 @@ class SavedResult:
         own = {name for name in EVERY_FILE if has_signature(self.folder / name)}
         if not self.notes:
             return own | {DOCUMENTS_FILE, MENTIONS_FILE, RUCOCO_FOLDER}
-        listed = set(files_of(self.notes.scope, self.notes.extras))
+        listed = set(files_of(self.notes.scope, self.notes.extras)) - {QUOTES_FILE}
         return own | (listed if self.notes.options else listed - {UNREAD_FILE})
 
     def _records(self) -> Iterator[dict[str, Any]]:

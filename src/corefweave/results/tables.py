@@ -18,6 +18,7 @@ from corefweave.storage.files import replacing
 from corefweave.text.collection import UNREAD, unread_spans
 from corefweave.text.lang import Language
 
+LONGEST_HEADLINE = 160  # characters
 MENTIONS = {
     **dict.fromkeys(["chain", "label", "kind", "document"], pa.string()),
     **dict.fromkeys(["start", "end"], pa.int64()),
@@ -153,7 +154,12 @@ def unread_table(documents: Sequence[Document]) -> Table:
 
 
 def title_of(document: Document) -> str:
-    return column_named(document, "title", "headline")
+    """Without such a column, a first line that is short and no sentence is the headline."""
+    first, _, rest = document.text.lstrip()[:1000].partition("\n")
+    is_headline = len(first) <= LONGEST_HEADLINE and not first.rstrip().endswith((".", ",", ";"))
+    is_wrapped = rest[:1].islower()
+    headline = first.strip() if is_headline and rest.strip() and not is_wrapped else ""
+    return column_named(document, "title", "headline") or headline
 
 
 def write_csv(path: Path, table: Table) -> None:

@@ -1,6 +1,6 @@
 """Which words stand in a quotation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -20,3 +20,35 @@ def quotation_numbers(sentences: Sequence[Sequence[str]]) -> np.ndarray:
                 count += inside and not was_inside
             numbers.append(count * inside)
     return np.array(numbers, int)
+
+
+def find_quotations(
+    words: Sequence[str],
+    marks: Mapping[int, str],
+    sentence_of: Sequence[int],
+    paragraphs: Sequence[int],
+) -> list[range]:
+    """The words of each outermost quotation, whole, however many sentences it runs over.
+
+    `marks` says of each quotation mark whether it can `open` or `close` one, and `paragraphs` are
+    the words that begin one. A quotation that a paragraph leaves open goes on if the next opens
+    again, and else ends there.
+    """
+    found, breaks = [], set(paragraphs)
+    opened: int | None = None
+    for place in sorted({*marks, *breaks}):
+        is_again = (
+            opened is not None and words[place] == words[opened] and marks.get(place) == "open"
+        )
+        if opened is not None and place in breaks and not is_again:
+            found += [range(opened + 1, place)] * (words[opened] == '"')  # or an apostrophe
+            opened = None
+        if opened is None:
+            opened = place if marks.get(place) == "open" else None
+        elif is_again:
+            if sentence_of[place - 1] == sentence_of[place]:  # the first was never closed
+                opened = place
+        elif words[place] == words[opened] and place in marks:
+            found.append(range(opened + 1, place))
+            opened = None
+    return [words for words in found if words]

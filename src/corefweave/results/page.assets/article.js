@@ -16,11 +16,12 @@ function highlighted(number, inside, [start, stop], [at, to]) {
     let element = text;
     if (covering.length) {
       const [chain] = owners;
-      const view = { chain: chains.id[chain], doc: documents[number].id };
-      const href = addressOf({ ...view, at: mentions.start[mention], end: endOf(mention) });
+      // On a phone the article covers the page, so it gives way to the chain.
+      const place = { doc: documents[number].id, at: mentions.start[mention], end: endOf(mention) };
+      const address = () => addressOf({ chain: chains.id[chain], ...(isPhone() ? {} : place) });
       element = make(
         "a",
-        { href, className: kindOf(chain), title: chains.label[chain], owners },
+        { href: address(), address, className: kindOf(chain), title: chains.label[chain], owners },
         text,
       );
     }
@@ -50,7 +51,7 @@ function articleView(number, target) {
   const external = { href: url, target: "_blank", rel: "noopener noreferrer" };
   const described = Object.entries(columns).map(([name, value]) => `${name}: ${value}`);
   return [
-    make("a", { className: "close", ...linkTo({}, ...VIEW_KEYS, "q", "type") }, "Close"),
+    make("a", { className: "close", ...linkTo({}, ...VIEW_KEYS, "q") }, "Close"),
     prose("h2", {}, url ? make("a", external, titleOf(number)) : titleOf(number)),
     small(joined(date, id !== titleOf(number) && id, ...described)),
     story &&
@@ -59,7 +60,7 @@ function articleView(number, target) {
         {},
         small(
           "Story: ",
-          prose("a", { ...linkTo({ story: story.id }, "doc", "at", "end") }, story.title),
+          prose("a", linkTo({ story: story.id }, ...(isPhone() ? [] : ARTICLE_KEYS)), story.title),
         ),
       ),
     make("div", { className: "text" }, body),

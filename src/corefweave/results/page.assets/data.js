@@ -1,8 +1,7 @@
 // The result, and quick ways through it. Everything is a number into these columns.
 
-const { documents, stories, chains, mentions, links, sources, readings, includes } = JSON.parse(
-  document.getElementById("data").textContent,
-);
+const result = JSON.parse(document.getElementById("data").textContent);
+const { documents, stories, chains, mentions, links, sources, readings, includes } = result;
 const UNLISTED = -1; // the chain of a lone mention that nobody would look for
 
 // The rows of each key, as a function. Typed arrays keep this quick for a million rows.
@@ -30,6 +29,8 @@ const kindOf = (chain) => (isEvent(chain) ? "event" : "entity");
 const isOfType = (chain, type) => !type || type === kindOf(chain) || type === chains.type[chain];
 const distinct = (values) => [...new Set(values)];
 const everyChain = once(() => chains.id.map((_, chain) => chain));
+const everyDocument = documents.map((_, number) => number);
+const quotesOfChain = once(() => Map.groupBy(result.quotes, ([speaker]) => mentions.chain[speaker]));
 const eventsOfEntity = once(() =>
   Map.groupBy(
     everyChain().flatMap((event) => (chains.parties[event] ?? []).map((party) => [party, event])),
@@ -67,15 +68,24 @@ function tally(values) {
   return [...counts].sort((a, b) => b[1] - a[1]);
 }
 
-// The chains that a reader may want in these documents, each with how many of them have it.
+// The chains of these documents, each with how many of them have it. The minor ones come last, and
+// before them the entities without a name.
 function chainsIn(numbers) {
   const of = (number) => distinct(mentionsOfDocument(number).map((m) => mentions.chain[m]));
-  const found = tally(numbers.flatMap(of));
-  return found.filter(([chain]) => chain !== UNLISTED && !chains.isMinor[chain]);
+  const found =
+    numbers.length === documents.length
+      ? everyChain().map((chain) => [chain, chains.documents[chain]])
+      : tally(numbers.flatMap(of)).filter(([chain]) => chain !== UNLISTED);
+  const tier = ([chain]) => (chains.isMinor[chain] ? 2 : +!(chains.isNamed[chain] || isEvent(chain)));
+  return found.sort((a, b) => tier(a) - tier(b));
 }
 
-// A mention that bears the chain's label, if any does.
-function anchorOf(chain, but) {
-  const all = mentionsOfChain(chain).filter((mention) => mention !== but);
-  return all.find((mention) => wordsOf(mention).includes(chains.label[chain])) ?? all[0];
+// The other mentions that links join to this one, without passing a certain link.
+function sideOf(mention, barred) {
+  const side = new Set([mention]);
+  for (const one of side) {
+    for (const link of linksOfMention(one).filter((link) => link !== barred))
+      side.add(links.first[link]).add(links.second[link]);
+  }
+  return side;
 }

@@ -3,10 +3,12 @@
 const ROWS_AT_ONCE = 60;
 const TYPE_NAMES = {
   person: "People",
-  organization: "Bodies",
+  organization: "Organizations",
   place: "Places",
-  event: "Events",
+  thing: "Things",
+  time: "Times",
   entity: "Entities",
+  event: "Events",
 };
 const byId = (id) => document.getElementById(id);
 const counted = (count, noun, many = `${noun}s`) =>
@@ -40,16 +42,20 @@ function linkTo(values, ...kept) {
 const small = (...children) => make("small", {}, ...children);
 const button = (label, onclick) => make("button", { type: "button", onclick }, label);
 
-// More rows come as the reader nears the end.
+// More rows come as the reader nears the end. The button is above them, where it stays put.
 function endless(items, render, tag = "ul", className = "rows") {
   const [list, end] = [make(tag, { className }), make("div", {})];
   let shown = 0;
   const extend = (count) => {
-    for (const item of items.slice(shown, (shown += count))) list.append(render(item));
-    if (shown >= items.length) end.remove();
+    list.append(...items.slice(shown, (shown += count)).map(render));
+    if (shown >= items.length) [all, end].forEach((element) => element.remove());
+    showMarks(list);
   };
-  end.append(button(`Show all ${items.length.toLocaleString("en")}`, () => extend(items.length)));
-  const box = make("div", {}, list, end);
+  const all = button(`Show all ${items.length.toLocaleString("en")}`, () => {
+    while (shown < items.length) extend(100 * ROWS_AT_ONCE);
+    Object.assign(box, { tabIndex: -1 }).focus({ preventScroll: true });
+  });
+  const box = make("div", {}, all, list, end);
   extend(ROWS_AT_ONCE);
   if (shown < items.length) {
     const watcher = new IntersectionObserver((entries) => {
@@ -82,7 +88,7 @@ function card(heading, items, render, { most = 8, more, className = "" } = {}) {
 }
 
 function chainLink(chain) {
-  const link = linkTo({ chain: chains.id[chain] }, "doc", "at", "end");
+  const link = linkTo({ chain: chains.id[chain] }, ...ARTICLE_KEYS);
   return prose("a", { ...link, className: kindOf(chain) }, chains.label[chain]);
 }
 
@@ -92,7 +98,7 @@ function chainRow(chain, detail = counted(chains.documents[chain], "article")) {
 
 // To an article, at a span of it, beside whatever is open.
 function toDocument(number, at, end) {
-  return linkTo({ doc: documents[number].id, at, end }, ...VIEW_KEYS, "q", "type");
+  return linkTo({ doc: documents[number].id, at, end }, ...VIEW_KEYS, "q");
 }
 
 function documentRow(number) {
@@ -113,10 +119,10 @@ function period(numbers) {
 function sentenceWith(number, spans) {
   let [done] = sentenceAt(number, spans[0][0]);
   const parts = [];
-  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0] || b[1] - a[1])) {
+  for (const [start, end, mention] of spans.toSorted((a, b) => a[0] - b[0] || b[1] - a[1])) {
     if (start < done) continue; // inside the last
     const link = make("a", { ...toDocument(number, start, end) }, slice(number, start, end));
-    parts.push(slice(number, done, start), make("mark", {}, link));
+    parts.push(slice(number, done, start), make("mark", { mention }, link));
     done = end;
   }
   const rest = slice(number, done, sentenceAt(number, done - 1)[1]).trimEnd();
@@ -124,4 +130,18 @@ function sentenceWith(number, spans) {
 }
 
 const spanOf = (mention) => [mentions.start[mention], endOf(mention)];
-const sentenceOf = (found) => sentenceWith(mentions.document[found[0]], found.map(spanOf));
+const sentenceOf = (found) =>
+  sentenceWith(
+    mentions.document[found[0]],
+    found.map((mention) => [...spanOf(mention), mention]),
+  );
+
+function unfolding(summary, fill) {
+  const details = make("details", {}, make("summary", {}, summary));
+  const open = () => {
+    details.append(...fill());
+    showMarks(details);
+  };
+  details.addEventListener("toggle", open, { once: true });
+  return details;
+}

@@ -1,20 +1,25 @@
 // The address says all that is shown, so Back, reload and a pasted link work.
 
 const VIEW_KEYS = ["chain", "story", "period", "list", "text"];
+const ARTICLE_KEYS = ["doc", "at", "end"];
 const TYPING_PAUSE = 150; // milliseconds
-const scrolled = new Map(); // by view, so that Back returns to the same place
+const MOST_VISITS = 30;
+const visits = new Map(); // by entry of the history, its view as it was left
+let visit = null;
 let address = new URLSearchParams();
 const shown = {}; // what each pane was last filled for
-let clickedInArticle = null; // an address, at which the article must not move
-let found = []; // the chains that match the search
+let clicked = null; // the last link
+let opener = null; // the link that opened the article
+let matches = []; // the chains that match the search and pass the filters
 
-// With these values, and those of the `kept` keys as they are now.
+const isPhone = () => matchMedia("(max-width: 800px)").matches;
+const scroller = () => byId(isPhone() ? "panes" : "view");
+
+// With these values, and those of the filters and the `kept` keys as they are now.
 function addressOf(values, ...kept) {
-  const entries = [...kept.map((key) => [key, address.get(key)]), ...Object.entries(values)];
-  const given = entries.filter(
-    ([, value]) => value !== null && value !== undefined && value !== "",
-  );
-  return `#${new URLSearchParams(given)}`;
+  const now = [...FILTER_KEYS, ...kept].map((key) => [key, address.get(key)]);
+  const entries = Object.entries({ ...Object.fromEntries(now), ...values });
+  return `#${new URLSearchParams(entries.filter(([, value]) => (value ?? "") !== ""))}`;
 }
 
 // One stop for Tab, with the arrow keys between its links.
@@ -27,7 +32,9 @@ function roving(box) {
     const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
-    stops()[stops().indexOf(event.target) + step]?.focus();
+    const next = stops()[stops().indexOf(event.target) + step];
+    if (next) next.focus();
+    else if (step < 0 && box.id === "matches") byId("search").focus();
   });
   return box;
 }
@@ -41,12 +48,26 @@ function fill(id, key, render) {
 }
 
 // With a search and nothing chosen, its best chain, or else the sentences that have its words.
-function chosenView(query, type) {
+function chosenView(query) {
   const key = VIEW_KEYS.find((name) => address.has(name));
   if (key) return [key, address.get(key)];
-  if (!query) return type ? ["list", type] : ["overview", ""];
-  const best = found.find((chain) => isOfType(chain, type));
-  return best === undefined ? ["text", query] : ["chain", chains.id[best]];
+  if (!query) return filter("type") ? ["list", filter("type")] : ["overview", ""];
+  return matches.length ? ["chain", chains.id[matches[0][0]]] : ["text", query];
+}
+
+// A view that the reader comes back to is as they left it. Any other starts at its top.
+function showView(key, render) {
+  const left = { key: shown.view, parts: [...byId("view").children], top: scroller().scrollTop };
+  visits.delete(visit);
+  visits.set(visit, left);
+  if (visits.size > MOST_VISITS) visits.delete(visits.keys().next().value);
+  if (!history.state) history.replaceState({ visit: Math.random() }, "");
+  visit = history.state.visit;
+  const earlier = visits.get(visit)?.key === key ? visits.get(visit) : null;
+  if (!fill("view", key, () => earlier?.parts ?? render())) return false;
+  if (earlier) byId("view").replaceChildren(...earlier.parts);
+  scroller().scrollTop = earlier?.top ?? 0;
+  return true;
 }
 
 function showArticle(chain) {
@@ -63,74 +84,99 @@ function showArticle(chain) {
   }
   if (!isNew || number < 0) return false;
   pane.scrollTop = wasOpen ? place : 0;
-  const mark = pane.querySelector(".target");
-  if (!(wasOpen && clickedInArticle === location.hash)) mark?.scrollIntoView({ block: "center" });
+  const isFromInside = clicked?.owners && clicked.hash === location.hash;
+  if (!(wasOpen && isFromInside)) pane.querySelector(".target")?.scrollIntoView({ block: "center" });
+  if (!isFromInside) opener = clicked;
   return true;
 }
 
 function show({ typed = false } = {}) {
   address = new URLSearchParams(location.hash.slice(1));
-  const [query, type] = ["q", "type"].map((key) => address.get(key) ?? "");
-  if (!typed) [byId("search").value, byId("type").value] = [query, type];
-  fill("results", query ? `${type} ${query}` : null, () => {
-    found = matchingChains(query);
-    return resultsView(query, type, found);
+  const [query, filters] = [address.get("q") ?? "", addressOf({})];
+  if (!typed) byId("search").value = query;
+  showFilters();
+  const isNewSearch = fill("results", query ? `${filters} ${query}` : null, () => {
+    const all = matchingChains(query);
+    matches = all.map((chain) => [chain, countWanted(chain)]).filter(passes);
+    return resultsView(query, all, matches);
   });
+  if (isNewSearch) byId("results").scrollTop = 0;
 
-  const [kind, value] = chosenView(query, type);
+  const [kind, value] = chosenView(query);
   const chain = kind === "chain" ? chains.id.indexOf(value) : UNLISTED;
   const views = { overview, list: listView, story: storyView, period: periodView, text: textView };
   const render = kind === "chain" ? () => chain >= 0 && chainView(chain) : () => views[kind](value);
-  const pane = matchMedia("(max-width: 800px)").matches ? byId("panes") : byId("view");
-  scrolled.set(shown.view, pane.scrollTop);
-  const isNew = fill(
-    "view",
-    `${kind} ${value} ${query} ${type}`,
+  const isNew = showView(
+    `${kind} ${value} ${query} ${filters}`,
     () => render() || [make("h1", {}, "This result has no such page.")],
   );
-  if (isNew) pane.scrollTop = scrolled.get(shown.view) ?? 0;
   for (const link of byId("results").querySelectorAll("li a"))
     link.ariaCurrent = link.chain === chain ? "true" : null;
   document.title = `${byId("view").querySelector("h1").textContent} · corefweave`;
+  showMarking();
 
+  const wasOpen = !byId("document").hidden;
   const opened = showArticle(chain);
-  if (!typed && (opened || isNew))
-    byId(opened && !isNew ? "document" : "view").focus({ preventScroll: true });
+  const isClosed = wasOpen && byId("document").hidden;
+  if (typed) return;
+  if (isNew) byId("view").focus({ preventScroll: true });
+  else if (opened) byId("document").focus({ preventScroll: true });
+  else if (isClosed) (opener?.isConnected ? opener : byId("view")).focus({ preventScroll: true });
+  if (isNew && isPhone() && clicked?.closest("#results")) byId("view").scrollIntoView();
+  clicked = null;
 }
 
-let typing;
-function search() {
-  clearTimeout(typing);
-  const next = addressOf({ q: byId("search").value.trim(), type: byId("type").value });
-  const isRefining = address.has("q") && ![...VIEW_KEYS, "doc"].some((key) => address.has(key));
+function go(next, isRefining) {
   if (next !== (location.hash || "#"))
     history[isRefining ? "replaceState" : "pushState"](null, "", next);
   show({ typed: true });
 }
 
-const form = document.querySelector("form");
-form.addEventListener("input", () => {
+let typing;
+function search() {
+  clearTimeout(typing);
+  const isRefining = address.has("q") && ![...VIEW_KEYS, "doc"].some((key) => address.has(key));
+  go(addressOf({ q: byId("search").value.trim() }), isRefining);
+}
+
+function focusSearch() {
+  byId("search").focus();
+  byId("search").select();
+}
+
+byId("search").addEventListener("input", () => {
   clearTimeout(typing);
   typing = setTimeout(search, TYPING_PAUSE);
 });
-form.addEventListener("submit", (event) => {
+byId("search").form.addEventListener("submit", (event) => {
   event.preventDefault();
   search();
-  byId("view").focus();
+  byId("view").focus({ preventScroll: true });
+});
+byId("search").addEventListener("keydown", (event) => {
+  if (event.key !== "ArrowDown") return;
+  event.preventDefault();
+  if (byId("search").value.trim() !== (address.get("q") ?? "")) search();
+  byId("results").querySelector("li a")?.focus();
 });
 byId("skip").onclick = () => byId("view").focus();
 addEventListener("hashchange", () => show());
+addEventListener("storage", () => {
+  loadMarks();
+  showMarking();
+});
 addEventListener("click", (event) => {
-  const link = event.target.closest("a");
-  if (link?.address) link.href = link.address();
-  clickedInArticle = link?.closest(".text") ? link.hash : null;
+  clicked = event.target.closest("a");
+  if (clicked?.address) clicked.href = clicked.address();
 });
 addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.target.matches("input")) {
     event.preventDefault();
-    byId("search").focus();
+    focusSearch();
   } else if (event.key === "Escape") {
     byId("document").querySelector(".close")?.click();
   }
 });
+setUpFilters((values) => go(addressOf(Object.fromEntries(values), ...VIEW_KEYS, "q"), false));
+loadMarks();
 show();

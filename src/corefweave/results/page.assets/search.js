@@ -1,59 +1,74 @@
-// Searching by whole words, in any case, and whatever the accents and quotes.
+// Searching in any case, whatever the accents, and as the reader types. `corefweave show` ranks in the
+// same way, in searching.py.
 
 const MOST_TEXT_MATCHES = 2000;
+// What a wording is worth, in each document that has it: the query itself, one that ends with it,
+// and one that holds its words. Any of those is ahead of one that only begins as the query does.
+const [SAME, ENDING, HOLDING, BEGINNING] = [1, 0.5, 0.1, 1e-7];
+const EVENT_LABEL = 0.01; // of a wording's worth: such a label is mostly other chains' names
+// Letters that Unicode does not split into a base and an accent.
+const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", æ: "ae", œ: "oe", þ: "th", ß: "ss", ς: "σ" };
 
-// Its words, each between spaces.
-function folded(text) {
-  const plain = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-  return ` ${(plain.match(/[\p{L}\p{N}]+/gu) ?? []).join(" ")} `;
+// Without case, accents, or the stops of "U.S.".
+function plainWords(text) {
+  const plain = text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
+  const spelt = plain
+    .replace(/[øłđðıæœþßς]/g, (letter) => PLAIN[letter])
+    .replace(/(?<![\p{L}\p{N}])(\p{L})\.(?=\p{L}(?![\p{L}\p{N}]))/gu, "$1");
+  return spelt.match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-const foldedLabels = once(() => chains.label.map(folded));
-const chainsOfWording = once(() => {
-  const found = new Map();
-  mentions.chain.forEach((chain, mention) => {
-    if (chain === UNLISTED) return;
-    const words = wordsOf(mention);
-    if (!found.has(words)) found.set(words, []);
-    found.get(words).push(chain);
-  });
-  return [...found].map(([words, owners]) => [folded(words), owners]);
-});
-const foldedTexts = once(() => documents.map((text) => folded(text.text)));
+function searchWords(text) {
+  const words = plainWords(text);
+  return words.length > 1 && words[0] === "the" ? words.slice(1) : words;
+}
 
-// A chain that is the query comes first. Then those that use it, by how much of them it is.
-function matchingChains(query) {
-  const whole = folded(query);
-  const terms = whole
-    .trim()
-    .split(" ")
-    .map((word) => ` ${word} `);
-  if (!whole.trim()) return [];
-  const holds = (text) => terms.every((term) => text.includes(term));
-  const merits = new Map();
-  const rank = (chain, merit) => merits.set(chain, Math.max(merits.get(chain) ?? 0, merit));
-  for (const [words, owners] of chainsOfWording()) {
-    if (holds(words)) for (const chain of owners) rank(chain, words === whole ? 2 : 1);
+// Its words, each between spaces.
+const folded = (text) => ` ${plainWords(text).join(" ")} `;
+
+function fit(words, query) {
+  const last = query.at(-1);
+  if (!last || !query.slice(0, -1).every((word) => words.includes(word))) return 0;
+  if (!words.includes(last)) return BEGINNING * words.some((word) => word.startsWith(last));
+  const isEnding = words.slice(-query.length).join() === query.join();
+  return !isEnding ? HOLDING : words.length === query.length ? SAME : ENDING;
+}
+
+const labelWords = once(() => chains.label.map(searchWords));
+const titleWords = once(() => documents.map((text) => searchWords(text.title)));
+const foldedTexts = once(() => documents.map((text) => folded(text.text)));
+const mentionsOfWording = once(() => {
+  const listed = [...mentions.chain.keys()].filter((m) => mentions.chain[m] !== UNLISTED);
+  return [...Map.groupBy(listed, wordsOf)].map(([words, some]) => [searchWords(words), some]);
+});
+
+// From the best match down: by how often the query is the chain's own wording.
+function matchingChains(text) {
+  const [query, worths] = [searchWords(text), new Map()];
+  const byLabel = labelWords().map((words, c) => fit(words, query) * (isEvent(c) ? EVENT_LABEL : 1));
+  byLabel.forEach((worth, chain) => worth && worths.set(chain, new Map()));
+  for (const [words, some] of mentionsOfWording()) {
+    const worth = fit(words, query);
+    for (const mention of worth ? some : []) {
+      const [chain, number] = [mentions.chain[mention], mentions.document[mention]];
+      if (!worths.has(chain)) worths.set(chain, new Map());
+      worths.get(chain).set(number, Math.max(worths.get(chain).get(number) ?? 0, worth));
+    }
   }
-  foldedLabels().forEach((label, chain) => {
-    if (!holds(label)) return;
-    const isCalledSo = merits.get(chain) === 2 && !isEvent(chain); // "Lee" of "Ann Lee"
-    rank(chain, label === whole ? 5 : isCalledSo ? 4 : isEvent(chain) ? 2 : 3);
+  const merits = [...worths].map(([chain, inDocuments]) => {
+    let merit = byLabel[chain] * chains.documents[chain];
+    for (const worth of inDocuments.values()) merit += Math.max(worth - byLabel[chain], 0);
+    return [chain, Math.round(merit * 1e9)];
   });
-  // A stray "Lee" in one article is not what a search for Lee is after.
-  const isStray = (chain) => terms.length === 1 && chains.documents[chain] === 1;
-  const order = (chain) => Math.min(merits.get(chain), isStray(chain) ? 4 : 5);
-  const [size, merit] = [(chain) => chains.documents[chain], (chain) => merits.get(chain)];
-  return [...merits.keys()].sort(
-    (a, b) => order(b) - order(a) || size(b) - size(a) || merit(b) - merit(a) || a - b,
-  );
+  return merits.sort((a, b) => b[1] - a[1] || a[0] - b[0]).map(([chain]) => chain);
 }
 
 // The sentences that have the words in that order: [document, start, stop].
 function matchingSentences(query) {
   const [whole, found] = [folded(query), []];
   foldedTexts().forEach((text, number) => {
-    if (!whole.trim() || found.length >= MOST_TEXT_MATCHES || !text.includes(whole)) return;
+    if (!whole.trim() || found.length >= MOST_TEXT_MATCHES) return;
+    if (!isWanted(number) || !text.includes(whole)) return;
     documents[number].sentences.forEach((start, place, starts) => {
       const sentence = slice(number, start, starts[place + 1]).trimEnd();
       if (folded(sentence).includes(whole))
@@ -73,36 +88,32 @@ function textView(query) {
   return [make("h1", {}, `“${query}” in the text`), small(count), endless(found, row)];
 }
 
-function resultsView(query, type, all) {
-  const shown = all.filter((chain) => isOfType(chain, type));
-  const row = (chain) => {
-    const item = chainRow(
-      chain,
-      joined(chains.type[chain], counted(chains.documents[chain], "article")),
-    );
-    Object.assign(item.firstChild, linkTo({ chain: chains.id[chain] }, "q", "type"), { chain });
+function resultsView(query, all, shown) {
+  const row = ([chain, count]) => {
+    const item = typedRow([chain, count]);
+    Object.assign(item.firstChild, linkTo({ chain: chains.id[chain] }, "q"), { chain });
     return item;
   };
+  const words = searchWords(query);
+  const told = wantedStories().filter((story) => fit(searchWords(story.title), words));
+  const headlines = everyDocument.filter((n) => isWanted(n) && fit(titleWords()[n], words));
   const hidden = all.length - shown.length;
-  const unfiltered = make("a", { href: addressOf({ q: query }) }, "Show everything");
+  const unfiltered = make("a", { href: `#${new URLSearchParams({ q: query })}` }, "Show everything");
+  const status = all.length ? counted(shown.length, "chain") : "No chain matches.";
+  const fullText = make("a", { href: addressOf({ text: query }, "q") }, "Search the full text");
   return [
-    make(
-      "p",
-      { role: "status" },
-      small(all.length ? counted(shown.length, "chain") : "No chain matches."),
-    ),
+    make("p", { role: "status" }, small(status)),
     hidden &&
+      make("p", { className: "notice" }, `The filter hides ${counted(hidden, "chain")}. `, unfiltered),
+    roving(
       make(
-        "p",
-        { className: "notice" },
-        `The filter hides ${counted(hidden, "chain")}. `,
-        unfiltered,
+        "div",
+        { id: "matches" },
+        card("Chains", shown, row, { most: 12 }),
+        card("Stories", told, storyRow, { most: 3 }),
+        card("Headlines", headlines, documentRow, { most: 5 }),
       ),
-    make(
-      "p",
-      {},
-      small(make("a", { href: addressOf({ text: query }, "q", "type") }, "Search the full text")),
     ),
-    roving(endless(shown, row)),
+    make("p", {}, small(fullText)),
   ];
 }

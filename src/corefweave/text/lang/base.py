@@ -57,6 +57,8 @@ class Language:
     pronouns: Mapping[str, Pronoun] = MappingProxyType({})  # the personal ones, in lower case
     present_auxiliaries: frozenset[str] = frozenset()
     speech_verbs: frozenset[str] = frozenset()  # the forms that attribute a quotation
+    quoting_verbs: frozenset[str] = frozenset()  # those, and others that may stand beside one
+    source_phrases: frozenset[tuple[str, ...]] = frozenset()  # of two words, before a speaker
     conditionals: frozenset[str] = frozenset()
     day_words: frozenset[str] = frozenset()  # each names a day by itself; in lower case
     relative_days: frozenset[str] = frozenset()  # those of them that have no capital

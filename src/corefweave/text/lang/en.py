@@ -55,6 +55,10 @@ class English(Language):
     )
     present_auxiliaries = frozenset("is are be can may must will".split())
     speech_verbs = frozenset("said says told tweeted".split())
+    quoting_verbs = speech_verbs.union(
+        "added adds wrote writes asked asks continued replied argued explained noted warned".split()
+    )
+    source_phrases = frozenset([("according", "to"), ("According", "to")])
     conditionals = frozenset(("if", "unless"))
     relative_days = frozenset(en_times.DAYS_AWAY)
     day_words = relative_days.union(en_times.WEEKDAYS)

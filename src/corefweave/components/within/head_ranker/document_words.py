@@ -44,11 +44,31 @@ class DocumentWords:
             )
 
     @cached_property
+    def paragraphs(self) -> list[int]:
+        """The words that begin one."""
+        return sorted(paragraph_starts(self._text, list(zip(self.starts, self.ends, strict=True))))
+
+    @cached_property
     def turns(self) -> list[Turn]:
         if ":" not in self.words:
             return []
-        paragraphs = paragraph_starts(self._text, list(zip(self.starts, self.ends, strict=True)))
-        return find_turns(self.sentences, sorted(paragraphs), self.language.small_words)
+        return find_turns(self.sentences, self.paragraphs, self.language.small_words)
+
+    def marks(self) -> dict[int, str]:
+        """Whether each quotation mark can `open` or `close` one, by the spaces around it. A single
+        one closes only after a stop or a comma, or else it may be an apostrophe."""
+        marks = {}
+        for place in (place for place, word in enumerate(self.words) if word in ('"', "'")):
+            start, end = self.span(place, place)
+            before, after = self._text[start - 1 : start] or " ", self._text[end : end + 1] or " "
+            is_after_space = before.isspace() or before in "([—–:"
+            if self._text[start] in "“«" or (is_after_space and not after.isspace()):
+                marks[place] = "open"
+            elif self.words[place] == '"' or (
+                (before in ".,?!" or after in ".,") and not after.isalpha()
+            ):
+                marks[place] = "close"
+        return marks
 
     def is_capital_by_place(self, word: int) -> bool:
         """Whether only a headline or a sentence's start explains it: "Gunman Kills Four"."""

@@ -1,0 +1,109 @@
+"""Who said what: each direct quotation and each turn of a transcript, with its speaker."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from corefweave.components.entities import Traits, traits_of
+from corefweave.components.state import State
+from corefweave.components.within.head_ranker.document_words import DocumentWords
+from corefweave.formats.xlsx import Table
+from corefweave.results.chains import Chain
+from corefweave.results.speakers import Speakers
+from corefweave.text.collection import Collection
+from corefweave.text.quotations import find_quotations
+
+LEAST_WORDS = 3  # fewer are mostly a term or a title
+LONGEST_TITLE = 12  # words
+LEAST_TURNS = 2
+LEAST_LABELLED = 0.25  # of a transcript's paragraphs
+COLUMNS = "speaker speaker_id document date start end quote".split()
+
+
+class Quote(NamedTuple):
+    speaker: int  # a mention
+    start: int  # without the quotation marks
+    end: int
+
+
+def find_quotes(state: State, order: Sequence[int]) -> list[Quote]:
+    """In the documents of that `order`. Only a model that gives grammatical roles finds any."""
+    if "chain_type" not in state.mention_attributes:
+        return []
+    traits, chains = traits_of(state), state.chains().tolist()
+    known = {chain for chain, t in zip(chains, traits, strict=True) if t.form != "pronoun"}
+    return [
+        quote
+        for number in order
+        for quote in _Speech(state.collection, traits, number).quotes()
+        if chains[quote.speaker] in known
+    ]
+
+
+def quote_table(
+    collection: Collection,
+    quotes: Sequence[Quote],
+    chains: Sequence[Chain],
+    dates: Mapping[str, date],
+) -> Table:
+    """`chains` has each quotation's speaker."""
+    documents = (collection.documents[collection.mentions[q.speaker].document] for q in quotes)
+    rows = (
+        (chain.label, chain.id, d.id, dates.get(d.id), start, end, d.text[start:end])
+        for (_, start, end), chain, d in zip(quotes, chains, documents, strict=True)
+    )
+    return COLUMNS, rows
+
+
+class _Speech:
+    def __init__(self, collection: Collection, traits: Sequence[Traits], number: int) -> None:
+        self._text, self._traits = DocumentWords(collection, number), traits
+        mentions = collection.document_mentions[number]
+        self._entities, self._events = (
+            {traits[n].head: n for n in mentions if collection.mentions[n].kind == kind}
+            for kind in ("entity", "event")
+        )
+
+    def quotes(self) -> list[Quote]:
+        if not ({'"', "'", ":"} & {*self._text.words}):
+            return []
+        turns = list(self._turns())
+        in_turns = {word for _, words in turns for word in words}
+        quoted = (found for found in self._quotations() if found[1][0] not in in_turns)
+        return [
+            Quote(speaker, *self._text.span(words[0], words[-1]))
+            for speaker, words in sorted([*turns, *quoted], key=lambda found: found[1][0])
+        ]
+
+    def _turns(self) -> Iterator[tuple[int, range]]:
+        """A label in an article is a caption's or a link's, so the text must be full of them."""
+        text, turns = self._text, []
+        for turn in (turn for turn in text.turns if turn.speech):
+            inside = (self._entities.get(text.starts[word]) for word in turn.label)
+            people = [n for n in inside if n is not None and self._traits[n].type == "person"]
+            turns += [(speaker, turn.speech) for speaker in people[:1]]
+        if len(turns) >= LEAST_TURNS and len(text.turns) >= LEAST_LABELLED * len(text.paragraphs):
+            yield from turns
+
+    def _quotations(self) -> Iterator[tuple[int, range]]:
+        text = self._text
+        found = find_quotations(text.words, text.marks(), text.sentence_of, text.paragraphs)
+        speakers = Speakers(text, self._traits, self._entities, self._events, found)
+        last: dict[int, int] = {}  # who speaks at the end of each sentence
+        for words in found:
+            first, final = (text.sentence_of[word] for word in (words[0], words[-1]))
+            speaker = speakers.beside(words)
+            if speaker is None and speakers.is_sentence(words):
+                speaker = last.get(first - 1, speakers.in_sentence(first - 1))
+            if speaker is not None:
+                last[final] = speaker
+                if self._is_speech(text.words[words.start : words.stop]):
+                    yield speaker, words
+
+    def _is_speech(self, words: Sequence[str]) -> bool:
+        """Not a term, nor the title of a book or a programme."""
+        spoken = [word for word in words if word[0].isalnum()]
+        content = [word for word in spoken[1:] if self._text.language.is_content(word)]
+        is_title = bool(content) and all(map(str.istitle, content)) and len(spoken) < LONGEST_TITLE
+        is_sentence = not is_title or any(map(self._text.language.is_pronoun, spoken[:1]))
+        return len(spoken) >= LEAST_WORDS and is_sentence
