@@ -88,13 +88,14 @@ def test_a_released_result_can_be_added_to_and_questioned(model, tmp_path):
     assert [len(d.mentions) for d in after[: len(before)]] == [len(d.mentions) for d in before]
 
 
-def test_show_lists_the_cast_and_finds_whole_words(out):
+def test_show_lists_the_cast_and_finds_words_by_their_start(out):
     listing = json.loads(run("show", out, "--json", "--top", "1"))
     assert [person["label"] for person in listing["people"]] == ["Renée Dalmor"]
     assert [body["label"] for body in listing["bodies"]] == ["Norvik Bank"]
     lines = run("show", out, "RENEE dalmor").splitlines()
     assert lines[2].startswith("Renée Dalmor") and "a.txt: She thanked Bo Tan." in lines[4]
-    assert json.loads(run("show", out, "dalm", "--json"))["chains"] == []
+    assert json.loads(run("show", out, "dalm", "--json"))["chains"][0]["label"] == "Renée Dalmor"
+    assert json.loads(run("show", out, "almor", "--json"))["chains"] == []
 
 
 def test_show_lets_no_text_act_on_the_terminal(model, tmp_path):

@@ -54,7 +54,8 @@ def test_the_clause_after_a_quotation_needs_no_known_verb_or_sentence(tmp_path):
 def test_a_term_a_title_and_words_of_nobody_are_no_rows(tmp_path):
     text = (
         '[p Ann Lee] [r said] that the "wall" stands.\n\nIt rained.\n\n'
-        '[p Ann Lee] [r praised] "The Long Dry Summer".\n\n"Nobody knows who I am," [p he] [r said].'
+        '[p Ann Lee] [r praised] "The Long Dry Summer".\n\n'
+        '"Nobody knows who I am," [p he] [r said].'
     )
     assert quotes(tmp_path, text) == []
 

@@ -103,7 +103,7 @@ class _Speech:
     def _is_speech(self, words: Sequence[str]) -> bool:
         """Not a term, nor the title of a book or a programme."""
         spoken = [word for word in words if word[0].isalnum()]
-        content = [word for word in spoken[1:] if self._text.language.is_content(word)]
-        is_title = bool(content) and all(map(str.istitle, content)) and len(spoken) < LONGEST_TITLE
-        is_sentence = not is_title or any(map(self._text.language.is_pronoun, spoken[:1]))
-        return len(spoken) >= LEAST_WORDS and is_sentence
+        language = self._text.language
+        small = language.small_words | language.prepositions | {"a", "an"}
+        is_title = len(spoken) < LONGEST_TITLE and all(w.istitle() or w in small for w in spoken)
+        return len(spoken) >= LEAST_WORDS and not is_title

@@ -51,11 +51,10 @@ class Speakers:
         is_tagged = (has_comma or is_asked) and after.start not in self._paragraphs
         if is_tagged and self._opens_sentence(words) and (first := self._first(after)) is not None:
             return self._with_name(first)
-        first, final = (self._reports[text.sentence_of[word]] for word in (words[0], words[-1]))
-        before = [speaker for verb, speaker in first if verb < words[0]]
-        return next(
-            (speaker for speaker in before[-1:] or (s for v, s in final if v > words[-1])), None
-        )
+        opening, closing = (self._reports[text.sentence_of[word]] for word in (words[0], words[-1]))
+        before = [speaker for verb, speaker in opening if verb < words[0]]
+        later = (speaker for verb, speaker in closing if verb > words[-1])
+        return before[-1] if before else next(later, None)
 
     def in_sentence(self, sentence: int) -> int | None:
         return next((speaker for _, speaker in self._reports[sentence]), None)
@@ -90,7 +89,8 @@ class Speakers:
 
     def _subject(self, head: int | None) -> int | None:
         for _ in range(MOST_STEPS):
-            verb = self._traits[self._events[head]] if head in self._events else None
+            number = None if head is None else self._events.get(head)
+            verb = None if number is None else self._traits[number]
             if verb and verb.agent is not None and verb.agent in self._agents:
                 return self._agents[verb.agent]
             if head in self._subjects or not verb or verb.form == "noun":

@@ -93,10 +93,8 @@ def chain_table(
     labels: Mapping[str, str],
     language: Language,
 ) -> Table:
-    def rank(wording: str) -> int:
-        """Names come first, and pronouns last."""
-        is_pronoun = language.is_pronoun(wording) and not wording[1:].isupper()
-        return 2 if is_pronoun else int(wording.rpartition(" ")[2].islower())
+    def is_pronoun(wording: str) -> bool:
+        return language.is_pronoun(wording) and not wording[1:].isupper()  # "US" is none
 
     sources = {d.id: source for d in documents if (source := column_named(d, "source"))}
     header = (
@@ -114,7 +112,7 @@ def chain_table(
             chain.first_date,
             chain.last_date,
             chain.confidence,
-            _listed([" ".join(mention.text.split()) for mention in chain.mentions], rank),
+            _listed([" ".join(mention.text.split()) for mention in chain.mentions], is_pronoun),
             _listed([sources[name] for name in chain.documents if name in sources]),
             _listed(chain.documents),
             chain.type,
@@ -171,10 +169,10 @@ def write_csv(path: Path, table: Table) -> None:
         writer.writerows([_inert(c) if isinstance(c, str) else c for c in cells] for cells in rows)
 
 
-def _listed(values: Sequence[str], rank: Callable[[str], int] = lambda _: 0) -> str:
+def _listed(values: Sequence[str], comes_last: Callable[[str], bool] = lambda _: False) -> str:
     """The commonest few."""
     counts = Counter(values)
-    ranked = sorted(counts, key=lambda value: (rank(value), -counts[value]))
+    ranked = sorted(counts, key=lambda value: (comes_last(value), -counts[value]))
     shown = [value[: LONGEST_CELL // MOST_LISTED] for value in ranked[:MOST_LISTED]]
     more = len(counts) - len(shown)
     return " | ".join([*shown, *([f"and {more} more"] if more else [])])
