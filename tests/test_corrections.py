@@ -126,3 +126,18 @@ def test_each_new_correction_says_what_it_moved(tmp_path, caplog):
     caplog.clear()
     linked(TEXTS, CHAIN, previous=tmp_path)
     assert not caplog.messages
+
+
+def test_a_detachment_undoes_no_earlier_split_and_sees_an_earlier_join():
+    split = corrected({"apart": [SHE, LEE]}, {"detach": LEE})
+    assert wordings(split) == [["Ann Lee", "She"]]
+    joined = corrected({"same": [BO, LEE]}, {"detach": ANN, "whole_document": True})
+    assert wordings(joined) == [["Ann Lee", "Bo", "She"], ["Lee", "she"]]
+
+
+def test_a_detachment_that_is_given_again_changes_nothing_unless_it_undoes_a_join(tmp_path):
+    detach = {"detach": LEE}
+    again = corrected(detach, {"label": "Bob Lee", "mention": LEE}, detach)
+    assert [len(chain.mentions) for chain in again.chains if chain.label == "Bob Lee"] == [1]
+    corrected(detach, {"same": [BO, LEE]}, detach).save(tmp_path)
+    assert wordings(linked(TEXTS, CHAIN, previous=tmp_path)) == [["Ann Lee", "She", "she"]]

@@ -131,6 +131,7 @@ def chains(linked):
         ("Sato Yumi", "Yumi Sato", True),
         ("Shao Mei-lin", "Meilin Shao", True),
         ("Joost van der Maelen", "Joost Vandermaelen", True),
+        ("Paul Ryan", "Ryan Paul", False),
         ("Ann Lee", "Bob Lee", False),
         ("Daniel Korrow", "Daniela Korrow", False),
         ("Ivana Korrow", "Ivanka Korrow", False),
@@ -196,6 +197,44 @@ def test_a_stated_alias_needs_no_second_witness(groups):
     assert groups(stated, "[p Leah Cottrell] won.", "[p Leah Adeyemi] lost.") == [0, 0, 0]
     stated = "[o1 Tarnwell Gas] is now known as [o1=Luminara]."
     assert groups(stated, "[o Tarnwell Gas] grew.", "[o Luminara] shrank.") == [0, 0, 0]
+
+
+def test_a_stated_alias_joins_neither_namesakes_nor_two_large_chains(groups):
+    assert groups(f"{STRIKER} He is known as [p1=Smudger].", HISTORIAN, HISTORIAN + "!") == [
+        0,
+        1,
+        1,
+    ]
+    texts = [f"[p {name}] spoke {n} times." for name in ("Ann Lee", "Bo Tan") for n in range(12)]
+    found = groups(*texts, "[p1 Ann Lee], known as [p1=Bo Tan], left.", stories=[0] * 25)
+    assert found[0] != found[12]
+
+
+@pytest.mark.parametrize(
+    ("before", "is_cue"),
+    [
+        ("The firm , also called", True),
+        ("Tarnwell was later renamed", True),
+        ("Tarnwell has changed its name to", True),
+        ("known to dockers as", True),
+        ("Ann Lee also called", False),
+        ("Ann Lee also named", False),
+        ("Ann Lee rebranded", False),
+    ],
+)
+def test_only_some_words_bring_in_an_alias(before, is_cue):
+    cue = ENGLISH.alias_cue(before.split())
+    assert bool(cue and cue.is_plain) == is_cue
+
+
+@pytest.mark.parametrize("names", [("ISIS", "ISI"), ("A&P", "AP"), ("Time", "the Times")])
+def test_names_that_differ_by_a_letter_stay_apart(groups, names):
+    assert groups(*(f"[o {name}] grew." for name in names)) == [0, 1]
+
+
+def test_a_region_after_a_comma_places_a_town_only_where_its_phrase_ends(groups):
+    texts = "[l London] and [l Leeds] voted.", "[l London], Canada, voted."
+    assert groups(*texts, "In [l London], Canada's envoy spoke.") == [0, 1, 0]
 
 
 def test_a_person_is_not_the_place_of_that_name(groups):
@@ -278,8 +317,9 @@ def test_each_country_has_its_own_party_and_court(groups, chains):
     assert groups(*courts) == [0, 0, 1]
 
 
-def test_a_name_that_every_town_has_needs_one_story(groups):
-    texts = [f"[o The City Council] met {n} times." for n in range(3)]
+@pytest.mark.parametrize("name", ["City Council", "Police Department", "State Senate"])
+def test_a_name_that_every_town_has_needs_one_story(groups, name):
+    texts = [f"[o The {name}] met {n} times." for n in range(3)]
     days = "[t Monday] came.", "[t Monday] went."
     assert groups(*texts, *days, stories=[0, 1, 0, 0, 0]) == [0, 1, 0, 2, 3]
 

@@ -51,6 +51,19 @@ def test_the_clause_after_a_quotation_needs_no_known_verb_or_sentence(tmp_path):
     assert [speaker for speaker, _ in quotes(tmp_path, text)] == ["Ann Lee", "Bo Tan"]
 
 
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        ('"The talks have failed," [o Reuters] quoted [p Ann Lee] as saying.', ["Ann Lee"]),
+        ('"I have had enough," she told [p Bo Tan].', []),
+        ('[p Bo Tan] never [r said] "I will cut all taxes".', []),
+        ('[p Bo Tan] [r said]: "I will cut all taxes.', ["Bo Tan"]),
+    ],
+)
+def test_a_listener_a_relayer_and_one_who_did_not_say_it_are_no_speakers(tmp_path, text, speakers):
+    assert [speaker for speaker, _ in quotes(tmp_path, text)] == speakers
+
+
 def test_a_term_a_title_and_words_of_nobody_are_no_rows(tmp_path):
     text = (
         '[p Ann Lee] [r said] that the "wall" stands.\n\nIt rained.\n\n'

@@ -27,6 +27,7 @@ class Corrected(NamedTuple):
     labels: dict[int, str]  # by a mention of the chain
     types: dict[int, str]  # the same
     corrections: list[Correction]  # all of them, with their words noted
+    followed: list[Correction]  # those whose places the documents have
     problems: list[str]
 
 
@@ -52,7 +53,7 @@ class _Groups:
 
 def correct(state: State, corrections: Sequence[Correction]) -> Corrected:
     if not corrections:
-        return Corrected(state, {}, {}, [], [])
+        return Corrected(state, {}, {}, [], [], [])
     documents = {document.id: document for document in state.collection.documents}
     problems, noted, located = [], [], []
     for correction in corrections:
@@ -73,10 +74,8 @@ def correct(state: State, corrections: Sequence[Correction]) -> Corrected:
     state = with_mentions(state, {key for _, keys in located for key in keys})
     numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
     before = state.chains()
-    state, numbered = _after_detaching(
-        state, [(c, [numbers[k] for k in keys]) for c, keys in located]
-    )
-    state = _relinked(state, numbered[::-1], problems)
+    numbered = [(correction, [numbers[key] for key in keys]) for correction, keys in located]
+    state = _followed(state, numbered, problems)
     labels, types = (_latest(state, numbered, field, problems) for field in ("label", "type"))
     if types and "chain_type" not in state.mention_attributes:
         problems.append("No correction of a type is applied: this model gives no types.")
@@ -85,11 +84,13 @@ def correct(state: State, corrections: Sequence[Correction]) -> Corrected:
         log.info("%s: %s.", correction.origin, _effect(correction, mentions, before, after))
     for problem in problems:
         log.warning(problem)
-    return Corrected(state, labels, types, noted, problems)
+    return Corrected(
+        state, labels, types, noted, [c for c, _ in located], [*dict.fromkeys(problems)]
+    )
 
 
 def with_types(state: State, types: Mapping[int, str]) -> State:
-    """Each by a mention of its chain. An event keeps its own."""
+    """The chain of each of those mentions gets that type, unless it is an event."""
     if not types or "chain_type" not in state.mention_attributes:
         return state
     chains, mentions = state.chains().tolist(), state.collection.mentions
@@ -98,24 +99,27 @@ def with_types(state: State, types: Mapping[int, str]) -> State:
     return state.add(mentions={"chain_type": [given.get(chain, kind) for chain, kind in found]})
 
 
-def _after_detaching(state: State, numbered: Numbered) -> tuple[State, Numbered]:
-    """An earlier correction that stood on a detached mention was meant for its chain, and so
-    moves to a mention that stays."""
-    done: list[tuple[Correction, list[int]]] = []
-    for correction, mentions in numbered:
-        if correction.detach:
-            chains, places = state.chains(), state.collection.mentions
-            members = np.flatnonzero(chains == chains[mentions[0]]).tolist()
-            beside = (n for n in members if places[n].document == places[mentions[0]].document)
-            leaving = set(beside if correction.whole_document else mentions)
-            heir = next((n for n in members if n not in leaving), None)
-            state, mentions = detached(state, leaving), sorted(leaving)
-            for earlier, of_earlier in (pair for pair in done if not pair[0].detach):
-                moved = (heir if n in leaving else n for n in of_earlier)
-                kept = [n for n in moved if n is not None]
-                of_earlier[:] = kept if earlier.same else kept or of_earlier
-        done.append((correction, list(mentions)))
-    return state, done
+def _followed(state: State, numbered: Numbered, problems: list[str]) -> State:
+    """A detachment acts on the chains as the corrections before it have left them. The lists of
+    mentions change: a detachment's to all that leave, and a label's to one that stays."""
+    waiting: list[tuple[Correction, list[int]]] = []
+    for place, (correction, mentions) in enumerate(numbered):
+        if correction.same or correction.apart:
+            waiting.append((correction, mentions))
+        if not correction.detach:
+            continue
+        state = _relinked(state, waiting[::-1], problems)
+        chains, spans = state.chains(), state.collection.mentions
+        members = np.flatnonzero(chains == chains[mentions[0]]).tolist()
+        if correction.whole_document:
+            mentions[:] = [n for n in members if spans[n].document == spans[mentions[0]].document]
+        staying = [n for n in members if n not in mentions]
+        state = retyped(detached(state, mentions), filter(None, [{*mentions}, {*staying}]))
+        waiting = [(c, ends) for c, ends in waiting if c.apart and {*ends}.isdisjoint(mentions)]
+        for earlier, anchor in numbered[:place]:
+            if earlier.mention and anchor[0] in mentions and staying:
+                anchor[0] = staying[0]
+    return _relinked(state, waiting[::-1], problems)
 
 
 def _latest(state: State, numbered: Numbered, field: str, problems: list[str]) -> dict[int, str]:
@@ -211,6 +215,8 @@ def with_mentions(state: State, wanted: set[MentionKey]) -> State:
 def _relinked(state: State, latest_first: Numbered, problems: list[str]) -> State:
     """The model's links then follow, best first. So a chain that must part does so at the weakest
     link between the two mentions."""
+    if not latest_first:
+        return state
     chains = state.chains().tolist()
     named = {chains[mention] for _, mentions in latest_first for mention in mentions}
     touched = [number for number, chain in enumerate(chains) if chain in named]

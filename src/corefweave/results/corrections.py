@@ -1,5 +1,6 @@
 """A user's corrections, as they are given and kept."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -94,12 +95,15 @@ def kept_corrections(folder: Path) -> list[Correction]:
 
 
 def without_repeats(corrections: Iterable[Correction]) -> list[Correction]:
-    """One that is given again counts as the latest, and keeps the words that were noted."""
-    kept: dict[str, Correction] = {}
+    """One that is given again counts as the latest, and keeps the words that were noted. What came
+    after a detachment rests on it, so that keeps its place, and is only repeated to undo a join."""
+    kept: dict[tuple[str, int], Correction] = {}
+    joins: Counter[Place] = Counter()
     for correction in corrections:
-        earlier = kept.pop(correction.key, correction)
-        words = correction.words or earlier.words
-        kept[correction.key] = correction.model_copy(update={"words": words})
+        joins.update(correction.same or ())
+        key = correction.key, joins[correction.detach] if correction.detach else 0
+        earlier = (kept.get if correction.detach else kept.pop)(key, correction)
+        kept[key] = correction.model_copy(update={"words": correction.words or earlier.words})
     return list(kept.values())
 
 
@@ -110,18 +114,16 @@ def keep_corrections(folder: Path, corrections: Sequence[Correction], scratch: P
     """
     path = folder / CORRECTIONS_FILE
     lines = {_key(line): line for line in read_lines(path) if line.strip()} if path.exists() else {}
-    kept = {
-        c.key: c.model_dump_json(exclude_none=True)
-        for c in corrections
-        if c.key in lines or c.kept_in != path.resolve()
-    }
-    if unseen := [line for key, line in lines.items() if key not in kept]:
+    kept = [c for c in corrections if c.key in lines or c.kept_in != path.resolve()]
+    keys = {correction.key for correction in kept}
+    if unseen := [line for key, line in lines.items() if key not in keys]:
         log.warning(
             f"Lines of {path} that this result has not followed: {len(unseen)}. They are kept, "
             f"and `corefweave resolve -o {folder}` applies them."
         )
     if kept:
-        content = "".join(f"{line}\n" for line in (*kept.values(), *unseen))
+        written = (correction.model_dump_json(exclude_none=True) for correction in kept)
+        content = "".join(f"{line}\n" for line in (*written, *unseen))
         (scratch / CORRECTIONS_FILE).write_bytes(content.encode())
         (scratch / CORRECTIONS_FILE).replace(path)
 

@@ -34,7 +34,8 @@ def distinct_labels(
             found = {chain: Counter(clue(named[chain])) for chain in chains} if waiting else {}
             owners = Counter(word for words in found.values() for word in words)
             for chain in waiting:
-                own = (word for word, _ in found[chain].most_common() if owners[word] == 1)
+                ranked = sorted(found[chain].items(), key=lambda item: (-item[1], item[0]))
+                own = (word for word, _ in ranked if owners[word] == 1)
                 if word := next((word for word in own if word != labels[chain]), None):
                     distinct[chain] = f"{labels[chain]} ({word})"
             waiting = [chain for chain in waiting if chain not in distinct]
@@ -51,7 +52,7 @@ class _Clues:
         self._whereabouts = state.mention_attributes.get("whereabouts")
 
     def in_order(self) -> list[Callable[[Mentions], Iterator[str]]]:
-        return [self._places, self._descriptions, self._neighbours, self._words]
+        return [self._places, self._descriptions, self._types, self._neighbours, self._nouns]
 
     def _places(self, mentions: Mentions) -> Iterator[str]:
         return filter(None, (self._whereabouts[n] for n in mentions if self._whereabouts))
@@ -75,11 +76,14 @@ class _Clues:
             others = self._collection.sentence_mentions[sentence]
             yield from (self._names[n] for n in others if n in self._names)
 
-    def _words(self, mentions: Mentions) -> Iterator[str]:
-        language = self._collection.language
+    def _types(self, mentions: Mentions) -> Iterator[str]:
+        return (self._traits[number].type for number in mentions)
+
+    def _nouns(self, mentions: Mentions) -> Iterator[str]:
         for sentence in self._sentences(mentions):
-            words = self._collection.sentences[sentence].words
-            yield from (word for word in words if word.isalpha() and language.is_content(word))
+            text = self._collection.documents[self._collection.sentences[sentence].document].text
+            beside = map(self._traits.__getitem__, self._collection.sentence_mentions[sentence])
+            yield from (text[slice(*other.core)] for other in beside if other.form == "noun")
 
     def _sentences(self, mentions: Mentions) -> list[int]:
         return [*dict.fromkeys(self._collection.mentions[n].sentence for n in mentions)]

@@ -97,10 +97,13 @@ def _document(collection: Collection, number: int, dates: Mapping[str, date]) ->
 
 
 def _listed(content: PageContent) -> list[Chain]:
-    """Of the lone mentions, which are most chains, only names, speakers, and events with their
-    parties."""
+    """Of the lone mentions, which are most chains, only names, speakers, corrected ones, and events
+    with their parties."""
     state, names, chains = content.state, content.names, content.chains
     wanted = {chain.id for chain in chains if chain.type and chain.id in content.named}
+    marked = {tuple(place) for correction in content.corrections for place in correction.places}
+    keys = state.collection.mention_keys() if marked else []
+    wanted.update(name for name, key in zip(names, keys, strict=False) if key[:3] in marked)
     wanted.update(names[quote.speaker] for quote in content.quotes)
     wanted.update(names[mention] for pair in state.includes for mention in pair)
     for chain in chains:

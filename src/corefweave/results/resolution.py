@@ -94,7 +94,9 @@ class Resolution:
         corrections = without_repeats([*kept, *request.corrections])
         self._known = with_later(earlier.names if earlier else (), request.names)
         state, listed = follow_names(state, self._known)
-        state, labels, types, self._corrections, self._problems = correct(state, corrections)
+        state, labels, types, self._corrections, self._followed, self._problems = correct(
+            state, corrections
+        )
         state, rows = listed_chains(state, listed)
         state = with_types(state, types)
         labels = {mention: row.name for mention, row in rows.items()} | labels
@@ -265,7 +267,7 @@ class Resolution:
             self.stories,
             self._dates,
             self._quotes,
-            self._corrections,
+            self._followed,
         )
         conll = partial(write_conll, collection=collection.whole(), order=self._order, names=names)
         notes = Notes(

@@ -49,8 +49,15 @@ class Speakers:
             soon
         )
         is_tagged = (has_comma or is_asked) and after.start not in self._paragraphs
-        if is_tagged and self._opens_sentence(words) and (first := self._first(after)) is not None:
-            return self._with_name(first)
+        if is_tagged and self._opens_sentence(words):
+            relaying = [
+                w
+                for w in after
+                if text.words[w : w + 1] and text.words[w] in text.language.quoting_of
+            ]
+            first = self._first(range(relaying[0] + 1, after.stop) if relaying else after)
+            if first is not None:
+                return self._with_name(first)
         opening, closing = (self._reports[text.sentence_of[word]] for word in (words[0], words[-1]))
         before = [speaker for verb, speaker in opening if verb < words[0]]
         later = (speaker for verb, speaker in closing if verb > words[-1])
@@ -73,19 +80,25 @@ class Speakers:
         for place, (word, head) in enumerate(zip(text.words, text.starts, strict=True)):
             event = self._traits[self._events[head]] if head in self._events else None
             is_known, speaker = word in language.quoting_verbs, None
-            is_inverted = is_known and text.words[place - 1] == '"'
+            before = text.words[max(place - 2, 0) : place]
+            is_inverted = is_known and before[1:] == ['"'] and before[0] in ",?!"
             if is_inverted or tuple(text.words[place : place + 2]) in language.source_phrases:
                 speaker = self._first(range(place + 1, place + LONGEST_SUBJECT))
             elif is_known or (event and event.type == "reporting"):
                 speaker = self._subject(head)
                 if speaker is None and is_known:
                     speaker = self._first(range(max(place - 1, 0), place))
-            if speaker is not None and head not in self._quoted:
+            is_denied = not language.negations.isdisjoint(before)
+            if speaker is not None and head not in self._quoted and not is_denied:
                 yield place, speaker
 
     def _first(self, words: range) -> int | None:
-        found = map(self._agents.get, self._text.starts[words.start : words.stop])
-        return next((number for number in found if number is not None), None)
+        """The first entity there. A pronoun before it that is no mention is the speaker instead."""
+        inside = slice(words.start, words.stop)
+        for word, head in zip(self._text.words[inside], self._text.starts[inside], strict=True):
+            if head in self._agents or word in self._text.language.subject_pronouns:
+                return self._agents.get(head)
+        return None
 
     def _subject(self, head: int | None) -> int | None:
         for _ in range(MOST_STEPS):

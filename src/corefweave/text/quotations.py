@@ -51,4 +51,6 @@ def find_quotations(
         elif words[place] == words[opened] and place in marks:
             found.append(range(opened + 1, place))
             opened = None
-    return [words for words in found if words]
+    if opened is not None and words[opened] == '"':
+        found.append(range(opened + 1, len(words)))
+    return [inside for inside in found if inside]

@@ -26,20 +26,15 @@ class Witnesses:
 
     def __init__(self, entities: Sequence[Entity], stated: Container[int]) -> None:
         """`stated` has the mentions that a text gives as another name: "known as Big Rust"."""
-        self._stated = stated
         self.documents: dict[Words, set[int]] = defaultdict(set)
         self.together: Counter[tuple[Words, Words]] = Counter()  # the shorter first
-        self.said: set[tuple[Words, Words]] = set()
+        self.said: Counter[tuple[Words, Words]] = Counter()  # of those, that say so
         for entity in entities:
             for name in entity.names:
                 self.documents[name].add(entity.document)
             self.together.update(pairs := list(name_pairs(entity)))
-            self.said.update(pair for pair in pairs if self.stated(entity) & set(pair))
-
-    def stated(self, entity: Entity) -> set[Words]:
-        """Its names, if its document says that they are one's."""
-        is_stated = any(mention in self._stated for mention in entity.mentions)
-        return set(entity.names) if is_stated else set()
+            if any(mention in stated for mention in entity.mentions):
+                self.said.update(pairs)
 
     def in_both(self, one: Words, other: Words) -> int:
         return len(self.documents[one] & self.documents[other])
@@ -57,10 +52,8 @@ class Aliases:
         self, uses: Sequence[Use], witnesses: Witnesses, gazetteer: Gazetteer, language: Language
     ) -> None:
         self._witnesses, self._gazetteer, self._language = witnesses, gazetteer, language
-        votes = grouped(((n, use.type) for use in uses for n in use.entity.names), lambda v: v[0])
-        self._types = {
-            name: Counter(pairs).most_common(1)[0][0][1] for name, pairs in votes.items()
-        }
+        votes = Counter((name, use.type) for use in uses for name in use.entity.names)
+        self._types = dict(vote for vote, _ in reversed(votes.most_common()))
         self._leading = Counter(use.name for use in uses)
         self._sets = DisjointSet(sorted(self._types))
         self.meanings: dict[Words, list[Words]] = {}  # of the short ones that are left open
@@ -100,7 +93,11 @@ class Aliases:
             for traits in map(use.surroundings.traits.__getitem__, use.entity.mentions):
                 modifiers[traits.name] += 1 if traits.role == "modifier" else -1
         # "The Green Party" and "the Greens", "the Tories" and "a Tory plan", but not the Times.
-        members = grouped((n for n in names if self._types[n] != "place"), language.member_key)
+        acronyms = {
+            n for use in uses for n in use.entity.acronyms if n[0] not in language.party_nicknames
+        }
+        plain = (name for name in names if self._types[name] != "place" and name not in acronyms)
+        members = grouped(plain, language.member_key)
         groups += [
             group
             for key, group in members.items()
@@ -108,17 +105,22 @@ class Aliases:
             or modifiers[key] > 0
             or key[-1] in language.party_nicknames.values()
         ]
-        # "The US Federal Reserve", if no other country has one.
-        split = ((name, *self._gazetteer.without_country(name)) for name in names)
-        for rest, found in grouped((s for s in split if s[1] is not None), lambda s: s[2]).items():
-            is_proper = len(rest) > 1 and not language.is_national(rest)
-            if is_proper and len({country for _, country, _ in found}) == 1:
-                kind = self._types.get(rest, "organization")
-                alike = (n for n, *_ in found if self._types[n] == kind == "organization")
-                groups.append([*alike, *[rest] * (rest in self._types)])
-        for group in groups:
+        for group in (*groups, *self._with_and_without_country()):
             for name in group[1:]:
                 self._sets.merge(group[0], name)
+
+    def _with_and_without_country(self) -> Iterator[list[Words]]:
+        """ "The US Federal Reserve" and "the Federal Reserve", if no other country has one."""
+        found: dict[Words, dict[Words, int]] = defaultdict(dict)
+        for name in sorted(name for name, kind in self._types.items() if kind == "organization"):
+            country, rest = self._gazetteer.without_country(name)
+            if country is not None and len(rest) > 1 and not self._language.is_national(rest):
+                found[rest][name] = country
+        for rest, countries in found.items():
+            if len(set(countries.values())) == 1:
+                yield (
+                    [*countries, rest] if self._types.get(rest) == "organization" else [*countries]
+                )
 
     def _join_by_witnesses(self) -> None:
         language, witnesses = self._language, self._witnesses
@@ -135,9 +137,7 @@ class Aliases:
                 # A reader confuses "Bank of England" with "Bank of Scotland", and often.
                 is_sibling = bool({*short} & {*long} - language.small_words)
                 least = LEAST_MAJORITY if is_sibling else LEAST_UNLIKE_AGREEMENT
-                if (short, long) in witnesses.said:
-                    self._sets.merge(short, long)
-                elif count > 1 and agreement >= least:
+                if (short, long) in witnesses.said or (count > 1 and agreement >= least):
                     unlike[short, long] = count
         for short, counts in sorted(longer.items(), key=lambda item: -len(item[0])):
             self._join_short(short, counts)

@@ -28,7 +28,8 @@ PACKAGED = Path(__file__).parents[2] / "models" / "news"
 
 
 class NameLinker(Component):
-    """It reads no vectors, so a model without weights of its own for it takes the packaged ones."""
+    """Links the uses of names. Its weights suit any reader, so a model that has none for it, such
+    as the Russian one, takes the packaged ones."""
 
     unit = "collection"
     needs = ("mentions", "links", "subtopic", *Traits._fields)
@@ -92,7 +93,7 @@ class NameLinker(Component):
 def read_uses(
     state: State, traits: Sequence[Traits], gazetteer: Gazetteer
 ) -> tuple[Surroundings, list[Use]]:
-    """A date is no name: every week has its Monday."""
+    """A use for each named entity of each document, but for dates."""
     entities = [e for e in named_entities(state, traits) if e.type != "time"]
     types = NameTypes(entities, gazetteer, state.collection.language)
     surroundings = Surroundings(state, traits, entities)

@@ -53,7 +53,8 @@ class Gazetteer:
             label, wikidata = (table[name][row].as_py() for name in ("label", "wikidata"))
             if self.levels[row] == COUNTRY:
                 self.country_list[int(self.countries[row])] = Country(label, wikidata)
-            self._region_labels.setdefault(int(self.regions[row]), label)
+            elif table["region"][row] != table["country"][row]:
+                self._region_labels[int(self.regions[row])] = label
 
     def senses(self, name: Words, followed_by: Words = ()) -> list[int]:
         """Only those in Texas, if the name is "Paris Texas" or is followed by "Texas"."""
@@ -99,7 +100,5 @@ class Gazetteer:
         if self.levels[sense] <= self.levels[around]:
             return False
         # A region whose towns are not known counts as its whole country.
-        country = self.country_list.get(int(self.countries[around]))
-        is_whole = country and self._region_labels[int(self.regions[around])] == country.label
-        areas = self.countries if is_whole else self.regions
+        areas = self.regions if self.regions[around] in self._region_labels else self.countries
         return bool(areas[sense] == areas[around])

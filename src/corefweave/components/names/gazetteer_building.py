@@ -102,6 +102,7 @@ def _regions(listed: Records, towns: Sequence[_Place]) -> Iterator[_Place]:
         name = record["name"].partition(" (")[0]
         short = STATE_ABBREVIATIONS.get(name, ())
         aliases = [f"{name} State", code[3:], *short] if code.startswith("US-") else []
+        aliases = [alias for alias in aliases if alias != "LA"]  # which is Los Angeles
         region = code if code in populations else country
         if code in populations or (name, country) not in cities:  # Dubai, Moscow
             yield _Place(name, aliases, REGION, country, region, populations[code])

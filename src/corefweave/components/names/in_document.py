@@ -16,7 +16,7 @@ MayBeOne = Callable[[Words, Words], bool]
 def link_in_document(
     entities: Iterable[Entity], language: Language, may_be_one: MayBeOne | None = None
 ) -> list[ReasonedLink]:
-    """A date is no name: every week has its Monday."""
+    """The links that names give among one document's entities. Dates get none."""
     named = [entity for entity in entities if entity.names and entity.type != "time"]
     people = [entity for entity in named if entity.is_person]
     # A reader often takes a firm for a person, but then gives it no title and no pronoun.

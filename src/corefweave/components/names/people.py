@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from corefweave.components.names.aliases import Witnesses
+from corefweave.components.names.aliases import LEAST_SHARE, Witnesses
 from corefweave.components.names.profiles import Profile, grouped
 from corefweave.components.names.scorer import NameScorer
 from corefweave.components.names.uses import Use
@@ -46,7 +46,7 @@ def _in_stories(uses: Sequence[Use]) -> list[Profile]:
 
 
 def _namesakes(uses: Sequence[Use], scorer: NameScorer) -> list[Profile]:
-    """Twice over, since two that had little in common at first may have more once they grew."""
+    """The people who share one name. A second pass joins those who grew alike in the first."""
     people = _in_stories(uses) if uses[1:] else [Profile(uses)]
     for _ in range(2):
         parts, people = sorted(people, key=len, reverse=True), []
@@ -79,12 +79,13 @@ def _with_aliases(people: Sequence[Profile], witnesses: Witnesses) -> list[Profi
     """A text may say that two names are one person's: "Leah Adeyemi, née Cottrell"."""
     owners = {person.name: person for person in sorted(people, key=len)}
     gone: set[Profile] = set()
-    for person in people:
-        stated = {name for use in person.uses for name in witnesses.stated(use.entity)}
-        for other in (owners[name] for name in sorted(stated) if name in owners):
-            if other is not person and gone.isdisjoint((person, other)):
-                person.take_in(other, 0.9, "alias")
-                gone.add(other)
+    for pair, count in sorted(witnesses.said.items()):
+        one, other = map(owners.get, pair)
+        if one and other and gone.isdisjoint((one, other)):
+            small, large = sorted((one, other), key=len)
+            if count >= LEAST_SHARE * len(small):
+                large.take_in(small, 0.9, "alias")
+                gone.add(small)
     return [person for person in people if person not in gone]
 
 
@@ -119,7 +120,8 @@ def _likeness(person: Profile, other: Profile, language: Language) -> str | None
     found = {theirs: language.likeness(name, theirs) for theirs in other.names}
     for theirs in (theirs for theirs, likeness in found.items() if not likeness):
         bridges = (n for n in other.names if found[n] and {name[0], theirs[0]} <= set(n))
-        if 10 * sum(map(other.names.__getitem__, bridges)) < min(len(person), other.names[theirs]):
+        witnesses = sum(other.names[bridge] for bridge in bridges)
+        if witnesses < LEAST_SHARE * min(len(person), other.names[theirs]):
             return None
     if "variant" in found.values():
         return "variant"

@@ -45,7 +45,7 @@ class Rarity(dict[str, float]):
 
 
 def shared_evidence(one: Profile, other: Profile, rarity: Rarity) -> Features:
-    """It takes time for the smaller profile alone."""
+    """What the texts of two profiles have in common, and where they differ."""
     small, large = sorted((one, other), key=len)
     mine, theirs = small.bags, large.bags
     features: Features = {

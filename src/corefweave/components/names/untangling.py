@@ -1,6 +1,7 @@
 """Cutting a document's links between two names that the collection knows to be two entities'."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
@@ -13,11 +14,12 @@ from corefweave.components.names.uses import Use
 def wrong_links(
     links: pd.DataFrame, uses: Sequence[Use], traits: Sequence[Traits], aliases: Aliases
 ) -> Iterator[int]:
-    """The labels of their rows. Links are followed best first, so the weakest is the one cut."""
+    """The rows of the links to cut. Between two such names, that is the weakest."""
+    are_two = cache(aliases.are_two)
     tangled = {
         use: pairs
         for use in uses
-        if (pairs := [set(pair) for pair in name_pairs(use.entity) if aliases.are_two(*pair)])
+        if (pairs := [set(pair) for pair in name_pairs(use.entity) if are_two(*pair)])
     }
     apart = {mention: pairs for use, pairs in tangled.items() for mention in use.entity.mentions}
     inside = links[links["first"].isin(apart) & links["second"].isin(apart)]

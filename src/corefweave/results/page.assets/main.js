@@ -178,5 +178,5 @@ addEventListener("keydown", (event) => {
   }
 });
 setUpFilters((values) => go(addressOf(Object.fromEntries(values), ...VIEW_KEYS, "q"), false));
-loadMarks();
+changeMarks((pending) => pending);
 show();

@@ -71,8 +71,7 @@ function why(found, inArticle) {
   const detach = (mention) =>
     markButton(`“${wordsOf(mention)}” is not the same`, () => marking("detach", [mention]));
   const all = () => ({ ...marking("detach", inArticle.slice(0, 1)), whole_document: true });
-  const size = mentionsOfChain(mentions.chain[found[0]]).length;
-  const isPart = 1 < inArticle.length && inArticle.length < size;
+  const isPart = inArticle.length > 1 && chains.documents[mentions.chain[found[0]]] > 1;
   return unfolding("Why linked", () => [
     make(
       "div",

@@ -58,6 +58,9 @@ class Language:
     present_auxiliaries: frozenset[str] = frozenset()
     speech_verbs: frozenset[str] = frozenset()  # the forms that attribute a quotation
     quoting_verbs: frozenset[str] = frozenset()  # those, and others that may stand beside one
+    subject_pronouns: frozenset[str] = frozenset()
+    negations: frozenset[str] = frozenset()
+    quoting_of: frozenset[str] = frozenset()  # verbs whose object is the speaker
     source_phrases: frozenset[tuple[str, ...]] = frozenset()  # of two words, before a speaker
     conditionals: frozenset[str] = frozenset()
     day_words: frozenset[str] = frozenset()  # each names a day by itself; in lower case

@@ -58,6 +58,9 @@ class English(Language):
     quoting_verbs = speech_verbs.union(
         "added adds wrote writes asked asks continued replied argued explained noted warned".split()
     )
+    subject_pronouns = frozenset("I he she it we they".split())
+    negations = frozenset(("not", "never", "t"))  # the last is of "didn't"
+    quoting_of = frozenset(("quoted", "quotes", "cited", "cites"))
     source_phrases = frozenset([("according", "to"), ("According", "to")])
     conditionals = frozenset(("if", "unless"))
     relative_days = frozenset(en_times.DAYS_AWAY)
@@ -165,9 +168,10 @@ class English(Language):
         return len(en_names.without_generation(name)) > 1
 
     def differ_in_generation(self, one: Words, other: Words) -> bool:
-        plain, marked = sorted((one, other), key=lambda name: name[-1] in en_names.GENERATIONS)
-        is_one_marked = (plain[-1] in en_names.GENERATIONS) != (marked[-1] in en_names.GENERATIONS)
-        return is_one_marked and plain[0] == marked[0] and len(plain) > (len(marked) > 2)
+        marked = [name for name in (one, other) if name[-1] in en_names.GENERATIONS]
+        # Beside "Carl Denholm Jr", a bare "Carl" may be him. Beside "Denholm Jr", "Denholm" is not.
+        is_as_full = min(len(one), len(other)) > 1 or len(one + other) == 3
+        return len(marked) == 1 and one[0] == other[0] and is_as_full
 
     def likeness(self, one: Words, other: Words) -> str | None:
         return en_names.likeness(one, other)
@@ -182,7 +186,7 @@ class English(Language):
         return en_cues.alias_cue(before)
 
     def qualifier(self, after: Sequence[str]) -> Words:
-        words = en_cues.qualifier(after)
+        words = en_cues.qualifier(after, _is_content)
         return en_names.read_other(words).words if words else ()
 
     def ends_a_body(self, word: str) -> bool:
@@ -192,7 +196,9 @@ class English(Language):
         return en_names.COMMON_WORDS.issuperset(name)
 
     def is_national(self, name: Words) -> bool:
-        is_local = not en_names.LOCAL_WORDS.isdisjoint(name)
+        is_states = name[0] == "state" and name[-1] != "department"
+        is_local = is_states or not en_names.LOCAL_WORDS.isdisjoint(name)
+        is_local &= name[0] not in ("national", "federal")
         is_bare = len(name) == 1 and name[0] not in en_names.NATIONAL_WORDS
         return self.is_common_name(name) and not (is_local or is_bare)
 
@@ -203,7 +209,8 @@ class English(Language):
         """A common name may be turned round: "Department of Justice"."""
         if self.is_common_name(name):
             name = tuple(sorted(word for word in name if word not in self.small_words))
-        return "".join(word for word in name if word != "and")
+        is_initials = all(len(word) == 1 or word == "and" for word in name)  # "A&P" is not AP
+        return "".join(word for word in name if word != "and" or is_initials)
 
     def member_key(self, name: Words) -> Words:
         *rest, last = name[:-1] if self.is_party(name) else name

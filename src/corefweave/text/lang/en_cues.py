@@ -1,7 +1,7 @@
 """What English writes beside a name: an age, another name, or the region that a town is in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from corefweave.text.lang.base import Cue
@@ -14,13 +14,16 @@ _AGE_AFTER = re.compile(
     r"(\d\d)(?: [,.);]| (?:and|years old|was|is)\b|$)(?! \d)"
 )
 _ARTICLE = r'(?: the)?(?: ")?(?: the)?$'
-_PLAIN_CUE = re.compile(
-    r"(?:(?<!best )(?<!well )\b(?:known|referred to)"
-    r"(?: (?:to|by|among) (?:\w+ ){0,2}\w+| \w+ly)? as"
-    r"|\b(?:formerly|previously|now|also) (?:called|named)|[,(] formerly|\bn[ée]e|\balias|\baka"
-    r"|\ba \. k \. a \.|\bnicknamed|\b(?:renamed|rebranded)(?: itself)?(?: as| to)?|\btrading as"
-    r"|\bchang\w+ (?:its|his|her|their) name (?:to|from))" + _ARTICLE
+_PASSIVE = r"(?:[,(]|\b(?:is|are|was|were|be|been|being))(?: (?:also|now|later|then|\w+ly))*"
+_PLAIN_CUES = (
+    r"(?<!best )(?<!well )\b(?:known|referred to)(?: (?:to|by|among)(?: \w+){1,3}| \w+ly)? as",
+    rf"{_PASSIVE} (?:nicknamed|renamed|rebranded)(?: as| to)?",
+    r"(?:[,(]|\b(?:is|are|was|were)) (?:also|now|formerly|previously) (?:called|named)",
+    r"\b(?:renamed|rebranded) (?:itself(?: as)?|as)",
+    r"\bchang\w+ (?:its|his|her|their) name (?:to|from)",
+    r"[,(] formerly|\bn[ée]e|\balias|\baka|\ba \. k \. a \.|\btrading as",
 )
+_PLAIN_CUE = re.compile(f"(?:{'|'.join(_PLAIN_CUES)}){_ARTICLE}")
 _VAGUE_CUE = re.compile(r"(?:\b\w+ as|\bborn|\bformerly)$")
 
 
@@ -35,8 +38,8 @@ def alias_cue(before: Sequence[str]) -> Cue | None:
     return Cue(len(found[0].split()), found.re is _PLAIN_CUE) if found else None
 
 
-def qualifier(after: Sequence[str]) -> list[str]:
-    """Not the next in a list."""
+def qualifier(after: Sequence[str], is_content: Callable[[str], bool]) -> list[str]:
+    """The name after a comma, unless it is the next in a list or begins a longer phrase."""
     if not after or after[0] != ",":
         return []
     words: list[str] = []
@@ -48,4 +51,5 @@ def qualifier(after: Sequence[str]) -> list[str]:
     is_list = rest[0] in ("and", "or") or (
         rest[0] == "," and (rest[1].istitle() or rest[1] == "and")
     )
-    return [] if is_list else words
+    goes_on = rest[0] in ("'", "-") or (rest[0] and is_content(rest[0]))
+    return [] if is_list or goes_on else words

@@ -60,7 +60,7 @@ COMMON_WORDS = SMALL_WORDS.union(
 LOCAL_WORDS = frozenset(
     "city county district university college school hospital airport church club team "
     "company group north south east west island fire centre center station park street road "
-    "river academy institute museum".split()
+    "river academy institute museum police board".split()
 )
 NATIONAL_WORDS = frozenset(
     "government parliament senate congress house cabinet army navy treasury".split()
@@ -157,7 +157,7 @@ def read_person(before: Sequence[str], core: Sequence[str]) -> Name:
 
 
 def _is_title(words: Sequence[str], place: int) -> bool:
-    """Not after a given name: "Martin Luther King Jr"."""
+    """Before "Jr" it is a surname: "Martin Luther King Jr"."""
     return words[place] in TITLES and words[place + 1] not in GENERATIONS
 
 
@@ -228,7 +228,8 @@ def likeness(one: Words, other: Words) -> str | None:
         and _same_given(short[0], long[0], str.__eq__)
         and all(len(word) == 1 or word in given_names() or word in _PARTICLES for word in middles)
     )
-    return "variant" if is_plain or _is_rewritten(short, long) else "loose"
+    is_turned = all(word in given_names() for word in long)  # Paul Ryan is seldom Ryan Paul
+    return "variant" if is_plain or (_is_rewritten(short, long) and not is_turned) else "loose"
 
 
 def _is_rewritten(short: Words, long: Words) -> bool:

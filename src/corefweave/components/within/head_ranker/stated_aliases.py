@@ -28,6 +28,7 @@ def stated_links(text: DocumentWords, entities: Sequence[Found]) -> Iterator[Rea
                 break
             if other.head < start and other.role not in ("modifier", "possessor", "oblique"):
                 is_akin = alias.is_personal_name and alias.name[:1] == other.name[:1]
-                if cue.is_plain or is_akin:
+                is_other_kind = {alias.type, other.type} == {"person", "place"}
+                if (cue.is_plain and not (is_other_kind and other.name)) or is_akin:
                     yield ReasonedLink(earlier, number, 0.95, STATED)
                 break
