@@ -129,7 +129,7 @@ def test_document_scope_links_only_within_and_refuses_events():
         )
 
 
-def test_an_event_has_who_where_and_when_but_never_its_articles_date(model):
+def test_an_event_has_who_where_and_when_or_else_its_articles_date(model):
     texts = ["Police arrested Colin Drayforth in Ashby on Monday.", "Greta Holmby resigned."]
     result = model.resolve(
         [Document(id=str(n), text=t, date="2024-05-08") for n, t in enumerate(texts)]
@@ -143,8 +143,9 @@ def test_an_event_has_who_where_and_when_but_never_its_articles_date(model):
     assert (resignation.label, resignation.place, resignation.when) == (
         "Greta Holmby resigned",
         None,
-        None,
+        "2024-05-08",
     )
+    assert (arrest.is_when_inferred, resignation.is_when_inferred) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,9 @@ class Chain:
     """Mentions of one event or entity.
 
     The two dates are those of its documents, and `when` is the event's own, as far as a text gives
-    it: "2024-02-01", "2024-02" or "2024". `participants` and `place` are ids of entity chains.
+    it: "2024-02-01", "2024-02" or "2024". With `is_when_inferred`, it is the date of the first
+    article that reports it. `participants`, `agents`, `patients` and `place` are ids of entity
+    chains, and `evidence` is the sentence that an event's label is from.
     `independent_documents` counts near-duplicates once. `is_minor` marks what a reader seldom
     wants: reporting verbs, light words, background, doubtful events, and pronouns that refer to
     nothing named. `external_id` is the `id` of its row in the user's table of names, or else a
@@ -56,6 +58,10 @@ class Chain:
     independent_documents: int = 1
     is_minor: bool = False
     external_id: str | None = None
+    agents: tuple[str, ...] = ()
+    patients: tuple[str, ...] = ()
+    evidence: str | None = None
+    is_when_inferred: bool = False
 
 
 def make_chains(
@@ -104,6 +110,10 @@ def make_chains(
                 len({originals.get(document, document) for document in documents}),
                 record.is_vague or kind in ("reporting", "other") or is_doubtful,
                 listed.get(name) or _wikidata_id(state, numbers),
+                record.agents,
+                record.patients,
+                record.evidence,
+                record.is_when_inferred,
             )
         )
 

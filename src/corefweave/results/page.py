@@ -129,6 +129,7 @@ def _columns(content: PageContent, chains: Sequence[Chain]) -> dict[str, Any]:
             },
             "isEvent": [int(chain.kind == "event") for chain in chains],
             "isMinor": [int(chain.is_minor) for chain in chains],
+            "isInferred": [int(chain.is_when_inferred) for chain in chains],
             "isNamed": [int(chain.id in content.named) for chain in chains],
             "documents": [len(chain.documents) for chain in chains],
             "parties": [

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from corefweave.components.entities import Traits
 from corefweave.components.events import Arguments, SentenceEvents
-from corefweave.results.labels import shortened
+from corefweave.results.event_labels import excerpt
 from corefweave.results.news_value import NewsValue
 from corefweave.text.collection import Collection
 
 MOST_PARTICIPANTS = 5
 LEAST_SHARE = 0.2  # of the mentions of the leading participant, for another to be one
-LONGEST_PART = 45  # characters of a participant in a label
+NEWS_ROLES = "main clause", "conjunct"  # a reported clause often tells of long ago
+MOST_LABELS = 40  # mentions that are tried, from the earliest in their articles
 
 
 class Record(NamedTuple):
@@ -22,6 +23,10 @@ class Record(NamedTuple):
     place: str | None = None
     when: str | None = None
     is_vague: bool = False  # a light word, or an event whose mentions do not say which it is
+    agents: tuple[str, ...] = ()
+    patients: tuple[str, ...] = ()
+    evidence: str | None = None
+    is_when_inferred: bool = False
 
 
 class _Tally(dict[str, int]):
@@ -33,6 +38,10 @@ class _Tally(dict[str, int]):
 
     def ranked(self) -> list[str]:
         return sorted(self, key=self.__getitem__, reverse=True)
+
+    def leading(self) -> tuple[str, ...]:
+        least = LEAST_SHARE * max(self.values(), default=0)
+        return tuple([key for key in self.ranked()[:MOST_PARTICIPANTS] if self[key] >= least])
 
 
 class Recorder:
@@ -52,6 +61,7 @@ class Recorder:
             names,
             labels,
         )
+        self._dates = dates
         self._named = {name for name, mention in zip(names, traits, strict=True) if mention.name}
         self._value = NewsValue(collection, traits, names, self._named)
 
@@ -66,41 +76,17 @@ class Recorder:
         found = {
             n: self._events(self._collection.mentions[n].sentence).arguments(n) for n in mentions
         }
-        parties, places, times, triggers, forms = _Tally(), _Tally(), _Tally(), _Tally(), _Tally()
+        parties, agents, patients = _Tally(), _Tally(), _Tally()
+        places, times, triggers = _Tally(), _Tally(), _Tally()
         for number, arguments in found.items():
             parties.add(self._chains([*arguments.agents, *arguments.patients, *arguments.others]))
+            agents.add(self._chains(arguments.agents))
+            patients.add(self._chains(arguments.patients))
             places.add(self._chains(arguments.places))
             times.add([arguments.when.text] if arguments.when and arguments.when.text else ())
             triggers.add([self._lemma(number)])
-            forms.add([self._traits[number].form])
-        least = LEAST_SHARE * max(parties.values(), default=0)
-        participants = tuple(
-            [c for c in parties.ranked()[:MOST_PARTICIPANTS] if parties[c] >= least]
-        )
+        participants = parties.leading()
         place = max(places, key=lambda chain: (chain in self._named, places[chain]), default=None)
-
-        def merit(number: int) -> float:
-            """The mention that says most, in the chain's usual words."""
-            arguments, trigger = found[number], self._traits[number]
-            chains = [
-                chain
-                for part in (arguments.agents, arguments.patients)
-                for chain in self._chains(part)[:1]
-            ]
-            told = sum(
-                (1 + (chain in self._named)) * (1 + parties[chain] / len(mentions))
-                for chain in chains
-            )
-            is_light = self._lemma(number) in self._collection.language.light_events
-            is_stray = forms[trigger.form] < LEAST_SHARE * len(mentions)  # "to fraud"
-            is_unreal = trigger.form == "verb" and trigger.mood != "asserted"
-            return (
-                (1 + told + (trigger.form == "verb") + 2 * self._value.is_in_opening(number))
-                * (1 + triggers[self._lemma(number)] / len(mentions))
-                / (1 + is_light + is_unreal + 2 * is_stray)
-            )
-
-        best = max(mentions, key=merit) if mentions[1:] else mentions[0]
         when = max(
             times,
             key=lambda text: (sum(n for t, n in times.items() if text.startswith(t)), len(text)),
@@ -108,41 +94,60 @@ class Recorder:
         )
         is_told = when or {*participants, place} & self._named or len(participants) > 1
         is_vague = not (is_told and self._value.is_news(found, triggers.ranked()[0]))
+        label, evidence = self._label(found, parties, triggers)
+        reported = None if when else min(filter(None, map(self._day_as_news, found)), default=None)
         return Record(
-            self._label(best, found[best], participants, place), participants, place, when, is_vague
+            label,
+            participants,
+            place,
+            reported.isoformat() if reported else when,
+            is_vague,
+            agents=agents.leading(),
+            patients=patients.leading(),
+            evidence=evidence,
+            is_when_inferred=bool(reported),
         )
 
     def _label(
-        self, number: int, found: Arguments, participants: Sequence[str], place: str | None
-    ) -> str:
+        self, found: Mapping[int, Arguments], parties: _Tally, triggers: _Tally
+    ) -> tuple[str, str]:
+        """With its sentence. The best is clear and early, and has the chain's usual word and the
+        names of its usual parties."""
+        collection, mentions = self._collection, self._collection.mentions
+
+        def position(number: int) -> int:
+            return collection.sentences[mentions[number].sentence].position
+
+        tried = sorted(found, key=position)[:MOST_LABELS]
+        excerpts = {n: excerpt(collection, self._traits, n, found[n]) for n in tried}
+
+        def merit(number: int) -> float:
+            (start, end), clarity = excerpts[number]
+            beside = collection.sentence_mentions[mentions[number].sentence]
+            inside = [n for n in beside if start <= self._traits[n].head < end and n != number]
+            names = {self._names[n] for n in inside if self._traits[n].name}
+            told = sum(parties.get(name, 0) for name in names) / len(found) + bool(names) / 2
+            usual = triggers[self._lemma(number)] / len(found)
+            return clarity * (0.5 + told) * (0.5 + usual) * (1 + 1 / (1 + position(number)))
+
+        best = max(tried, key=merit) if tried[1:] else tried[0]
+        text = collection.documents[mentions[best].document].text
+        return text[slice(*excerpts[best].span)], collection.sentence_text(mentions[best].sentence)
+
+    def _day_as_news(self, number: int) -> date | None:
+        """The date of an article that opens with it as a fact, and gives no other time."""
         trigger, mention = self._traits[number], self._collection.mentions[number]
-        text = self._collection.documents[mention.document].text
-        agent, patient = (self._chains(part)[:1] for part in (found.agents, found.patients))
-        words = self._collection.language.with_mood(text[slice(*mention.span)], trigger.mood)
-        if trigger.form == "noun":
-            words = text[slice(*mention.span)]
-            around = [*agent, *patient, *participants, *filter(None, [place])]
-            named = [chain for chain in around if chain in self._named]
-            said = [*dict.fromkeys(map(self._part, named or around))][:2]
-            return shortened(f"{words}: {', '.join(said)}" if said else words, 120)
-        is_passive = patient and self._traits[found.patients[0]].head < trigger.head
-        before, after = (patient, []) if is_passive else (agent, patient)
-        sides = [*dict.fromkeys(map(self._part, (*before, *after)))]
-        label = " ".join([*sides[: len(before)], words, *sides[len(before) :]])
-        rest = [
-            self._part(chain)
-            for chain in (*(agent if is_passive else ()), *participants, place)
-            if chain and (chain in self._named or not sides) and self._part(chain) not in sides
-        ]
-        return shortened(f"{label} ({rest[0]})" if rest and len(sides) < 2 else label, 120)
+        beside = self._collection.sentence_mentions[mention.sentence]
+        is_fact = trigger.form == "verb" and trigger.mood == "asserted"
+        is_news = trigger.role in NEWS_ROLES and self._value.is_in_opening(number)
+        if is_fact and is_news and all(self._traits[n].type != "time" for n in beside):
+            return self._dates.get(self._collection.documents[mention.document].id)
+        return None
 
     def _chains(self, mentions: Sequence[int]) -> list[str]:
         """Not those of pronouns alone, which tell a reader nothing."""
         names = dict.fromkeys(map(self._names.__getitem__, mentions))
         return list(filter(self._labels.__getitem__, names))
-
-    def _part(self, chain: str) -> str:
-        return shortened(self._labels[chain], LONGEST_PART)
 
     def _lemma(self, number: int) -> str:
         sentence = self._collection.sentences[self._collection.mentions[number].sentence]

@@ -100,7 +100,7 @@ def chain_table(
     header = (
         "chain kind label size documents first_date last_date confidence wordings sources "
         "document_ids type participants place when independent_documents participant_ids place_id "
-        "external_id"
+        "external_id agent_ids patient_ids evidence when_inferred"
     )
     rows = (
         (
@@ -123,6 +123,10 @@ def chain_table(
             " | ".join(chain.participants),
             chain.place,
             chain.external_id,
+            " | ".join(chain.agents),
+            " | ".join(chain.patients),
+            chain.evidence,
+            int(chain.is_when_inferred) if chain.when else None,
         )
         for chain in chains
     )

@@ -58,7 +58,7 @@ function chainView(chain) {
     includes.filter((pair) => pair[side] === chain).map((pair) => pair[1 - side]);
   const facts = joined(
     chains.type[chain] ?? kindOf(chain),
-    chains.when[chain] && `happened ${chains.when[chain]}`,
+    chains.when[chain] && `${chains.isInferred[chain] ? "reported" : "happened"} ${chains.when[chain]}`,
     `${counted(found.length, "mention")} in ${counted(numbers.length, "article")}`,
     period(numbers),
     chains.confidence[chain] !== null && `confidence ${chains.confidence[chain]}`,

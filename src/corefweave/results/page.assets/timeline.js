@@ -47,10 +47,10 @@ function eventCards(events, options) {
   const rows = events.map((chain) => {
     const [first] = mentionsOfChain(chain);
     const reported = documents[mentions.document[first]].date;
-    return { chain, first, reported, day: chains.when[chain] ?? reported };
+    return { chain, first, day: chains.when[chain] ?? reported };
   });
-  const row = ({ chain, reported }) => {
-    const when = chains.when[chain] ?? (reported && `reported ${reported}`);
+  const row = ({ chain, day }) => {
+    const when = chains.when[chain] && !chains.isInferred[chain] ? day : day && `reported ${day}`;
     return chainRow(chain, joined(when, counted(chains.documents[chain], "article")));
   };
   const [dated, undated] = [true, false].map((has) => rows.filter(({ day }) => !!day === has));

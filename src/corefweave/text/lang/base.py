@@ -196,10 +196,6 @@ class Language:
         """Whether the words after an "it" comment on what was said: "is clear", "means"."""
         return True
 
-    def with_mood(self, verb: str, mood: str) -> str:
-        """For a label, so that what is denied or only proposed does not read as a fact."""
-        return verb
-
     def in_place_of(
         self, words: Sequence[str], place: int, referent: Referent, is_possessive: bool
     ) -> tuple[str, int] | None:

@@ -145,11 +145,6 @@ class English(Language):
     def is_state(self, words: Sequence[str]) -> bool:
         return not _STATES.isdisjoint(map(_lemma, words))
 
-    def with_mood(self, verb: str, mood: str) -> str:
-        return {"negated": "not ", "unreal": "to " if _lemma(verb) == verb else "to be "}.get(
-            mood, ""
-        ) + verb
-
     def in_place_of(
         self, words: Sequence[str], place: int, referent: Referent, is_possessive: bool
     ) -> tuple[str, int] | None:
