@@ -164,7 +164,8 @@ def test_an_event_has_who_where_and_when_or_else_its_articles_date(model):
 )
 def test_a_day_goes_to_the_verb_of_its_clause(model, text, trigger, day):
     result = model.resolve([Document(id="0", text=text, date="2024-05-08")])
-    assert chain_of(result, trigger, kind="event").when == day
+    event = chain_of(result, trigger, kind="event")
+    assert (None if event.is_when_inferred else event.when) == day
 
 
 @pytest.mark.parametrize(
