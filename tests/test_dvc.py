@@ -4,6 +4,9 @@ import shutil
 import pytest
 from helpers import ROOT, SNAKEMAKE, built, set_keys, succeed
 
+from corefweave.components.names.component import FILES
+from corefweave.model.shipped import NEWS
+
 pytestmark = pytest.mark.system
 AUTHOR = {
     f"GIT_{role}_{key}": "test@example.org"
@@ -24,6 +27,9 @@ def test_a_clone_recomputes_only_what_changes_under_either_tool(project, tmp_pat
     folder, skipped = project, shutil.ignore_patterns("models", "__pycache__")
     for name in ("src", "workflow", "profiles", "envs"):
         shutil.copytree(ROOT / name, project / name, ignore=skipped)
+    (packaged := project / NEWS.relative_to(ROOT)).mkdir(parents=True)
+    for name in FILES:  # the demo takes these from the package
+        shutil.copy(NEWS / name, packaged)
     (project / ".dvc").mkdir()
     for name in ("Snakefile", "dvc.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
         shutil.copy(ROOT / name, project / name)
