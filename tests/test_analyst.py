@@ -35,7 +35,10 @@ def run(*arguments):
 
 def chains(result):
     return sorted(
-        (c.label, [(m.document, unicodedata.normalize("NFC", m.text)) for m in c.mentions])
+        (
+            unicodedata.normalize("NFC", c.label),
+            [(m.document, unicodedata.normalize("NFC", m.text)) for m in c.mentions],
+        )
         for c in result.chains
     )
 

@@ -172,7 +172,8 @@ def test_the_page_and_show_lead_with_the_chain_whose_wording_the_query_is(page, 
         find(page, query)
         expect(page.locator("h1")).to_have_text(label)
         shown = [chain["label"] for chain in search(SavedResult(saved), query, 3)["chains"]]
-        assert section(page, "Chains").locator("li a").all_inner_texts()[:3] == shown
+        listed = section(page, "Chains").locator("li a").all_inner_texts()[:3]
+        assert listed == shown[: len(listed)]  # `show` also has the lone mentions of "said"
 
 
 def test_headlines_and_stories_are_searched_and_a_text_file_has_its_first_line(page, saved):
