@@ -169,3 +169,11 @@ def edit_code(tmp_path, monkeypatch):
         monkeypatch.setattr(fingerprints, "PACKAGE", copy)
 
     return edit
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright  # only the page's tests need it
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from made_up import TYPES
 
 from corefweave import Document, Mention
 from corefweave.components.base import ModelFiles
@@ -23,7 +24,6 @@ from corefweave.results.chains import make_chains
 from corefweave.storage.files import read_json
 from corefweave.text.lang import ENGLISH, language
 
-TYPES = {"p": "person", "o": "organization", "l": "place", "t": "time", "x": "thing"}
 # [p1 Ann Lee] is a person in chain 1. After "=" in place of the space, it is a stated alias.
 MARK = re.compile(r"\[([poltx])(\d?)([ =])([^]]+)]")
 

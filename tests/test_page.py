@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from made_up import MARKUP, resolution
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from corefweave import Document
 from corefweave.results.adding import Intake
@@ -17,12 +17,6 @@ ARTICLES = {
     "Bridge shuts": f"{FILLER}\n\nRenée O’Dell shut the Vell bridge, and Bo Tan left.\n\n{FILLER}",
     "Abroad": "Ann Tanner spoke.\n\nBBC قالت الحكومة إن الجسر مغلق",
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import pytest
 from made_up import described
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from corefweave.results.questions import overview, search
 from corefweave.results.saved import SavedResult
@@ -50,12 +50,6 @@ def resolve():
 def saved(resolve, tmp_path_factory):
     resolve().save(folder := tmp_path_factory.mktemp("pile"))
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 @pytest.fixture
