@@ -362,7 +362,7 @@ stages:
       - workflow/presets
       - results/${preset}/named_corpus
       - results/${preset}/accurate_ranker
-    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, int8, int8_on_first_use, fast_ranker, train_rankers, train_names, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, int8, int8_on_first_use, shards, fast_ranker, train_rankers, train_names, yardstick]]
     outs: ["results/${preset}/verdicts": {persist: true}]
   fast_ranker:
     cmd: corefweave stage fast_ranker

@@ -60,6 +60,11 @@ def test_only_pairs_across_documents_get_a_bridge_in_the_better_direction(bridge
     assert sorted(bridged(choice="none")[1]) == ["rose", "sank"]
 
 
+def test_neighbours_come_from_each_ends_own_document(bridged):
+    _, (first, *bridge, last) = bridged(choice="neighbours")
+    assert ({first, last}, bridge) == ({"rose", "sank"}, ["Ab", "Ab"])
+
+
 @pytest.mark.parametrize("choice", ["coherence", "random", "median", "bertscore", "sbert", "lda"])
 def test_every_choice_gives_distinct_sentences_that_are_not_barred(bridged, choice):
     first, *bridge, last = bridged(choice=choice, event=2, barred=["Cd", "Gh"])[1]

@@ -1,6 +1,7 @@
 import numpy as np
 import torch
 
+from corefweave import Document, Mention
 from corefweave.components.subtopics.grouping import make_blocks, number_in_order
 from corefweave.config import CoherenceSettings
 from corefweave.discourse.coherence.graph import (
@@ -9,7 +10,12 @@ from corefweave.discourse.coherence.graph import (
     evaluate_coherence,
     train_coherence,
 )
-from corefweave.discourse.coherence.orders import Instance, cross_document, within_document
+from corefweave.discourse.coherence.orders import (
+    Instance,
+    borrowed,
+    cross_document,
+    within_document,
+)
 from corefweave.nn.devices import device
 from corefweave.nn.training import Run
 from corefweave.text.collection import Collection
@@ -36,6 +42,23 @@ def test_orders_differ_at_one_end(stories):
         documents = {collection.sentences[sentence].document for sentence in order}
         assert len(documents) == 2
         assert len({subtopics[document] for document in documents}) == 1
+
+
+def test_a_borrowed_order_goes_on_as_the_author_of_a_paraphrase_did():
+    texts = [
+        "Floods closed the old river bridge .\nCars queued .\nBuses stopped .",
+        "Heavy floods closed the river bridge today .\nEngineers came .\nRain fell .",
+    ]
+    mention = Mention(start=7, end=13, kind="event")
+    collection = Collection(
+        [Document(id="a", text=texts[0], mentions=[mention]), Document(id="b", text=texts[1])]
+    )
+    instances = borrowed(collection, make_blocks(collection, [0, 0], 100), 20, 2, 0)
+    assert [[collection.sentences[s].words[0] for s in order] for order in instances[0]] == [
+        ["Floods", "Engineers"],
+        ["Floods", "Rain"],
+    ]
+    assert len(instances) == 1
 
 
 @torch.no_grad()

@@ -16,7 +16,7 @@ from helpers import ROOT, start, succeed
 from corefweave import CorefweaveError, Document, Mention, score, write_documents
 from corefweave.corpora.loading import copy_protocol, load
 from corefweave.encoders import hub
-from corefweave.encoders.torch_backend import Encoder
+from corefweave.encoders.torch_backend import Encoder, Marks
 from corefweave.nn.layers import recur
 from corefweave.workflow.configuring import load_config
 from corefweave.workflow.gpus import VISIBLE, claiming_gpu
@@ -95,7 +95,7 @@ def test_longformer_attends_globally_from_mentions_and_pads_little(
     def hears_the_end(*given):
         return not torch.equal(*(encoder([text], [1], *given)[0][1] for text in (ids, other)))
 
-    assert (hears_the_end(), hears_the_end([focus])) == (False, True)
+    assert (hears_the_end(), hears_the_end(Marks([focus[:, None]], None))) == (False, True)
 
     path = shutil.copytree(tiny_encoder("longformer"), tmp_path / "wide") / "config.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"attention_window": 64}))

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy.special import logit
 from sklearn.preprocessing import normalize
 
@@ -11,6 +12,7 @@ from corefweave.components.mentions.detector import without_overlaps
 from corefweave.components.mentions.training import train_detector
 from corefweave.components.pairs.cascade import blend, select_candidates
 from corefweave.components.pairs.heuristics import lemma_pairs
+from corefweave.components.pairs.joint_encoders import FLAGS, Reading, WholeEncoder
 from corefweave.components.pairs.linkage import link
 from corefweave.components.pairs.scorer_training import _lesson, make_samples
 from corefweave.components.pairs.second_opinion import with_missed_links
@@ -22,9 +24,12 @@ from corefweave.components.subtopics.grouping import (
     share_of_links_kept,
 )
 from corefweave.config import CandidateSettings, DetectorSettings, EncoderSettings
+from corefweave.encoders.torch_backend import Encoder
 from corefweave.encoders.vectors import Vectors
+from corefweave.nn.devices import device
 from corefweave.nn.training import Run
 from corefweave.text.collection import Collection
+from corefweave.workflow.configuring import load_config
 
 
 def table(*rows, block=0):
@@ -180,3 +185,30 @@ def test_fasts_links_are_kept_only_where_accurates_are_far_fewer(made, kept, cap
     links = with_missed_links(collection, accurate, fast)
     assert (len(links), (links.source == "resolver").sum()) == (kept, made + 1)
     assert ("links of both" in caplog.text) == (kept == 301)
+
+
+@torch.no_grad()
+def test_the_whole_encoder_reads_the_bridge_and_the_marks(tiny_encoder, full_precision):
+    def document(name, text):
+        mentions = [Mention(start=3, end=7, kind="event")] * text.startswith("It")
+        return Document(id=name, text=text, mentions=mentions)
+
+    texts = "It rose .", "It sank .", "The dam broke .", "A town slept ."
+    collection = Collection(document(text, text) for text in texts)
+    rose, sank, broke, slept = (
+        next(n for n, s in enumerate(collection.sentences) if word in s.words)
+        for word in ("rose", "sank", "broke", "slept")
+    )
+    settings = load_config({"resolver": {"marked": True}}).resolver
+    encoder = WholeEncoder(Encoder(tiny_encoder()), settings).to(device()).eval()
+
+    def read(*texts):
+        return encoder(collection, None, [Reading(text, collection.mentions) for text in texts])
+
+    one, other = read((rose, broke, sank), (rose, slept, sank)).chunk(2)
+    assert torch.allclose(one, read((rose, broke, sank)), atol=1e-5)
+    assert not torch.allclose(one, other, atol=1e-3)
+    encoder.marks[FLAGS.index("entity")] = torch.arange(16)
+    assert torch.allclose(one, read((rose, broke, sank)), atol=1e-5)
+    encoder.marks[FLAGS.index("event")] = torch.arange(16)
+    assert not torch.allclose(one, read((rose, broke, sank)), atol=1e-3)

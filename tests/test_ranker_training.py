@@ -6,12 +6,14 @@ import torch
 import transformers
 
 from corefweave import CorefweaveError, Document, Mention
+from corefweave.components.within.head_ranker.network import WindowBatch
 from corefweave.components.within.head_ranker.training import variants
 from corefweave.components.within.head_ranker.training.annotations import make_examples
 from corefweave.components.within.head_ranker.training.edits import Edit, edited
 from corefweave.components.within.head_ranker.training.examples import COLUMNS, NEW
 from corefweave.components.within.head_ranker.training.name_teacher import NameTeacher, name_ranges
 from corefweave.components.within.head_ranker.training.renaming import Renamer
+from corefweave.components.within.head_ranker.training.teaching import masked
 from corefweave.components.within.head_ranker.training.verdicts import Verdicts, with_verdicts
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
@@ -184,3 +186,12 @@ def test_the_name_teacher_marks_sentences_that_have_capitals(tiny_encoder, tmp_p
 def test_a_tagger_of_other_types_is_refused(tiny_encoder, tmp_path):
     with pytest.raises(CorefweaveError, match="must tag PER, ORG, LOC, MISC"):
         NameTeacher(tagger(tmp_path, tiny_encoder(), ["O", "NOUN"]))
+
+
+def test_masking_hides_its_share_of_the_words_and_nothing_else():
+    torch.manual_seed(0)
+    marks = torch.tensor([0, *[3] * 48, 0, 0]).expand(400, -1)
+    ids = torch.tensor([1, *[7] * 48, 2, -1]).expand(400, -1)
+    hidden = masked(WindowBatch(ids, marks, None), 4, 0.1).ids == 4
+    assert not hidden[:, [0, -2, -1]].any()
+    assert hidden[:, 1:-2].float().mean() == pytest.approx(0.1, abs=0.01)

@@ -27,7 +27,9 @@ Scope = Literal["collection", "document"]
 Device = Literal["auto", "cpu", "cuda"]
 Distance = Literal["linear", "rhetorical", "lca"]
 Linkage = Literal["average_link", "best_first"]
-BridgeChoice = Literal["coherence", "none", "random", "median", "bertscore", "sbert", "lda", "llm"]
+BridgeChoice = Literal[
+    "coherence", "none", "random", "median", "bertscore", "sbert", "lda", "llm", "neighbours"
+]
 Reusable = Literal["detector", "scorer", "joiner", "coherence", "parser", "resolver", "model"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -124,10 +126,11 @@ class OrderSettings(Settings):
     within_document: PositiveInt
     cross_document: NonNegativeInt
     nli: str | None
+    borrowed: NonNegativeInt = 0
 
     @property
     def use_nsp(self) -> bool:
-        return not self.nli
+        return self.cross_document > 0 and not self.nli
 
 
 class CoherenceSettings(NetworkSettings):
@@ -188,6 +191,7 @@ class ResolverSettings(NetworkSettings):
     shared_trunk: bool
     local_features: Literal["symmetric", "paper"]
     tree: bool = True
+    marked: bool = False
 
 
 class ClusteringSettings(Settings):
@@ -216,6 +220,7 @@ class HeadRankerSettings(NetworkSettings):
     repeats: dict[str, NonNegativeFloat]
     epochs: NonNegativeInt
     taught_epochs: NonNegativeInt = 0
+    masked_share: Annotated[float, Field(ge=0, le=0.5)] = 0.0
     layers: PositiveInt | None = None
     window: Annotated[int, Field(ge=32)] | None = None
 
@@ -406,7 +411,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
             "name_teacher": self.name_teacher.model,
             "fast_ranker": self.fast_ranker.encoder,
             "accurate_ranker": self.accurate_ranker.encoder,
-            "nsp": None if self.orders.nli else self.nsp.encoder,
+            "nsp": self.nsp.encoder if self.orders.use_nsp else None,
             "orders": self.orders.nli,
             "paraphrases": self.paraphrases.generator,
             "bridges": self.bridges.llm if self.bridges.choice == "llm" else None,

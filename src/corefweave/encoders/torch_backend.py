@@ -16,7 +16,7 @@ from corefweave.errors import CorefweaveError
 from corefweave.nn.devices import device, encoder_dtype, encoder_precision, equal_batches, pad
 
 # A text is padded by its own length alone, so its vectors are the same in any batch.
-PADDING_STEP = 4
+PADDING_STEPS = {"cpu": 4, "cuda": 64}  # a GPU wants few, large batches
 
 _RESIZING = Lock()
 _LAYER = re.compile(r"\blayers?\.(\d+)\.")
@@ -25,6 +25,13 @@ _LAYER = re.compile(r"\blayers?\.(\d+)\.")
 class Tokens(NamedTuple):
     ids: torch.Tensor  # [tokens], the two special tokens included
     words: torch.Tensor  # [words, 2]: each word's first token and the one after its last
+
+
+class Marks(NamedTuple):
+    """What is known of the tokens of some texts, besides their ids."""
+
+    flags: Sequence[torch.Tensor]  # each [tokens, flags]; the first asks for global attention
+    vectors: torch.Tensor | None  # [flags, width]: what each adds to a token's embedding
 
 
 class Encoder(torch.nn.Module):
@@ -36,6 +43,8 @@ class Encoder(torch.nn.Module):
         super().__init__()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        # cuDNN plans its attention anew for each shape, and every batch has another.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         folder = model_folder(name)
         self.name = name
         self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -101,35 +110,35 @@ class Encoder(torch.nn.Module):
         self,
         texts: Sequence[torch.Tensor],
         layers: Sequence[int],
-        focus: Sequence[torch.Tensor] | None = None,
+        marks: Marks | None = None,
     ) -> list[torch.Tensor]:
         """Each text's token ids as [tokens, layers, width].
 
-        A text too long for the model is read in windows; none of it is cut off. `focus` marks
-        the tokens of each text that get Longformer's global attention.
+        A text too long for the model is read in windows; none of it is cut off.
         """
-        owners, windows, marked = [], [], []
+        owners, windows = [], []
         for owner, ids in enumerate(texts):
-            for inner in ids[1:-1].split(self.max_tokens - 2):
+            flags = marks.flags[owner] if marks else torch.zeros_like(ids)[:, None]
+            rows = torch.column_stack([ids, flags])
+            for inner in rows[1:-1].split(self.max_tokens - 2):
                 owners.append(owner)
-                windows.append(torch.cat([ids[:1], inner, ids[-1:]]))
-            marks = torch.zeros_like(ids) if focus is None else focus[owner].long()
-            marked += [nn.functional.pad(m, (1, 1)) for m in marks[1:-1].split(self.max_tokens - 2)]
-        outputs = {}
-        sizes = [
-            min(len(window) + -len(window) % PADDING_STEP, self.max_tokens) for window in windows
-        ]
+                windows.append(torch.cat([rows[:1], inner, rows[-1:]]))
+        outputs, step = {}, PADDING_STEPS[device().type]
+        sizes = [min(len(window) + -len(window) % step, self.max_tokens) for window in windows]
         for batch in equal_batches(sizes):
-            ids, mask = (
-                torch.nn.functional.pad(rows, (0, sizes[batch[0]] - rows.shape[1]))
-                for rows in pad([windows[index] for index in batch])
+            rows, mask = pad([windows[index] for index in batch])
+            missing = sizes[batch[0]] - mask.shape[1]
+            rows, mask = (
+                nn.functional.pad(rows, (0, 0, 0, missing)),
+                nn.functional.pad(mask, (0, missing)),
             )
-            ids = ids.masked_fill(~mask, self.tokenizer.pad_token_id)
+            ids, flags = rows[..., 0].masked_fill(~mask, self.tokenizer.pad_token_id), rows[..., 1:]
+            inputs = {"input_ids": ids}
+            if marks and marks.vectors is not None:
+                embedded = self.model.get_input_embeddings()(ids)
+                inputs = {"inputs_embeds": embedded + flags.float() @ marks.vectors}
             with encoder_precision():
-                if self.model.config.model_type == "longformer":
-                    output = self._longformer(ids, mask, pad([marked[n] for n in batch])[0])
-                else:
-                    output = self.model(ids, attention_mask=mask.long(), output_hidden_states=True)
+                output = self._run({**inputs, "attention_mask": mask.long()}, flags[..., 0])
             states = torch.stack([output.hidden_states[layer].float() for layer in layers], dim=2)
             for index, row in zip(batch, states, strict=True):
                 outputs[index] = row[: len(windows[index])]
@@ -141,22 +150,17 @@ class Encoder(torch.nn.Module):
             for pieces in parts
         ]
 
-    def _longformer(self, ids: torch.Tensor, mask: torch.Tensor, focus: torch.Tensor) -> Any:
-        """It pads a text to its window. One of twice the text's length sees all of it too."""
+    def _run(self, inputs: dict[str, torch.Tensor], focus: torch.Tensor) -> Any:
+        if self.model.config.model_type != "longformer":
+            return self.model(**inputs, output_hidden_states=True)
+        # It pads a text to its window. One of twice the text's length sees all of it too.
         attentions = [layer.attention.self for layer in self.model.encoder.layer]
         with _RESIZING:
             whole = self.model.config.attention_window
-            sizes = [min(size, 2 * ids.shape[1]) for size in whole]
+            sizes = [min(size, 2 * focus.shape[1]) for size in whole]
             try:
                 self._set_windows(attentions, sizes if len(set(whole)) == 1 else whole)
-                return self.model(
-                    ids,
-                    attention_mask=mask.long(),
-                    global_attention_mask=nn.functional.pad(
-                        focus, (0, ids.shape[1] - focus.shape[1])
-                    ),
-                    output_hidden_states=True,
-                )
+                return self.model(**inputs, global_attention_mask=focus, output_hidden_states=True)
             finally:
                 self._set_windows(attentions, whole)
 

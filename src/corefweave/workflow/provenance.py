@@ -9,12 +9,12 @@ from corefweave.config import Config
 from corefweave.documents import KINDS
 from corefweave.model.shipped import NEWS
 from corefweave.storage.files import FORMAT_VERSION, read_json, write_json
-from corefweave.workflow.graph import STAGES, folder_of, inputs_of, with_inputs
+from corefweave.workflow.graph import STAGES, folder_of, inputs_of, parts, with_inputs
 from corefweave.workflow.manifest import MANIFEST
 
 RECIPE = "recipe.json"
 LINKER_COLUMNS = "columns.json"
-SWITCHES = {"train_rankers", "train_names"}
+SWITCHES = {"train_rankers", "train_names", "shards"}
 
 
 def ranker_inputs() -> dict[str, Any]:
@@ -41,7 +41,7 @@ def write_recipe(folder: Path, config: Config) -> None:
         packaged = read_json(NEWS / RECIPE)
         stages, inputs = packaged["stages"], packaged["inputs"]
     for stage in with_inputs(inputs_of("news_model", config), config):
-        built = folder_of(stage, config)
+        built = folder_of(parts(stage, config)[0], config)
         recipe = read_json(built / MANIFEST)["recipe"]
         stages[stage] = {"settings": stage_settings(stage, config)}
         stages[stage] |= {key: recipe[key] for key in ("code", "encoders", "outside")}

@@ -1,19 +1,23 @@
 """The joint pass: mention vectors from an encoder that reads a whole bridged text."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from corefweave.config import EncoderSettings, ResolverSettings
-from corefweave.encoders.torch_backend import Encoder
+from corefweave.documents import KINDS
+from corefweave.encoders.torch_backend import Encoder, Marks
 from corefweave.encoders.vectors import Vectors
-from corefweave.nn.devices import pad
-from corefweave.nn.layers import span_weights
+from corefweave.nn.devices import device, pad
+from corefweave.nn.layers import span_means, span_weights
 from corefweave.text.collection import Collection, MentionSpan
 
+# What a marked word may be. Stored weights depend on the order.
+FLAGS = ("asked", *KINDS, "repeated", "first document", "last document", "bridge")
 BRIDGE = 2  # the segment after 0 and 1, which are the first and the last sentence
 NOISE = 0.3  # cached states are the same in every step, and would be learnt by heart
 BIAS_SCALE = 5.0  # attention biases must move by whole logits at an adapter's learning rate
@@ -29,33 +33,70 @@ def make_joint_encoder(
 ) -> "SplitEncoder | WholeEncoder":
     encoder = Encoder(settings.whole_encoder or cached.name)
     if settings.whole_encoder or not encoder.splittable:
-        return WholeEncoder(encoder, settings.adapter_rank)
+        return WholeEncoder(encoder, settings)
     return SplitEncoder(encoder, cached.layers[-1], settings.adapter_rank)
 
 
 class WholeEncoder(nn.Module):
     """The paper's way: every layer reads, and trains on, the whole text."""
 
-    def __init__(self, encoder: Encoder, adapter_rank: int) -> None:
+    def __init__(self, encoder: Encoder, settings: ResolverSettings) -> None:
         super().__init__()
         self.encoder = encoder
-        encoder.unfreeze_top(encoder.depth, adapter_rank)
+        encoder.unfreeze_top(encoder.depth, settings.adapter_rank)
+        self.marks = None
+        if settings.marked:
+            self.marks = nn.Parameter(0.02 * torch.randn(len(FLAGS), encoder.width))
 
     def forward(
         self, collection: Collection, vectors: Vectors, readings: Sequence[Reading]
     ) -> Tensor:
         """[mentions, width], reading after reading."""
-        texts = [[collection.sentences[s].words for s in reading.text] for reading in readings]
-        tokenized = self.encoder.tokenize(texts)
-        spans, focus = [], [torch.zeros_like(tokens.ids) for tokens in tokenized]
-        for number, (reading, text) in enumerate(zip(readings, texts, strict=True)):
-            starts = dict(zip(reading.text, accumulate(map(len, text), initial=0), strict=False))
-            for mention in reading.mentions:
-                words = tokenized[number].words[starts[mention.sentence] :][mention.words]
-                spans.append((number, slice(int(words[0, 0]), int(words[-1, 1]))))
-                focus[number][spans[-1][1]] = 1
-        outputs = self.encoder([tokens.ids for tokens in tokenized], [self.encoder.depth], focus)
-        return torch.stack([outputs[number][span, 0].mean(0) for number, span in spans])
+        ids, flags, spans, size = [], [], [], 0
+        for reading in readings:
+            tokens = self.encoder.to_tokens([collection.sentences[s].words for s in reading.text])
+            of_words, mentions = _flags(collection, reading)
+            word_of = np.searchsorted(tokens.words[:, 0], np.arange(len(tokens.ids) - 1), "right")
+            flags.append(torch.from_numpy(np.pad(of_words[word_of[1:] - 1], ((1, 1), (0, 0)))))
+            ids.append(torch.from_numpy(tokens.ids))
+            spans.append(size + tokens.words[mentions - [0, 1], [0, 1]])
+            size += len(tokens.ids)
+        outputs = self.encoder(ids, [self.encoder.depth], Marks(flags, self.marks))
+        rows = torch.from_numpy(np.concatenate(spans)).to(device())
+        return span_means(torch.cat(outputs)[:, 0], rows)
+
+
+def _flags(collection: Collection, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+    """[words, FLAGS], and [mentions, 2]: the words of those that the reading asks about."""
+    sentences = [collection.sentences[number] for number in reading.text]
+    bounds = list(accumulate((len(sentence.words) for sentence in sentences), initial=0))
+    starts = dict(zip(reading.text, bounds, strict=False))
+
+    def words_of(mention: MentionSpan) -> tuple[int, int]:
+        start = starts[mention.sentence]
+        return start + mention.words.start, start + mention.words.stop
+
+    flags = {name: np.zeros(bounds[-1], int) for name in FLAGS}
+    for sentence, words in zip(sentences, starmap(slice, pairwise(bounds)), strict=True):
+        flags["first document"][words] = sentence.document == sentences[0].document
+        flags["last document"][words] = sentence.document == sentences[-1].document
+    flags["bridge"][bounds[1] : bounds[-2]] = 1
+    ends = list(dict.fromkeys([reading.text[0], reading.text[-1]]))
+    for end, repeated in zip(ends, _repeated(collection, ends), strict=True):
+        flags["repeated"][starts[end] : starts[end] + len(repeated)] = repeated
+        for mention in (collection.mentions[m] for m in collection.sentence_mentions[end]):
+            flags[mention.kind][slice(*words_of(mention))] = 1
+    for mention in reading.mentions:
+        flags["asked"][slice(*words_of(mention))] = 1
+    return np.column_stack([*flags.values()]), np.array([*map(words_of, reading.mentions)])
+
+
+def _repeated(collection: Collection, ends: Sequence[int]) -> list[list[bool]]:
+    """For each word of one sentence or two, whether the other has it too."""
+    language, sentences = collection.language, [collection.sentences[end].words for end in ends]
+    lemmas = [[language.lemma(w) if language.is_content(w) else None for w in s] for s in sentences]
+    shared = set(lemmas[0]).intersection(lemmas[1]) - {None} if len(ends) == 2 else set()
+    return [[lemma in shared for lemma in sentence] for sentence in lemmas]
 
 
 class SplitEncoder(nn.Module):
@@ -118,12 +159,9 @@ class _SplitInput(NamedTuple):
 def _split_input(collection: Collection, vectors: Vectors, reading: Reading) -> _SplitInput:
     ends = list(dict.fromkeys([reading.text[0], reading.text[-1]]))
     states = [vectors[sentence] for sentence in ends]
-    language, sentences = collection.language, [collection.sentences[end].words for end in ends]
-    lemmas = [[language.lemma(w) if language.is_content(w) else None for w in s] for s in sentences]
-    shared = set(lemmas[0]).intersection(lemmas[1]) - {None} if len(ends) == 2 else set()
     repeated = [
-        span_weights(state.words[[word in shared for word in words]], len(state.tokens)).sum(0) > 0
-        for state, words in zip(states, lemmas, strict=True)
+        span_weights(state.words[words], len(state.tokens)).sum(0) > 0
+        for state, words in zip(states, _repeated(collection, ends), strict=True)
     ]
     spans = []
     for mention in reading.mentions:

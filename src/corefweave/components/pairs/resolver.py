@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from corefweave.components.pairs.joint_encoders import Reading, make_joint_encoder
+from corefweave.components.pairs.joint_encoders import Reading, WholeEncoder, make_joint_encoder
 from corefweave.components.pairs.tree_features import Query, TreeFeatures
 from corefweave.config import EncoderSettings, ResolverSettings
 from corefweave.discourse.units import Units
@@ -104,11 +104,17 @@ class Resolver(nn.Module):
         )
         return logits.gather(1, kind[:, None])[:, 0].float()
 
+    def lengths(self, discourse: Discourse, examples: Sequence[Example]) -> list[int]:
+        """The tokens that the encoder rewrites, by which examples are batched."""
+        is_whole = isinstance(self.trunk, WholeEncoder)
+        texts = (e.text if is_whole else {e.text[0], e.text[-1]} for e in examples)
+        return [sum(map(discourse.vectors.token_count, text)) for text in texts]
+
     @torch.no_grad()
     def score(self, discourse: Discourse, examples: Sequence[Example], logits: np.ndarray) -> None:
         """Fill in the examples' rows of `logits`."""
         for batch in progress(
-            length_batches(example_lengths(discourse, examples)), "Reading sentence pairs"
+            length_batches(self.lengths(discourse, examples)), "Reading sentence pairs"
         ):
             chosen = [examples[index] for index in batch]
             with mixed_precision():
@@ -150,12 +156,6 @@ def _query(discourse: Discourse, example: Example) -> Query:
         edu_of[number] = discourse.units.find(example.parsed, mention.sentence, mention.words.start)
     pairs = [(min(edu_of[a], edu_of[b]), max(edu_of[a], edu_of[b])) for a, b in example.pairs]
     return example.parsed, discourse.trees[example.parsed], pairs
-
-
-def example_lengths(discourse: Discourse, examples: Sequence[Example]) -> list[int]:
-    return [
-        sum(discourse.vectors.token_count(s) for s in {e.text[0], e.text[-1]}) for e in examples
-    ]
 
 
 class Resolvers:

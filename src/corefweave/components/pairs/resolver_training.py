@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from corefweave.components.pairs.resolver import (
     Discourse,
     Resolver,
-    example_lengths,
     kind_groups,
     make_examples,
 )
@@ -46,7 +45,7 @@ def train_resolver(
             logits, wanted, weight, reduction="sum"
         )
 
-    lengths = example_lengths(discourse, examples)
+    lengths = resolver.lengths(discourse, examples)
     batches = dealer(len(examples), settings.batch_size, lengths)
     fit(resolver, batches, loss, settings, run, name=name)
     return resolver

@@ -58,6 +58,12 @@ class Bridger:
         pair. It may run from either of the two to the other."""
         if self.settings.choice == "none" or not ends:
             return {(size, *pair): pair for size, pairs in ends.items() for pair in pairs}
+        if self.settings.choice == "neighbours":
+            return {
+                (size, *pair): self._with_neighbours(*pair) if size else pair
+                for size, pairs in ends.items()
+                for pair in pairs
+            }
         chosen = candidate_sentences(self.collection, self.sentences, block, self._pool)
         words = [self.collection.sentences[sentence].words for sentence in chosen]
         first_with: dict[tuple[str, ...], int] = {}
@@ -77,6 +83,14 @@ class Bridger:
                 for pair, path in zip(batch, paths, strict=True):
                     texts[size, *pair] = tuple(chosen[row] for row in path)
         return texts
+
+    def _with_neighbours(self, early: int, late: int) -> Order:
+        """Each brings the sentence before it or, if it opens its document, the one after."""
+        inner = []
+        for end in (early, late):
+            document = self.collection.document_sentences[self.collection.sentences[end].document]
+            inner += [sentence for sentence in (end - 1, end + 1) if sentence in document][:1]
+        return early, *inner, late
 
     def _search(self, block: Block, chosen: list[int], words: Sequence[Sequence[str]]) -> Search:
         match self.settings.choice:

@@ -16,6 +16,7 @@ from corefweave.discourse.coherence.matrices import candidate_sentences, coheren
 from corefweave.discourse.coherence.nsp import entailment_model, next_sentence_model, train_nsp
 from corefweave.discourse.coherence.orders import (
     Instance,
+    borrowed,
     cross_document,
     ranking_accuracy,
     within_document,
@@ -46,24 +47,24 @@ def nsp(context: StageContext) -> None:
 
 @Stage(inputs="corpus subtopics nsp", settings="orders nsp seed", only_if={"nsp": "orders.use_nsp"})
 def orders(context: StageContext) -> None:
-    """Make the coherence model's instances: within documents, and ranked across them."""
+    """Make the coherence model's instances: within documents, and across them."""
     data, settings, seed = TrainingData(context), context.config.orders, context.config.seed
-    if settings.nli:
-        judge = entailment_model(settings.nli)
-    else:
+    judge = entailment_model(settings.nli) if settings.nli else None
+    if context.reads("nsp"):
         judge = next_sentence_model(context.config.nsp)
         load_weights(judge, context.input("nsp") / "nsp.safetensors").encoder.merge_adapters()
     rows: list[tuple] = []
     for split, divisor in (("train", 1), ("dev", 5)):
-        source = data.collection, data.blocks_of(split)
-        within = within_document(
-            *source, settings.within_document // divisor + 1, settings.longest, seed
-        )
-        across = cross_document(*source, settings.cross_document // divisor, settings.longest, seed)
-        rows += [(split, "within_document", *instance) for instance in within]
-        rows += [
-            (split, "cross_document", *instance) for instance in judge.rank(data.collection, across)
-        ]
+        source, shape = (data.collection, data.blocks_of(split)), (settings.longest, seed)
+        across = cross_document(*source, settings.cross_document // divisor, *shape)
+        made = {
+            "within_document": within_document(
+                *source, settings.within_document // divisor + 1, *shape
+            ),
+            "cross_document": judge.rank(data.collection, across) if judge else [],
+            "borrowed": borrowed(*source, settings.borrowed // divisor, *shape),
+        }
+        rows += [(split, name, *instance) for name in made for instance in made[name]]
     write_table(context.output / "orders.parquet", rows, ORDERS)
 
 

@@ -9,11 +9,16 @@ from corefweave.components.within.head_ranker.training.examples import Example
 from corefweave.components.within.head_ranker.training.fitting import train_head_ranker
 from corefweave.components.within.head_ranker.training.name_teacher import NameTeacher
 from corefweave.components.within.head_ranker.training.teaching import Teacher, teach_head_ranker
-from corefweave.components.within.head_ranker.training.verdicts import read_verdicts, write_verdicts
+from corefweave.components.within.head_ranker.training.verdicts import (
+    portions,
+    read_verdicts,
+    write_verdicts,
+)
 from corefweave.documents import Document
 from corefweave.formats.jsonl import write_documents
 from corefweave.nn.training import Run
 from corefweave.nn.weights import save_weights
+from corefweave.storage.progress import progress
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
 from corefweave.workflow.context import StageContext
@@ -72,14 +77,17 @@ def accurate_ranker(context: StageContext) -> None:
 
 @Stage(
     inputs="named_corpus accurate_ranker",
-    settings="accurate_ranker int8 int8_on_first_use",
+    settings="accurate_ranker int8 int8_on_first_use shards",
     mem_mb=8000,
     minutes=60,
 )
 def verdicts(context: StageContext) -> None:
     """Have the large ranker read every training text, labelled or not."""
     reader, _ = open_reader(ranker_files(context, "accurate"), "accurate")
-    write_verdicts(reader, make_examples(Collection(context.documents()), []), context.scratch)
+    mine = context.share(portions(make_examples(Collection(context.documents()), [])))
+    for name, texts in progress(mine, "Asking the teacher"):
+        if not (context.scratch / name).exists():  # so that a run resumes
+            write_verdicts(reader, texts, context.scratch / name)
     for path in context.scratch.glob("*.safetensors"):
         shutil.move(path, context.output)
 
@@ -101,7 +109,7 @@ def fast_ranker(context: StageContext) -> None:
     ranker = train_head_ranker(examples, ENGLISH, settings, run, name="ranker-fast")
     if context.reads("verdicts"):
         large = load_ranker(context.input("accurate_ranker"), "accurate", config.accurate_ranker)
-        teacher = Teacher(read_verdicts(context.input("verdicts")), large.pairs)
+        teacher = Teacher(read_verdicts(context.inputs("verdicts")), large.pairs)
         settings = settings.model_copy(update={"epochs": settings.taught_epochs})
         teach_head_ranker(ranker, teacher, examples, ENGLISH, settings, run)
     save_weights(ranker, context.output / "ranker-fast.safetensors", in_bytes=True)

@@ -1,6 +1,5 @@
 """Training batches: excerpts of like length, made ready by other processes while a GPU trains."""
 
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from corefweave.components.within.head_ranker.windows import Window, cut_windows
 from corefweave.config import HeadRankerSettings
 from corefweave.encoders.tokenizer import Tokenizer
 from corefweave.nn.devices import device, length_batches
+from corefweave.nn.hardware import core_count
 from corefweave.text.lang import Language
 
 # So that what a corpus alone shows, such as possessives, is also learnt without its offset.
@@ -71,7 +71,7 @@ class Batches(Dataset):
 
     def get(self, number: int) -> Batch:
         if self._loader is None:
-            loaders = min(os.cpu_count() or 1, MOST_LOADERS) * (device().type == "cuda")
+            loaders = min(core_count(), MOST_LOADERS) * (device().type == "cuda")
             rest = range(number, len(self._dealt))
             # A generator of its own, or a resumed run would draw from the step's randomness.
             self._loader = iter(

@@ -6,19 +6,19 @@ The teacher read the texts as they are. The pupil reads variants, whose words ke
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from corefweave.components.vectors import unpacked
+from corefweave.components.vectors import SCALE_BYTES
 from corefweave.components.within.head_ranker.labels import UNKNOWN
-from corefweave.components.within.head_ranker.network import HeadRanker, PairScorer
+from corefweave.components.within.head_ranker.network import HeadRanker, PairScorer, WindowBatch
 from corefweave.components.within.head_ranker.reading import ENTITY
 from corefweave.components.within.head_ranker.training import losses
 from corefweave.components.within.head_ranker.training.batches import Batch, Batches
 from corefweave.components.within.head_ranker.training.examples import CHAIN, IS_HEAD, NEW, Example
 from corefweave.components.within.head_ranker.training.verdicts import Verdicts, with_verdicts
 from corefweave.config import HeadRankerSettings
+from corefweave.nn.devices import device
 from corefweave.nn.training import Run, fit
 from corefweave.text.lang import Language
 
@@ -45,41 +45,50 @@ def teach_head_ranker(
     examples = [with_verdicts(example, verdicts) for example in examples]
     batches = Batches(examples, pupil.encoder.to_tokens, language, settings)
     torch.manual_seed(run.seed)
-    imitations = nn.ModuleList(
-        _Imitation(pupil.encoder.width, rows) for rows in (verdicts.top, verdicts.lower)
+    their_logits, tops, lowers, their_cues = (
+        torch.from_numpy(rows).to(device())
+        for rows in (verdicts.logits, verdicts.top, verdicts.lower, verdicts.cues)
     )
+    imitations = nn.ModuleList(_Imitation(pupil.encoder.width, rows) for rows in (tops, lowers))
+    mask = pupil.encoder.tokenizer.mask_token_id or 0
 
     def loss(number: int) -> Tensor:
         batch = batches.get(number)
-        top, lower = pupil(batch.windows)
-        origins, is_old = batch.origins.cpu().numpy(), batch.origins != NEW
-        their_top, their_lower, their_logits = (
-            torch.from_numpy(rows).to(top.device)
-            for rows in (
-                unpacked(verdicts.top[origins]),
-                unpacked(verdicts.lower[origins]),
-                verdicts.logits[origins],
-            )
-        )
+        top, lower = pupil(masked(batch.windows, mask, settings.masked_share))
+        origins, is_old = batch.origins, batch.origins != NEW
+        their_top, their_lower = _unpacked(tops[origins]), _unpacked(lowers[origins])
         is_head = batch.labels[:, IS_HEAD]
-        chances = their_logits.sigmoid().where(is_head == UNKNOWN, is_head)
+        chances = their_logits[origins].sigmoid().where(is_head == UNKNOWN, is_head)
         is_entity = (chances[:, ENTITY] > LEAST_CHANCE) | (batch.labels[:, CHAIN] != UNKNOWN)
         grid = losses.grid_of(batch, is_entity)
         pairs = losses.pair_logits(pupil.pairs, top, batch.cues, batch.conventions, grid)
         with torch.no_grad():
-            cues = torch.from_numpy(verdicts.cues[origins]).to(top.device)
+            cues = their_cues[origins]
             theirs = losses.pair_logits(teacher.pairs, their_top, cues, batch.conventions, grid)
         total = (
             losses.head_loss(pupil, top, chances)
             + losses.tag_loss(pupil, top, batch)
             + GOLD_SHARE * losses.chain_loss(pairs, batch, grid)
             + _taught_chain_loss(pairs, theirs, batch, grid)
-            + IMITATION_WEIGHT * imitations[0](top[is_old], their_top[is_old])
-            + IMITATION_WEIGHT * imitations[1](lower[is_old], their_lower[is_old])
+            + IMITATION_WEIGHT * (imitations[0](top, their_top) * is_old).sum()
+            + IMITATION_WEIGHT * (imitations[1](lower, their_lower) * is_old).sum()
         )
         return total / (losses.HEADS_PER_WORD * settings.batch_size)
 
     fit(nn.ModuleList([pupil, imitations]), batches.deal, loss, settings, run, name="taught")
+
+
+def masked(windows: WindowBatch, mask: int, share: float) -> WindowBatch:
+    """Hidden tokens must be told from their context, so the texts bear many more epochs. Each
+    window has a share of its own, so that some are nearly whole, as users' are."""
+    ids = windows.ids
+    shares = 2 * share * torch.rand(len(ids), 1, device=ids.device)
+    is_hidden = (torch.rand(ids.shape, device=ids.device) < shares) & (windows.marks > 0)
+    return windows._replace(ids=ids.masked_fill(is_hidden, mask))
+
+
+def _unpacked(rows: Tensor) -> Tensor:
+    return rows[:, :-SCALE_BYTES] * rows[:, -SCALE_BYTES:].contiguous().view(torch.float32)
 
 
 def _taught_chain_loss(ours: Tensor, theirs: Tensor, batch: Batch, grid: losses.Grid) -> Tensor:
@@ -96,13 +105,13 @@ class _Imitation(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, width: int, rows: np.ndarray) -> None:
+    def __init__(self, width: int, rows: Tensor) -> None:
         super().__init__()
-        sample = torch.from_numpy(unpacked(rows[:: len(rows) // 20_000 + 1]))
+        sample = _unpacked(rows[:: len(rows) // 20_000 + 1])
         self.register_buffer("mean", sample.mean(0))
         self.register_buffer("deviation", sample.std(0) + 1e-3)
         self.map = nn.Linear(width, sample.shape[1])
 
     def forward(self, ours: Tensor, theirs: Tensor) -> Tensor:
         theirs = (theirs - self.mean) / self.deviation
-        return (1 - torch.cosine_similarity(self.map(ours).float(), theirs)).sum()
+        return 1 - torch.cosine_similarity(self.map(ours).float(), theirs)

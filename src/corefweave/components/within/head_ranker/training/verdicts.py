@@ -14,7 +14,6 @@ from corefweave.components.within.head_ranker.training.examples import COLUMNS, 
 from corefweave.components.within.head_ranker.windows import Sentences, cut_windows
 from corefweave.documents import KINDS
 from corefweave.storage.arrays import read_arrays, write_arrays
-from corefweave.storage.progress import progress
 
 TEXTS_PER_FILE = 200
 _OF_BOTH = "role", "governor", "agent", "patient"
@@ -35,18 +34,21 @@ class Verdicts(NamedTuple):
     cues: np.ndarray
 
 
-def write_verdicts(reader: Reader, examples: Sequence[Example], folder: Path) -> None:
-    """Files that are there already are kept, so that a run resumes."""
+def portions(examples: Sequence[Example]) -> list[tuple[str, list[Sentences]]]:
+    """The texts of each file of verdicts, after its name."""
     texts = [example.sentences for example in examples if example.sentences]
-    for start in progress(range(0, len(texts), TEXTS_PER_FILE), "Asking the teacher"):
-        if not (path := folder / f"{start:08}.safetensors").exists():
-            some = texts[start : start + TEXTS_PER_FILE]
-            read = list(reader.map(lambda text: _verdicts(reader, text), some, "Reading texts"))
-            write_arrays(path, _joined(read)._asdict())
+    starts = range(0, len(texts), TEXTS_PER_FILE)
+    return [(f"{start:08}.safetensors", texts[start : start + TEXTS_PER_FILE]) for start in starts]
 
 
-def read_verdicts(folder: Path) -> Verdicts:
-    return _joined([Verdicts(**read_arrays(path)) for path in sorted(folder.glob("*.safetensors"))])
+def write_verdicts(reader: Reader, texts: Sequence[Sentences], path: Path) -> None:
+    read = reader.map(lambda text: _verdicts(reader, text), texts, "Reading texts")
+    write_arrays(path, _joined(list(read))._asdict())
+
+
+def read_verdicts(folders: Sequence[Path]) -> Verdicts:
+    paths = {path.name: path for folder in folders for path in folder.glob("*.safetensors")}
+    return _joined([Verdicts(**read_arrays(paths[name])) for name in sorted(paths)])
 
 
 def with_verdicts(example: Example, verdicts: Verdicts) -> Example:
