@@ -27,6 +27,10 @@ PINS = {
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
         "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
     ),
+    "sentence-transformers/all-MiniLM-L12-v2": Pin(
+        "a50ef00143b4d5391434df20ae11632588ac25be",
+        "d2d541e5f101695ae495eacd867a8d025ecfe8f9674fb23aa6cf93cdb60a5542",
+    ),
     "FacebookAI/roberta-base": Pin(
         "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
         "5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",
