@@ -44,7 +44,7 @@ def error_shares(collection, subtopics, kind, key, response):
 def show_rounds(folder, settings, effort, collection, subtopics):
     mentions = range(len(collection.mentions))
     blocks = make_blocks(collection, subtopics, settings.subtopics.block_mentions)
-    scorer = Scorer.load(folder / f"scorer-{effort}.safetensors", settings.scorer)
+    scorer = Scorer.load(folder / f"scorer-{effort}.safetensors")
     vectors = [
         Vectors(collection, encoder, cache_folder() / "vectors")
         for encoder in settings.encoders(effort)

@@ -12,7 +12,7 @@ from statistics import mean, stdev
 from common import conll, options, show, split_of
 
 from corefweave import Model
-from corefweave.components.pairs.scorer_training import make_samples, train_scorer
+from corefweave.components.pairs.training import make_samples, train_scorer
 from corefweave.components.subtopics.grouping import cluster_documents, make_blocks
 from corefweave.config import ModelSettings
 from corefweave.documents import KINDS
@@ -21,7 +21,6 @@ from corefweave.model.description import read_description
 from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import find_model
 from corefweave.nn.training import Run
-from corefweave.nn.weights import save_weights
 from corefweave.storage.files import cache_folder
 from corefweave.text.collection import Collection
 
@@ -41,7 +40,7 @@ def main(scratch):
     for seed in range(3):
         scorer = train_scorer(samples, settings.scorer, Run(seed), name="scorer")
         folder = shutil.copytree(source, scratch / str(seed))
-        save_weights(scorer, folder / "scorer-fast.safetensors")
+        scorer.save(folder / "scorer-fast.safetensors")
         # Not through load(): the known answer is that of the weights that were replaced.
         runs.append(conll(test, Model(Pipeline(folder, description), None).resolve(test).documents))
         show(f"seed {seed}", runs[-1])

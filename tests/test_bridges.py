@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from corefweave import CorefweaveError, Document, Mention
-from corefweave.components.pairs.cascade import add_texts
+from corefweave.components.resolver.cascade import add_texts
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.discourse.coherence.bridges import candidate_pools, median_paths, random_paths
 from corefweave.discourse.coherence.choices import Bridger

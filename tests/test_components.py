@@ -149,13 +149,17 @@ def test_a_second_back_end_stands_behind_the_same_vectors(tiny_encoder, tmp_path
         Vectors(collection, settings.model_copy(update={"backend": "onyx"}), tmp_path)
 
 
-def test_each_feature_column_has_its_own_name(tiny_model, tiny_overrides, stories, tmp_path):
+def test_a_scorer_reads_its_columns_by_name(tiny_model, tiny_overrides, stories, tmp_path):
     config, collection = load_config(tiny_overrides), Collection(stories[:1])
     blocks = make_blocks(collection, [0], 100)
     encodings = [Vectors(collection, config.fast_encoder, tmp_path)]
-    scorer = Scorer.load(tiny_model / "scorer-fast.safetensors", config.scorer)
+    scorer = Scorer.load(tiny_model / "scorer-fast.safetensors")
     first = block_features(collection, blocks[0], encodings)
-    pairs = scorer.first_round(collection, blocks, encodings)
-    for features in (first, second_features(collection, blocks[0], pairs)):
-        assert len(set(features.columns)) == features.pairs.shape[1]
-    assert first.pairs[:, first.columns.index("same_document")].unique().tolist() == [1]
+    second = second_features(
+        collection, blocks[0], scorer.first_round(collection, blocks, encodings)
+    )
+    for features, networks in zip((first, second), scorer.rounds, strict=True):
+        assert networks.pairs == list(features.pairs)
+        later = features._replace(pairs={"new": features.ends[:, 0], **features.pairs})
+        assert networks.logits(later).tolist() == networks.logits(features).tolist()
+    assert first.pairs["same_document"].all()

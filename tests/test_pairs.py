@@ -7,15 +7,15 @@ from sklearn.preprocessing import normalize
 
 from corefweave import Document, Mention
 from corefweave.components.agglomeration import agglomerate, components, products
+from corefweave.components.linking.linkage import link
 from corefweave.components.links import link_table
 from corefweave.components.mentions.detector import without_overlaps
 from corefweave.components.mentions.training import train_detector
-from corefweave.components.pairs.cascade import blend, select_candidates
 from corefweave.components.pairs.heuristics import lemma_pairs
-from corefweave.components.pairs.joint_encoders import FLAGS, Reading, WholeEncoder
-from corefweave.components.pairs.linkage import link
-from corefweave.components.pairs.scorer_training import _lesson, make_samples
 from corefweave.components.pairs.second_opinion import with_missed_links
+from corefweave.components.pairs.training import make_samples, training_block
+from corefweave.components.resolver.cascade import blend, select_candidates
+from corefweave.components.resolver.joint_encoders import FLAGS, Reading, WholeEncoder
 from corefweave.components.subtopics.grouping import (
     cluster_documents,
     kmeans_documents,
@@ -96,9 +96,9 @@ def test_a_detected_mention_is_no_example_of_an_unlinked_one(tiny_encoder, tmp_p
     encoder = EncoderSettings(name=tiny_encoder(), layers=[1], passage_words=0)
     blocks = make_blocks(collection, [0], 20)
     (sample,) = make_samples(collection, blocks, [Vectors(collection, encoder, tmp_path)])
-    features, linked, weights, _ = _lesson(*sample, 0)
-    assert features.ends[weights > 0].tolist() == [[0, 2], [0, 3], [2, 3]]
-    assert linked[weights > 0].tolist() == [0, 1, 0]
+    features, _, linked, _ = training_block(*sample, 0)
+    assert features.ends[linked >= 0].tolist() == [[0, 2], [0, 3], [2, 3]]
+    assert linked[linked >= 0].tolist() == [0, 1, 0]
 
 
 def test_an_oversized_subtopic_keeps_like_documents_together(stories):

@@ -4,14 +4,17 @@ import json
 import shutil
 from contextlib import chdir
 
+import numpy as np
 import pytest
 
 from corefweave import CorefweaveError, load
 from corefweave.components.base import Runtime
+from corefweave.components.linking.scorer import part
+from corefweave.components.linking.second_round import second_columns
 from corefweave.components.state import State
-from corefweave.components.story.features import column_names
+from corefweave.components.story.features import first_features
 from corefweave.components.story.items import Story
-from corefweave.components.story.scorer import part
+from corefweave.components.story.scorer import places_of
 from corefweave.config import EFFORTS
 from corefweave.documents import KINDS
 from corefweave.storage.arrays import read_arrays
@@ -30,10 +33,13 @@ def inputs_now(folder, stories):
         state = pipeline.components[name](state, runtime)
     story, weights = Story(state), read_arrays(folder / "story-fast.safetensors")
     mentions = range(len(state.collection.mentions))
-    columns = {
-        k: column_names(state.collection, story.items(mentions, k), part(weights, f"{k}.scales"))
-        for k in KINDS
-    }
+    columns = {}
+    for kind in KINDS:
+        items = story.items(mentions, kind)
+        first = first_features(state.collection, items, part(weights, f"{kind}.scales"))
+        second = second_columns(places_of(items), first.ends, np.zeros(len(first.ends), "f"))
+        names = {"items": first.items, "first round": first.pairs, "second round": second}
+        columns[kind] = {key: list(of_key) for key, of_key in names.items()}
     return {"rankers": ranker_inputs()} | {f"{effort}_linker": columns for effort in EFFORTS}
 
 

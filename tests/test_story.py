@@ -5,14 +5,15 @@ import pytest
 import torch
 
 from corefweave import Document, Mention
+from corefweave.components.linking.features import Features
+from corefweave.components.linking.network import PairNetwork
+from corefweave.components.linking.scorer import Round
 from corefweave.components.links import reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.calibration import calibrated, fit_calibration
 from corefweave.components.story.clustering import cluster
 from corefweave.components.story.facts import Facts
-from corefweave.components.story.features import Features
-from corefweave.components.story.scorer import Scores, mean_logits
-from corefweave.components.story.training import Network
+from corefweave.components.story.scorer import Scores
 from corefweave.results.confidence import chain_confidences
 from corefweave.text.lang import ENGLISH
 from corefweave.text.times import When
@@ -86,17 +87,18 @@ def test_without_a_date_a_weekday_gives_no_day():
     assert ENGLISH.read_time("on", ["Monday"], None, False).text == ""
 
 
-def test_numpy_applies_the_network_that_torch_trains():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("activation", ["relu", "gelu"])
+def test_numpy_applies_the_network_that_torch_trains(activation):
+    rng, ends = np.random.default_rng(0), np.array([[0, 1], [1, 3], [0, 2]])
     pairs, items, vectors = (
         rng.normal(size=shape).astype("f") for shape in ((3, 5), (4, 2), (4, 6))
     )
-    features = Features(np.array([[0, 1], [1, 3], [0, 2]]), pairs, items, vectors)
-    network = Network(features, load_config({}).story_linker).eval()
+    network = PairNetwork(5, 2, 6, load_config({}).story_linker, activation).eval()
     network.pair_scale.fit(torch.from_numpy(pairs))
-    wanted = network(*map(torch.from_numpy, (pairs, items[features.ends], vectors[features.ends])))
+    wanted = network(*map(torch.from_numpy, (ends, pairs, items, vectors))).detach().numpy()
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-    assert mean_logits([weights], features) == pytest.approx(wanted.detach().numpy(), abs=1e-5)
+    features = Features(ends, dict(enumerate(pairs.T)), dict(enumerate(items.T)), vectors)
+    assert Round([weights], activation).logits(features) == pytest.approx(wanted, abs=1e-5)
 
 
 def test_a_weak_link_costs_more_between_two_halves_than_at_an_edge():

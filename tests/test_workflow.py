@@ -10,7 +10,7 @@ import yaml
 from helpers import ROOT, start, succeed
 
 from corefweave import CorefweaveError, Document, load, read_documents, score, write_documents
-from corefweave.components.pairs.scorer import Round
+from corefweave.components.linking.scorer import Round
 from corefweave.components.subtopics.grouping import group_documents
 from corefweave.config import Config
 from corefweave.model.shipped import BRIDGED

@@ -16,7 +16,7 @@ def remembered(folder: Path | None, key: Any, conclude: Callable[[], Any]) -> An
     """What `conclude` gave for this key before, or else gives now, with lists for its tuples."""
     if folder is None:
         return conclude()
-    path = folder / f"{digest(key)}.json.z"
+    path = _path(folder, key)
     with suppress(OSError, zlib.error):  # whose checksum shows any damage
         found = json.loads(zlib.decompress(path.read_bytes()))
         mark_as_used(path)
@@ -25,6 +25,14 @@ def remembered(folder: Path | None, key: Any, conclude: Callable[[], Any]) -> An
     with if_possible(), replacing(path, is_shared=True) as scratch:
         scratch.write_bytes(zlib.compress(content.encode(), 1))
     return found
+
+
+def is_remembered(folder: Path | None, key: Any) -> bool:
+    return folder is not None and _path(folder, key).exists()
+
+
+def _path(folder: Path, key: Any) -> Path:
+    return folder / f"{digest(key)}.json.z"
 
 
 def mark_as_used(path: Path) -> None:

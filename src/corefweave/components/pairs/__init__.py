@@ -1,1 +1,1 @@
-"""Scoring mention pairs across documents, and clustering them into chains."""
+"""Linking mentions by the vectors of frozen encoders, as `plain` and `bridged` do."""

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from corefweave.components.linking.linkage import backbone, inner_pairs
 from corefweave.components.links import join_links, link_table
-from corefweave.components.pairs.cascade import blend, select_candidates
 from corefweave.components.pairs.decisions import Decision
 from corefweave.components.pairs.heuristics import Synonyms, lemma_pairs
-from corefweave.components.pairs.joint_pass import JointPass, explain
-from corefweave.components.pairs.linkage import backbone, inner_pairs
-from corefweave.components.pairs.resolver import Discourse
 from corefweave.components.pairs.scorer import Scorer
+from corefweave.components.resolver.cascade import blend, select_candidates
+from corefweave.components.resolver.joint_pass import JointPass, explain
+from corefweave.components.resolver.network import Discourse
 from corefweave.config import Effort, ModelSettings
 from corefweave.documents import Kind
 from corefweave.encoders.vectors import Vectors
@@ -37,7 +37,7 @@ class PairModels:
     ) -> None:
         self.settings, self.synonyms, self.scorer = settings, synonyms, None
         if settings.uses_scorer(effort):
-            self.scorer = Scorer.load(folder / f"scorer-{effort}.safetensors", settings.scorer)
+            self.scorer = Scorer.load(folder / f"scorer-{effort}.safetensors")
         self.joint_pass = JointPass(folder, settings) if effort == "accurate" else None
 
 

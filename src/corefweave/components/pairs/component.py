@@ -1,12 +1,14 @@
 """Scoring and clustering the mention pairs of each block. Finished blocks are kept."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.links import join_links, renumbered
+from corefweave.components.linking.memo import remembered_links
+from corefweave.components.links import join_links
 from corefweave.components.pairs.block_linker import BlockLinker, PairModels
 from corefweave.components.pairs.decisions import Decision
 from corefweave.components.pairs.second_opinion import LEAST_LINKS, with_missed_links
@@ -14,11 +16,11 @@ from corefweave.components.state import State
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EFFORTS, Effort, ModelSettings
 from corefweave.documents import Kind
-from corefweave.errors import CorefweaveError
+from corefweave.encoders.vectors import Vectors
 from corefweave.nn.parallel import in_parallel
-from corefweave.storage.cache import if_possible
 from corefweave.storage.files import digest
-from corefweave.storage.tables import LINKS, read_table, write_table
+from corefweave.storage.memo import is_remembered
+from corefweave.storage.tables import LINKS
 from corefweave.text.collection import Block, Collection
 
 
@@ -42,35 +44,38 @@ class PairLinker(Component):
         blocks = make_blocks(collection, state.document_attributes["group"], most)
         override = {} if runtime.threshold is None else {"threshold": runtime.threshold}
         decisions = {kind: d.model_copy(update=override) for kind, d in self._decisions.items()}
-        assert runtime.memo, "a model with encoders is given a folder"
-        paths = [runtime.memo / f"{_block_key(collection, block)}.parquet" for block in blocks]
-        block_of, tables, waiting = np.zeros(len(collection.mentions), int), {}, []
-        for block, path in zip(blocks, paths, strict=True):
+        keys = {block.number: _block_key(collection, block) for block in blocks}
+        block_of = np.zeros(len(collection.mentions), int)
+        for block in blocks:
             block_of[block.mentions] = block.number
-            with suppress(CorefweaveError):  # absent or damaged
-                tables[block.number] = renumbered(read_table(path), np.array(block.mentions))
-            if block.number not in tables and len(block.mentions) > 1:
-                waiting.append(block)
+        blocks = [block for block in blocks if len(block.mentions) > 1]
 
-        def link_and_keep(block: Block) -> pd.DataFrame:
-            links = linker.links(block, decisions)
+        @cache
+        def encodings() -> list[Vectors]:
+            return [runtime.vectors(collection, encoder) for encoder in self.encoders]
+
+        @cache
+        def linker() -> BlockLinker:
+            return BlockLinker(self._models, collection, encodings())
+
+        def link(block: Block) -> Iterator[tuple]:
+            links = linker().links(block, decisions)
             if self._fast and runtime.threshold is None and len(block.mentions) > LEAST_LINKS:
-                fast = BlockLinker(self._fast._models, collection, encodings[:1])
+                fast = BlockLinker(self._fast._models, collection, encodings()[:1])
                 links = with_missed_links(
                     collection, links, fast.links(block, self._fast._decisions)
                 )
-            ends = {end: np.searchsorted(block.mentions, links[end]) for end in ("first", "second")}
-            with if_possible():
-                write_table(paths[block.number], links.assign(**ends), LINKS)
-            return links
+            return links[list(LINKS)].itertuples(index=False)
 
-        if waiting:
-            encodings = [runtime.vectors(collection, encoder) for encoder in self.encoders]
-            linker = BlockLinker(self._models, collection, encodings)
-            linked = in_parallel(link_and_keep, waiting, "Linking blocks of mentions")
-            tables.update(zip((block.number for block in waiting), linked, strict=True))
-        links = join_links(tables[number] for number in sorted(tables))
-        return state.add(links, mentions={"block": block_of.tolist()})
+        def link_once(block: Block) -> list[tuple]:
+            key = keys[block.number]
+            return remembered_links(runtime.memo, key, block.mentions, lambda: link(block))
+
+        if not all(is_remembered(runtime.memo, keys[block.number]) for block in blocks):
+            linker()  # here, where the encoders have every core
+        linked = in_parallel(link_once, blocks, "Linking blocks of mentions")
+        tables = (pd.DataFrame(rows, columns=list(LINKS)) for rows in linked)
+        return state.add(join_links(tables), mentions={"block": block_of.tolist()})
 
 
 def _block_key(collection: Collection, block: Block) -> str:

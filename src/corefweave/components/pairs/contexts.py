@@ -6,9 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
-import torch
-from torch import Tensor
-
+from corefweave.components.linking.features import Columns, from_rows
 from corefweave.text.collection import Collection, MentionSpan
 from corefweave.text.lang import Language
 
@@ -57,15 +55,14 @@ def _content(language: Language, words: tuple[str, ...]) -> tuple[list[int], lis
     return content, list(map(language.lemma, words)), names
 
 
-def mention_features(mentions: list[MentionContext]) -> Tensor:
+def mention_features(mentions: list[MentionContext]) -> Columns:
     sentences = len({m.place.sentence for m in mentions})
     head_counts = Counter(m.head for m in mentions)
-    rows = [[*mention_columns(m, head_counts[m.head], sentences).values()] for m in mentions]
-    return torch.tensor(rows, dtype=torch.float32)
+    return from_rows([mention_columns(m, head_counts[m.head], sentences) for m in mentions])
 
 
 def mention_columns(m: MentionContext, namesakes: int, sentences: int) -> dict[str, float]:
-    """`namesakes` have its head, in the block's `sentences`. Stored weights depend on the order."""
+    """`namesakes` have its head, in the block's `sentences`."""
     language, head_word = m.language, m.head_word.lower()
     return {
         **{

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from corefweave.components.pairs.linkage import link
+from corefweave.components.linking.linkage import link
 from corefweave.config import Linkage, Settings, Share
 from corefweave.documents import KINDS, Document, Kind
 from corefweave.scoring.metrics import score_chains, without_singletons

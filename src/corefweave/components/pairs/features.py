@@ -5,24 +5,22 @@ Every pair feature is a whole [mentions, mentions] table, made by matrix product
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from corefweave.components.pairs.contexts import NEAR_WORDS, MentionContext, mention_features
-from corefweave.components.pairs.grids import (
+from corefweave.components.linking.features import (
     BothWays,
     Columns,
+    Features,
     Named,
-    cosines_of,
-    dense,
     gather,
-    overlap,
     prefixed,
-    stacked,
 )
+from corefweave.components.pairs.contexts import NEAR_WORDS, MentionContext, mention_features
+from corefweave.components.pairs.grids import cosines_of, dense, overlap
 from corefweave.components.pairs.word_vectors import WordVectors
 from corefweave.encoders.vectors import Vectors
 from corefweave.text.collection import Block, Collection
@@ -31,17 +29,6 @@ from corefweave.text.tfidf import document_views, tfidf
 NEAREST = 100
 PRECEDING = 20
 LEAST_LIKENESS = 0.02
-
-
-class Features(NamedTuple):
-    ends: Tensor  # [pairs, 2]: mentions of one kind, as places in `block.mentions`
-    pairs: Tensor  # [pairs, features]
-    mentions: Tensor  # [mentions, features]
-    vectors: Tensor  # [mentions, width]
-    columns: tuple[str, ...] = ()  # the names of the pairs' features
-
-    def share_a_lemma(self) -> Tensor:
-        return self.pairs[:, self.columns.index("lemmas")] > 0
 
 
 def block_features(collection: Collection, block: Block, encodings: Sequence[Vectors]) -> Features:
@@ -54,28 +41,27 @@ def block_features(collection: Collection, block: Block, encodings: Sequence[Vec
     for kind in {mention.place.kind: None for mention in everyone}:
         places = torch.tensor([i for i, m in enumerate(everyone) if m.place.kind == kind])
         mentions = [everyone[place] for place in places.tolist()]
-        first, second = _nearest_pairs(mentions, [table[places] for table in spans])
+        near = _nearest_pairs(mentions, [table[places] for table in spans])
         tables = chain(*(f(mentions) for f in (_string_tables, _context_tables, _position_tables)))
         for number, both in enumerate(zip(words, encodings, strict=True)):
             tables = chain(tables, prefixed(f"encoder_{number}", _vector_tables(mentions, *both)))
-        indices.append(torch.stack([places[first], places[second]], dim=1))
-        columns = gather(tables, first, second, len(mentions))
-        rows.append(stacked(columns))
-    ends = torch.cat(indices)
-    documents = _document_features(collection, block, everyone, ends, encodings[0])
-    pairs = torch.cat([torch.cat(rows), stacked(documents)], dim=1)
-    vectors = torch.cat([*map(normalize, spans)], 1)
-    return Features(ends, pairs, mention_features(everyone), vectors, (*columns, *documents))
+        indices.append(places.numpy()[near])
+        rows.append(gather(tables, near))
+    ends = np.concatenate(indices)
+    pairs = {name: np.concatenate([of_kind[name] for of_kind in rows]) for name in rows[0]}
+    pairs |= _document_features(collection, block, everyone, ends, encodings[0])
+    vectors = torch.cat([*map(normalize, spans)], 1).numpy()
+    return Features(ends, pairs, mention_features(everyone), vectors)
 
 
-def _nearest_pairs(mentions: list[MentionContext], vectors: Sequence[Tensor]) -> Tensor:
-    """[2, pairs]: each mention with those most like it, and those just before it in its text."""
+def _nearest_pairs(mentions: list[MentionContext], vectors: Sequence[Tensor]) -> np.ndarray:
+    """[pairs, 2]: each mention with those most like it, and those just before it in its text."""
     likeness = sum(map(cosines_of, vectors), overlap([m.lemmas for m in mentions]))
     nearest = likeness.topk(min(NEAREST, len(mentions)), sorted=False).indices
     chosen = torch.zeros_like(likeness, dtype=torch.bool).scatter(1, nearest, True)
     documents = torch.tensor([m.place.document for m in mentions])
     chosen |= (documents[:, None] == documents).tril(PRECEDING).triu()
-    return (chosen | chosen.T).triu(1).nonzero().T
+    return (chosen | chosen.T).triu(1).nonzero().numpy()
 
 
 def _string_tables(mentions: list[MentionContext]) -> Iterator[Named]:
@@ -144,14 +130,14 @@ def _document_features(
     collection: Collection,
     block: Block,
     mentions: list[MentionContext],
-    ends: Tensor,
+    ends: np.ndarray,
     encoding: Vectors,
 ) -> Columns:
     sentences: dict[int, list[int]] = {}
     for sentence in block.sentences:
         sentences.setdefault(collection.sentences[sentence].document, []).append(sentence)
     row_of = {document: row for row, document in enumerate(sentences)}
-    rows = torch.tensor([row_of[m.place.document] for m in mentions])
+    rows = np.array([row_of[m.place.document] for m in mentions])
 
     bags = document_views(collection, sentences.values())
     views = {name: dense(view @ view.T) for name, view in bags.items()}
@@ -170,7 +156,7 @@ def _document_features(
         ("wider_company", cosines_of(company @ company)),
         ("rank", BothWays(company / company.amax(1))),
     )
-    return gather(prefixed("document", tables), rows[ends[:, 0]], rows[ends[:, 1]], len(sentences))
+    return gather(prefixed("document", tables), rows[ends])
 
 
 def _vector_tables(

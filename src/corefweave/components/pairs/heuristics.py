@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from corefweave.components.linking.table import block_pairs, join_pairs
 from corefweave.components.pairs.contexts import MentionContext
 from corefweave.components.pairs.grids import dense
-from corefweave.components.pairs.table import block_pairs, join_pairs
 from corefweave.text.collection import Block, Collection
 from corefweave.text.tfidf import tfidf
 

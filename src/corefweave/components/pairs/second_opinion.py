@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from corefweave.components.linking.linkage import backbone
 from corefweave.components.links import join_links
-from corefweave.components.pairs.linkage import backbone
 from corefweave.documents import KINDS
 from corefweave.storage.progress import log
 from corefweave.text.collection import Collection

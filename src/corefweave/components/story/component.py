@@ -11,6 +11,7 @@ import numpy as np
 from corefweave.components.agglomeration import neighbourhoods
 from corefweave.components.base import Component, ModelFiles, Runtime, Unit
 from corefweave.components.entities import Traits
+from corefweave.components.linking.memo import remembered_links
 from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.items import Item, Story
@@ -26,7 +27,6 @@ from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EFFORTS, Effort, SubtopicSettings
 from corefweave.documents import Kind
 from corefweave.nn.processes import in_processes
-from corefweave.storage.memo import remembered
 from corefweave.text.collection import Block
 
 NEIGHBOURHOOD = 800  # chains of different blocks that are compared with each other at once
@@ -160,14 +160,8 @@ def _remembered_links(
     question: object,
     link: Callable[[], list[ReasonedLink]],
 ) -> list[ReasonedLink]:
-    """Links are kept by their places among the mentions, which other documents do not change."""
-    places = {mention: place for place, mention in enumerate(mentions)}
-    rows = remembered(
-        runtime.memo,
-        [question, story.content(mentions)],
-        lambda: [(places[first], places[second], *rest) for first, second, *rest in link()],
-    )
-    return [ReasonedLink(mentions[first], mentions[second], *rest) for first, second, *rest in rows]
+    key = [question, story.content(mentions)]
+    return list(map(ReasonedLink._make, remembered_links(runtime.memo, key, mentions, link)))
 
 
 def _exemplars(story: Story, block: list[int], kind: Kind, degrees: Counter[int]) -> list[Item]:

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corefweave.components.agglomeration import components
+from corefweave.components.linking.scorer import under
+from corefweave.components.linking.training import Design, TrainingBlock, train_rounds
 from corefweave.components.state import State
-from corefweave.components.story.features import column_names
+from corefweave.components.story.features import first_features, fit_scales
 from corefweave.components.story.items import Item, Story
-from corefweave.components.story.lessons import make_lesson, training_blocks
 from corefweave.components.story.linker import link_items, merge_chains
-from corefweave.components.story.scorer import StoryScorer
-from corefweave.components.story.training import Lesson, train_story_scorer
+from corefweave.components.story.scorer import LEAST_LOGIT, StoryScorer, places_of
+from corefweave.components.story.training_blocks import LabelledItems, label_items, training_blocks
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import ScorerSettings
 from corefweave.documents import Kind
@@ -21,15 +22,14 @@ from corefweave.scoring.metrics import score_chains, without_singletons
 from corefweave.storage.progress import progress
 
 THRESHOLDS = [step / 20 for step in range(3, 15)]
-SMALLEST_GAIN = (
-    0.5  # in CoNLL F1, that is worth a lower threshold: a false link costs a reader more
-)
+SMALLEST_GAIN = 0.5  # in CoNLL F1, that is worth a lower threshold: false links cost readers more
+DESIGN = Design("relu", LEAST_LOGIT, shared_word="head")  # GELU takes longer than the products
 
 
 class Fitted(NamedTuple):
     weights: dict[str, np.ndarray]
     thresholds: dict[Kind, float]
-    columns: dict[Kind, dict[str, list[str]]]
+    columns: dict[Kind, dict[str, list[str] | None]]
     report: dict[str, Any]
 
 
@@ -53,15 +53,15 @@ def fit_linker(
             story.chains[number] = chain
         return events
 
-    def lessons(state: State, kind: Kind) -> Iterator[Lesson]:
+    def labelled(state: State, kind: Kind) -> Iterator[LabelledItems]:
         story, gold = Story(state), state.collection.gold_chains()
         blocks = training_blocks(story, state.document_attributes["subtopic"], most, run.seed)
         for mentions, fold in (
             progress(list(blocks), f"Describing {kind} mentions") if _teaches(state, kind) else ()
         ):
-            lesson = make_lesson(story, gold, mentions, items_of(story, mentions, kind), kind, fold)
-            if (lesson.linked >= 0).any():
-                yield lesson
+            block = label_items(story, gold, mentions, items_of(story, mentions, kind), kind, fold)
+            if len(block.items) > 1 and (block.linked >= 0).any():
+                yield block
 
     def curve(state: State, kind: Kind) -> list[float]:
         story = Story(state)
@@ -78,13 +78,10 @@ def fit_linker(
         ]
 
     for kind in ("entity", "event"):
-        taught = [lesson for state in train for lesson in lessons(state, kind)]
-        weights = train_story_scorer(taught, settings, run, name=f"story-{kind}")
+        weights = _train([b for s in train for b in labelled(s, kind)], settings, run, kind)
         scorers[kind] = StoryScorer(weights)
-        sample = next(lesson for lesson in taught if len(lesson.items) > 1)
-        fitted.columns[kind] = column_names(sample.collection, sample.items, scorers[kind].scales)
-        del taught
-        fitted.weights.update({f"{kind}.{name}": tensor for name, tensor in weights.items()})
+        fitted.columns[kind] = scorers[kind].rounds.columns()
+        fitted.weights.update(under(kind, weights))
         curves = {name: curve(state, kind) for name, state in dev.items() if _gold(state, kind)}
         means = np.mean(list(curves.values()), axis=0)
         best = np.flatnonzero(means >= means.max() - SMALLEST_GAIN)[-1]
@@ -95,6 +92,18 @@ def fit_linker(
             "dev": curves,
         }
     return fitted
+
+
+def _train(
+    labelled: Sequence[LabelledItems], settings: ScorerSettings, run: Run, kind: Kind
+) -> dict[str, np.ndarray]:
+    scales, blocks = fit_scales([item for block in labelled for item in block.items[::5]]), []
+    for collection, items, linked, fold in progress(labelled, "Pair features"):
+        features = first_features(collection, items, scales)
+        labels = linked[tuple(features.ends.T)]
+        blocks.append(TrainingBlock(features, places_of(items), labels, fold % settings.folds))
+    rounds = train_rounds(blocks, DESIGN, settings, run, f"story-{kind}")
+    return under("scales", scales) | rounds.arrays()
 
 
 def _gold(state: State, kind: Kind) -> dict[int, str]:

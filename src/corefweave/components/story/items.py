@@ -20,8 +20,6 @@ MOST_DESCRIBED = 8  # of an entity's mentions; the later ones add little
 
 
 class Item(NamedTuple):
-    """The order of the last three is part of the stored weights."""
-
     mention: int  # at which its links end
     document: int
     sentence: int

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from corefweave.components.agglomeration import components
+from corefweave.components.linking.scorer import part
 from corefweave.components.links import ReasonedLink
 from corefweave.components.story.clustering import cluster
 from corefweave.components.story.copies import without_copies
 from corefweave.components.story.items import Item, Story
-from corefweave.components.story.scorer import Scores, StoryScorer, part
+from corefweave.components.story.scorer import Scores, StoryScorer
 from corefweave.documents import KINDS, Kind
 from corefweave.storage.arrays import read_arrays
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score
 
-from corefweave.components.pairs.table import are_linked
+from corefweave.components.linking.table import are_linked
 from corefweave.components.subtopics.grouping import number_in_order
 from corefweave.discourse.coherence.measures import bertscore, rouge_l
 from corefweave.documents import KINDS, Kind

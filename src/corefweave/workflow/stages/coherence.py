@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from corefweave.components.mentions.detector import Detector
-from corefweave.components.pairs.cascade import add_texts, dense_sentences
+from corefweave.components.resolver.cascade import add_texts, dense_sentences
 from corefweave.discourse.coherence.choices import Bridger
 from corefweave.discourse.coherence.graph import (
     CoherenceModel,

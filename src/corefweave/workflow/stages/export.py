@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from corefweave.components.base import ModelFiles, Runtime
+from corefweave.components.linking.table import join_pairs
 from corefweave.components.mentions.component import MentionDetector
 from corefweave.components.pairs.block_linker import final_scores
 from corefweave.components.pairs.decisions import Detected, Trial, tune
 from corefweave.components.pairs.heuristics import learn_synonyms, same_lemma_chains
 from corefweave.components.pairs.scorer import Scorer
-from corefweave.components.pairs.scorer_training import block_folds
-from corefweave.components.pairs.table import join_pairs
+from corefweave.components.pairs.training import block_folds
 from corefweave.components.state import State
 from corefweave.components.subtopics.grouping import (
     cluster_documents,
@@ -86,7 +86,7 @@ def _tune(data: TrainingData, effort: Effort) -> tuple[dict[Kind, Trial], dict[K
     context, config = data.context, data.context.config
     scorer = None
     if config.uses_scorer(effort):
-        scorer = Scorer.load(context.output / f"scorer-{effort}.safetensors", config.scorer)
+        scorer = Scorer.load(context.output / f"scorer-{effort}.safetensors")
     if effort == "fast":
         path, read, weights = _fast_scorer_folder(context) / "pairs-fast.parquet", None, [0.0]
     else:

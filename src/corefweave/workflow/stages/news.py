@@ -9,7 +9,7 @@ from corefweave.components.names.component import FILES, NameLinker
 from corefweave.components.state import State
 from corefweave.components.story.calibration import fit_calibration
 from corefweave.components.story.fitting import fit_linker
-from corefweave.components.story.lessons import in_long_stories
+from corefweave.components.story.training_blocks import in_long_stories
 from corefweave.components.subtopics.component import Stories
 from corefweave.components.within.head_ranker.component import EntityAndEventRanker
 from corefweave.components.within.head_ranker.export import agreement, export_ranker, sample_text

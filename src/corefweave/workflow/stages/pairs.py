@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 
 from corefweave.components.joining.training import train_joiner
+from corefweave.components.linking.table import are_linked, join_pairs
 from corefweave.components.mentions.detector import Detector
 from corefweave.components.mentions.training import sentences_of, train_detector
-from corefweave.components.pairs.cascade import select_candidates
 from corefweave.components.pairs.heuristics import learn_synonyms, lemma_pairs
-from corefweave.components.pairs.resolver import Discourse, Resolvers, kind_groups
-from corefweave.components.pairs.resolver_training import train_resolver
 from corefweave.components.pairs.scorer import Scorer
-from corefweave.components.pairs.scorer_training import (
+from corefweave.components.pairs.training import (
     Sample,
     make_samples,
     out_of_fold,
     train_scorer,
 )
-from corefweave.components.pairs.table import are_linked, join_pairs
+from corefweave.components.resolver.cascade import select_candidates
+from corefweave.components.resolver.network import Discourse, Resolvers, kind_groups
+from corefweave.components.resolver.training import train_resolver
 from corefweave.components.subtopics.grouping import cut_into_blocks
 from corefweave.discourse.units import Units
 from corefweave.documents import KINDS
@@ -74,11 +74,11 @@ def scorer(context: StageContext) -> None:
         samples = make_samples(collection, blocks, encodings)
         path = context.output / f"{name}.safetensors"
         if "scorer" in context.config.reuse:
-            scorer = Scorer.load(path, settings)
+            scorer = Scorer.load(path)
         else:
             scorer = train_scorer(samples, settings, data.run, name=name)
-        train = out_of_fold(samples, scorer.first)
-        save_weights(scorer, path)
+            scorer.save(path)
+        train = out_of_fold(samples, scorer)
         dev = scorer.first_round(collection, data.blocks_of("dev"), encodings)
         write_table(context.output / f"pairs-{effort}.parquet", join_pairs([*train, dev]), PAIRS)
 
@@ -99,9 +99,9 @@ def adapted_scorer(context: StageContext) -> None:
     alone = make_samples(data.collection, data.blocks_of("train"), [vectors])
     crowded = _among_detected(data, vectors)
     scorer = train_scorer(alone + crowded, settings, data.run, name="scorer-fast")
-    save_weights(scorer, context.output / "scorer-fast.safetensors")
+    scorer.save(context.output / "scorer-fast.safetensors")
 
-    train = out_of_fold(alone + crowded, scorer.first)[: len(alone)]
+    train = out_of_fold(alone + crowded, scorer)[: len(alone)]
     dev = scorer.first_round(data.collection, data.blocks_of("dev"), [vectors])
     write_table(context.output / "pairs-fast.parquet", join_pairs([*train, dev]), PAIRS)
     context.report({"blocks": {"gold_alone": len(alone), "among_detected": len(crowded)}})

@@ -5,11 +5,11 @@ from functools import partial
 
 import pandas as pd
 
+from corefweave.components.linking.table import join_pairs
 from corefweave.components.pairs.block_linker import BlockLinker, PairModels, final_scores
 from corefweave.components.pairs.decisions import Decision, decide, tune
 from corefweave.components.pairs.heuristics import learn_synonyms, same_lemma_chains
 from corefweave.components.pairs.scorer import Scorer
-from corefweave.components.pairs.table import join_pairs
 from corefweave.components.subtopics.grouping import cut_into_blocks, group_documents
 from corefweave.corpora.loading import load
 from corefweave.documents import Document
@@ -40,7 +40,7 @@ def tuning(context: StageContext) -> None:
     read = read_shards(context.inputs("pair_scores"), "pairs.parquet")
     systems = {"resolver": (lambda weights: read, [1.0])}
     if config.uses_scorer("accurate"):
-        scorer = Scorer.load(context.input("scorer") / "scorer-accurate.safetensors", config.scorer)
+        scorer = Scorer.load(context.input("scorer") / "scorer-accurate.safetensors")
         pairs = data.pairs_of("dev", read_table(context.input("candidates") / "pairs.parquet"))
         blended = partial(final_scores, collection, data.blocks, scorer, pairs, read)
         systems["full"] = blended, config.clustering.resolver_weights

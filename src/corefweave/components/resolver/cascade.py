@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from corefweave.components.linking.table import join_pairs
 from corefweave.components.mentions.detector import Detector
-from corefweave.components.pairs.table import join_pairs
 from corefweave.config import CandidateSettings
 from corefweave.discourse.coherence.choices import Bridger
 from corefweave.documents import KINDS, Kind

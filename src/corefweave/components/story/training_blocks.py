@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from corefweave.components.story.items import Item, Story
-from corefweave.components.story.training import Lesson
 from corefweave.components.subtopics.grouping import cluster_documents, make_blocks, number_in_order
 from corefweave.config import SubtopicSettings
 from corefweave.documents import Document, Kind
@@ -14,6 +14,13 @@ from corefweave.text.collection import Collection
 from corefweave.text.dates import document_dates
 
 LEAST_DAYS_APART = 21  # for two unlabelled articles to be taken to share no nameless thing
+
+
+class LabelledItems(NamedTuple):
+    collection: Collection
+    items: Sequence[Item]
+    linked: np.ndarray  # [items, items]: 1, 0, or -1 where that is not known
+    fold: int  # any number; the blocks of one story must share it
 
 
 def in_long_stories(documents: Sequence[Document], settings: SubtopicSettings) -> list[Document]:
@@ -54,14 +61,14 @@ def training_blocks(
             yield block.mentions, topics[story.collection.mentions[block.mentions[0]].document]
 
 
-def make_lesson(
+def label_items(
     story: Story,
     gold: Sequence[str | None],
     mentions: Sequence[int],
     items: Sequence[Item],
     kind: Kind,
     fold: int,
-) -> Lesson:
+) -> LabelledItems:
     """An entity has the gold chain of its mentions, if they agree."""
     found = defaultdict(set)
     for number in mentions:
@@ -82,4 +89,4 @@ def make_lesson(
         named = np.array([bool(item.facts.named) for item in items])
         far &= ~(named[:, None] & named)
     linked[far] = 0
-    return Lesson(story.collection, items, linked, fold)
+    return LabelledItems(story.collection, items, linked, fold)

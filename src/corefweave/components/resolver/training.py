@@ -5,13 +5,13 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from corefweave.components.pairs.resolver import (
+from corefweave.components.linking.table import are_linked, training_weights
+from corefweave.components.resolver.network import (
     Discourse,
     Resolver,
     kind_groups,
     make_examples,
 )
-from corefweave.components.pairs.table import are_linked, training_weights
 from corefweave.config import ResolverSettings
 from corefweave.errors import CorefweaveError
 from corefweave.nn.training import Run, dealer, fit

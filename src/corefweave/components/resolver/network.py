@@ -9,8 +9,8 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from corefweave.components.pairs.joint_encoders import Reading, WholeEncoder, make_joint_encoder
-from corefweave.components.pairs.tree_features import Query, TreeFeatures
+from corefweave.components.resolver.joint_encoders import Reading, WholeEncoder, make_joint_encoder
+from corefweave.components.resolver.tree_features import Query, TreeFeatures
 from corefweave.config import EncoderSettings, ResolverSettings
 from corefweave.discourse.units import Units
 from corefweave.documents import KINDS, Kind

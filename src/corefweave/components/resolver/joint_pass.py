@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from corefweave.components.mentions.detector import Detector
-from corefweave.components.pairs.cascade import add_texts, dense_sentences
-from corefweave.components.pairs.resolver import Discourse, Resolvers, Text
+from corefweave.components.resolver.cascade import add_texts, dense_sentences
+from corefweave.components.resolver.network import Discourse, Resolvers, Text
 from corefweave.config import ModelSettings
 from corefweave.discourse.analysis import Analyser
 from corefweave.discourse.coherence.choices import Bridger

@@ -1,0 +1,1 @@
+"""What every linker shares: the pair scorer, its training, and clustering."""
