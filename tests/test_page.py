@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from made_up import MARKUP, resolution
+from made_up import MARKUP, id_of, linked, resolution
 from playwright.sync_api import expect
 
 from corefweave import Document
@@ -149,3 +149,13 @@ def test_text_stays_text_and_bridges_are_shown(page, tmp_path, path):
     expect(page.locator("#document .chosen")).to_have_text(["Ann Lee", "She"])
     expect(page.locator("#document")).to_contain_text(MARKUP)
     assert (page.locator("img").count(), len(requests)) == (0, 1)
+
+
+def test_the_address_of_a_merged_chain_opens_its_successor(browser, tmp_path):
+    texts = {"a": "[Ann] left [Ann].", "b": "[Mayor] saw [Mayor]."}
+    (first := linked(texts, ["Ann"], ["Mayor"])).save(tmp_path)
+    linked(texts, ["Ann", "Mayor"], previous=tmp_path).save(tmp_path)
+    page = browser.new_page()
+    page.goto(f"{(tmp_path / 'index.html').as_uri()}#chain={id_of(first, 'Mayor')}")
+    expect(page.locator("#view")).to_contain_text("Ann left Ann")
+    page.close()

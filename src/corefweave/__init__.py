@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from corefweave.errors import CorefweaveError
     from corefweave.formats.jsonl import read_documents, write_documents
     from corefweave.results.chains import Chain, ChainMention
+    from corefweave.results.changes import Change
     from corefweave.results.resolution import Resolution
     from corefweave.results.stories import Story
     from corefweave.scoring.protocol import score
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Chain",
     "ChainMention",
+    "Change",
     "CorefweaveError",
     "Document",
     "Mention",
@@ -37,6 +39,7 @@ __all__ = [
 _HOMES = {
     "Chain": "results.chains",
     "ChainMention": "results.chains",
+    "Change": "results.changes",
     "CorefweaveError": "errors",
     "Document": "documents",
     "Mention": "documents",

@@ -1,6 +1,7 @@
 """Loading a trained model, and applying it to documents."""
 
 import time
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from corefweave.model.description import read_description
 from corefweave.model.known_answer import check_known_answer
 from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import find_model, model_name
-from corefweave.results.adding import Intake, add_to
+from corefweave.results.adding import Intake, add_to, without
 from corefweave.results.corrections import Corrections, read_corrections
 from corefweave.results.known_names import Names, read_names
 from corefweave.results.resolution import Request, Resolution
@@ -43,6 +44,7 @@ class Model:
         corrections: Corrections = (),
         read_all: bool | None = None,
         names: Names | None = None,
+        remove: str | Iterable[str] = (),
     ) -> Resolution:
         """Link the documents' mentions, after finding those of any document that lists none.
 
@@ -53,10 +55,15 @@ class Model:
         `corrections` is a file, or its lines as dicts. Boilerplate and documents in other
         languages are read only with `read_all`. `names` is a table with the columns `name`,
         `aliases`, `type` and `id`: a file, a DataFrame or dicts. Each of its rows is one chain.
+        With `add`, `remove` gives the ids of earlier documents that are to be left out.
         """
         arrivals, earlier = given_documents(documents), _earlier(previous, add)
+        unwanted = [remove] if isinstance(remove, str) else list(remove)
+        if unwanted and not add:
+            raise CorefweaveError("`remove` needs `previous` and add=True.")
         if add and earlier:
-            intake, usual = add_to(earlier.documents, arrivals), earlier.options or self._options
+            intake = add_to(without(earlier.documents, unwanted, bool(arrivals)), arrivals)
+            usual = earlier.options or self._options
             if (usual.model, usual.effort) != (self._options.model, self._options.effort):
                 log.warning(
                     f"The earlier result was made by the model {usual.model or 'default'!r} at "

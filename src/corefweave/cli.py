@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -32,6 +32,9 @@ from corefweave.storage.folders import holding
 from corefweave.storage.progress import as_command, log
 from corefweave.workflow import warm_start
 from corefweave.workflow.configuring import pipeline_folder, read_yaml
+
+if TYPE_CHECKING:
+    from corefweave.results.resolution import Resolution
 
 app = typer.Typer(
     help="Find which mentions, across documents, refer to the same event or entity.",
@@ -143,15 +146,35 @@ def resolve(
         corrections=corrections or [],
         names=names,
     )(arrivals)
+    _report(resolution, output)
+    _finish(reader, [name for name in arrived if name in resolution.other_languages])
+
+
+@app.command()
+def remove(
+    folder: Annotated[Path, typer.Argument(metavar="OUT", help="What `resolve` wrote.")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Of stored documents.")],
+) -> None:
+    """Take documents out of a result, and resolve the rest again."""
+    from corefweave.runs import FolderRun
+
+    resolution, _ = FolderRun(folder, add=True, remove=ids)([])
+    _report(resolution, folder)
+
+
+def _report(resolution: "Resolution", folder: Path) -> None:
+    from corefweave.results.changes import summary
+
+    for line in summary(resolution.changes, resolution._named) if resolution._succession else ():
+        log.info("%s", line)
     sizes = [len(chain.mentions) for chain in resolution.chains]
     found = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
-    read, page = _counted(len(resolution._order), "document"), output / PAGE_FILE
+    read, page = _counted(len(resolution._order), "document"), folder / PAGE_FILE
     log.info("%s, %s, %s of two or more. Open %s.", read, *found, page)
     if resolution._problems:
         log.warning(
             "Corrections that were not followed: %d, named above.", len(resolution._problems)
         )
-    _finish(reader, [name for name in arrived if name in resolution.other_languages])
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """A run of `corefweave resolve` over its folder. All that can refuse it comes before the work."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,10 @@ from corefweave.config import Device, Scope
 from corefweave.errors import CorefweaveError
 from corefweave.formats.ids import Arrival
 from corefweave.formats.inputs import dated_by
-from corefweave.formats.result_files import files_of
+from corefweave.formats.result_files import EXTRAS, files_of
 from corefweave.model.description import read_description
 from corefweave.model.shipped import find_model
-from corefweave.results.adding import add_to, in_place_of
+from corefweave.results.adding import add_to, in_place_of, without
 from corefweave.results.corrections import read_corrections
 from corefweave.results.known_names import read_names
 from corefweave.results.resolution import Request, Resolution, extras_for
@@ -26,21 +26,23 @@ from corefweave.text.lang import language
 class FolderRun:
     folder: Path
     add: bool
-    replace: bool
-    options: Mapping[str, Any]  # those of `Options`, with None for each that was not given
-    extras: Mapping[str, bool]
-    lang: str | None
-    scope: Scope | None
-    device: Device
-    corrections: Sequence[Path]
-    names: Path | None
+    replace: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)  # of `Options`; None is not given
+    extras: Mapping[str, bool] = field(default_factory=lambda: dict.fromkeys(EXTRAS, False))
+    lang: str | None = None
+    scope: Scope | None = None
+    device: Device = "auto"
+    corrections: Sequence[Path] = ()
+    names: Path | None = None
+    remove: Sequence[str] = ()  # ids of stored documents
 
     def __call__(self, arrivals: Sequence[Arrival]) -> tuple[Resolution, Sequence[str]]:
         """Gives the saved result, and the ids that the arrivals have in it."""
         corrections, names = read_corrections(self.corrections), read_names(self.names)
         found = SavedResult(self.folder)  # before the lock makes a mistyped folder
         if not (arrivals or found.exists()):
-            raise CorefweaveError(f"{self.folder} holds no result, so name what to resolve.")
+            advice = "" if self.remove else ", so name what to resolve"
+            raise CorefweaveError(f"{self.folder} holds no result{advice}.")
         if self.add:
             found.check_can_be_added_to()
         with holding(self.folder):
@@ -51,11 +53,14 @@ class FolderRun:
                 a._replace(document=dated_by(a.document, options.date_column)) for a in arrivals
             ]
             given = [arrival.document for arrival in arrivals]
-            saved.check_room(files_of(scope or description.scope, extras_for(given, self.extras)))
+            extras = extras_for(given, self.extras)
+            saved.check_room(
+                files_of(scope or description.scope, extras, has_earlier=saved.exists())
+            )
 
             earlier = saved.earlier(is_added_to=self.add)
             if self.add:
-                intake = add_to(earlier.documents, arrivals)
+                intake = add_to(without(earlier.documents, self.remove, bool(arrivals)), arrivals)
             else:
                 intake = in_place_of(earlier.documents, arrivals, language(description.language))
             if not self.replace:
@@ -74,7 +79,7 @@ class FolderRun:
         usual, lang, scope = Options(), self.lang, self.scope
         if self.add and (notes := saved.notes):
             usual = notes.options or usual
-            if self.options["model"] or lang not in (None, notes.language):
+            if self.options.get("model") or lang not in (None, notes.language):
                 usual = usual.model_copy(update={"model": None})
             else:
                 lang, scope = notes.language or None, scope or notes.scope

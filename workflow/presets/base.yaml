@@ -62,6 +62,7 @@ orders: # the coherence model's training instances
   longest: 3 # sentences in an order
   within_document: 12000
   cross_document: 500 # ranked by the NSP model
+  borrowed: 0 # across documents, as the author of a paraphrase went on; they need no judge
   nli: null # an NLI model, whose entailment ranks them in the NSP model's place
 
 coherence:
@@ -76,7 +77,8 @@ matrices:
   pool: 150 # the most sentences without mentions that a block offers as bridges
 
 bridges:
-  # coherence, none, random, median (the paper's Subopt), bertscore, sbert, lda or llm
+  # coherence, none, random, median (the paper's Subopt), bertscore, sbert, lda, llm, or
+  # neighbours, which is the sentence before each end
   choice: coherence
   llm: google/flan-t5-base # the instruction-tuned model that the choice llm asks
   without: null # entity_dense or event_dense: the sentences that may not be bridges
@@ -130,6 +132,7 @@ candidates: # the pairs that the resolver reads
 
 resolver:
   whole_encoder: null # an encoder to train and run whole, in place of discourse_encoder's top
+  marked: false # whether that one is told the mentions, the bridge and the repeated words
   adapter_rank: 16 # 0 trains the layers' own weights
   shared_trunk: true # false trains events and entities apart
   local_features: symmetric # symmetric, or paper: [v_i, v_j, v_i * v_j]
@@ -216,6 +219,9 @@ fast_ranker:
   repeats: {tne: 2, gap: 2, gum-entities: 3, litbank: 0.8, ecbplus: 0.8} # an epoch; by default, 1
   epochs: 3 # over the labels
   taught_epochs: 0 # then over every text, from accurate_ranker's scores
+  masked_share: 0.0 # of the tokens, which are hidden from it in those epochs
+  layers: null # the encoder's lowest, which are all that it keeps; null keeps all
+  window: null # tokens that are read at once; null is as many as the encoder takes
   batch_size: 1500 # words
   learning_rate: 4.0e-4
   dropout: 0.1

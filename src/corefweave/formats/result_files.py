@@ -9,6 +9,7 @@ CORRECTIONS_FILE = "corrections.jsonl"
 NAMES_FILE = "known_names.csv"
 UNREAD_FILE = "unread.csv"
 QUOTES_FILE = "quotes.csv"
+CHANGES_FILE = "changes.csv"
 NOTES_FILE = ".result.json"
 PAGE_FILE = "index.html"
 ENTITIES_FILE, EVENTS_FILE = "entities.conll", "events.conll"
@@ -29,11 +30,12 @@ _SIGNATURES = {
     "chain_documents.csv": '\ufeff"chain","label","document"',
     **dict.fromkeys(("stories.csv", "story_documents.csv"), '\ufeff"story","title","document'),
     UNREAD_FILE: '\ufeff"document","start","end","reason"',
+    CHANGES_FILE: '\ufeff"chain","change","into"',
     QUOTES_FILE: '\ufeff"speaker","speaker_id","document"',
 }
 
 
-def files_of(scope: str, extras: Iterable[str]) -> list[str]:
+def files_of(scope: str, extras: Iterable[str], *, has_earlier: bool = False) -> list[str]:
     """All that a save writes, but for the corrections and names, which are the user's too."""
     return [
         *(NOTES_FILE, DOCUMENTS_FILE, MENTIONS_FILE, PAGE_FILE, UNREAD_FILE, QUOTES_FILE),
@@ -41,10 +43,17 @@ def files_of(scope: str, extras: Iterable[str]) -> list[str]:
         EVENTS_FILE if scope == "collection" else RUCOCO_FOLDER,
         *(f"{name}.csv" for name in TABLES),
         *(EXTRAS[extra] for extra in extras),
+        *[CHANGES_FILE] * has_earlier,
     ]
 
 
-EVERY_FILE = (*files_of("collection", EXTRAS), RUCOCO_FOLDER, CORRECTIONS_FILE, NAMES_FILE)
+EVERY_FILE = (
+    *files_of("collection", EXTRAS),
+    CHANGES_FILE,
+    RUCOCO_FOLDER,
+    CORRECTIONS_FILE,
+    NAMES_FILE,
+)
 
 
 def has_signature(path: Path) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from corefweave.documents import Document
+from corefweave.errors import CorefweaveError
 from corefweave.formats.ids import Arrival, renamed, with_unique_ids
 from corefweave.results.matching import Stored, heirs
 from corefweave.storage.files import digest
@@ -45,6 +46,17 @@ def add_to(stored: Sequence[Document], arrivals: Sequence[Arrival]) -> Intake:
     if updated:
         log.warning("Updated with a new text: %d, such as %r.", len(updated), updated[0])
     return Intake(list(merged.values()), [document.id for document in documents])
+
+
+def without(stored: Sequence[Document], names: Iterable[str], adds: bool) -> list[Document]:
+    """The stored documents but for those of these ids. `adds` is whether others are arriving."""
+    unwanted = {*map(str, names)}
+    for name in sorted(unwanted - {document.id for document in stored}):
+        raise CorefweaveError(f"The result has no document {name!r}, so nothing was removed.")
+    kept = [document for document in stored if document.id not in unwanted]
+    if unwanted and not (kept or adds):
+        raise CorefweaveError("That would leave no document. Delete the result's folder instead.")
+    return kept
 
 
 def in_place_of(

@@ -36,6 +36,7 @@ class PageContent(NamedTuple):
     dates: Mapping[str, date]
     quotes: Sequence[Quote]
     corrections: Sequence[Correction]
+    successors: Mapping[str, str]
 
 
 def write_page(path: Path, content: PageContent) -> None:
@@ -56,6 +57,7 @@ def write_page(path: Path, content: PageContent) -> None:
         ],
         "pronouns": list(state.collection.language.pronouns),
         "applied": [c.model_dump(exclude_none=True, exclude={"note"}) for c in content.corrections],
+        "successors": list(content.successors.items()),
         **_columns(content, _listed(content)),
     }
     html = Template(page).substitute(

@@ -42,7 +42,8 @@ def overview(saved: SavedResult, top: int) -> Answer:
 def search(saved: SavedResult, query: str, top: int) -> Answer:
     """Among chains, the titles of stories and headlines."""
     mentions, wanted = _mentions(saved), search_words(query)
-    ranked = merits(mentions, query).index
+    heir = saved.successors.get(query)
+    ranked = merits(mentions, heir or query).index
     chains = _chains(mentions[mentions.chain.isin(ranked[:top])]).set_index("chain")
     found = _records(chains.loc[ranked[:top]].reset_index())
     for chain in found:
@@ -50,6 +51,7 @@ def search(saved: SavedResult, query: str, top: int) -> Answer:
     headlines = ({"document": d.id, "title": title_of(d)} for d in saved.documents())
     return {
         "query": query,
+        **({"merged_into": heir} if heir else {}),
         "matches": len(ranked),
         "chains": found,
         "stories": [story for story in _stories(saved) if fit(story["title"], wanted)][:top],
@@ -60,6 +62,8 @@ def search(saved: SavedResult, query: str, top: int) -> Answer:
 def in_words(answer: Answer) -> str:
     """No character of a user's text can act on the terminal."""
     lines = []
+    if "merged_into" in answer:
+        lines.append(f"{answer['query']} was merged into {answer['merged_into']}.")
     if "query" in answer:
         lines.append(f"Chains that match: {answer['matches']}. Shown: {len(answer['chains'])}.")
         for chain in answer["chains"]:

@@ -19,6 +19,7 @@ from corefweave.formats.conll import write_conll
 from corefweave.formats.corefud_writer import write_corefud
 from corefweave.formats.jsonl import write_documents
 from corefweave.formats.result_files import (
+    CHANGES_FILE,
     DOCUMENTS_FILE,
     ENTITIES_FILE,
     EVENTS_FILE,
@@ -35,6 +36,7 @@ from corefweave.formats.result_files import (
 from corefweave.formats.rucoco import write_rucoco
 from corefweave.formats.xlsx import Table, write_workbook
 from corefweave.results.chains import Chain, make_chains, named_chains
+from corefweave.results.changes import Change, Succession, change_table
 from corefweave.results.correcting import correct, with_types
 from corefweave.results.corrections import Correction, keep_corrections, without_repeats
 from corefweave.results.graph import write_graph
@@ -107,9 +109,13 @@ class Resolution:
         self._order = [numbers[name] for name in ids]
         by_date = sorted(ids, key=lambda name: self._dates.get(name, date.max))
         self._by_date = [numbers[name] for name in by_date]
-        claims = earlier_claims(collection, earlier) if earlier else None
+        claims = earlier_claims(collection, earlier) if earlier else {}
         rank = {name: place for place, name in enumerate(by_date)}
         self._names = name_chains(collection, state.chains().tolist(), rank, claims)
+        self._succession, self._successors = None, dict[str, str]()
+        if earlier and earlier.documents:
+            self._succession = Succession(earlier, claims, collection.mention_keys(), self._names)
+            self._successors = self._succession.successors
         self._labels = {self._names[mention]: label for mention, label in labels.items()}
         self._listed = {self._names[mention]: row.id for mention, row in rows.items()}
         self._listing = [
@@ -133,6 +139,17 @@ class Resolution:
             self._labels,
             self._listed,
         )
+
+    def chain(self, id: str) -> Chain:
+        """The chain with that id, or the one that it was merged into."""
+        if not (found := self._by_id.get(self._successors.get(id, id))):
+            raise CorefweaveError(f"The result has no chain {id!r}.")
+        return found
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """Since the earlier result, if there was one."""
+        return self._succession.changes(self.chains, self._listed) if self._succession else []
 
     @cached_property
     def stories(self) -> list[Story]:
@@ -176,7 +193,8 @@ class Resolution:
         asked |= dict.fromkeys(self._added_to.extras if self._added_to else (), True)
         extras = extras_for(self._inputs, asked)
         with holding(folder := Path(folder)):
-            saved, names = SavedResult(folder), files_of(self._scope, extras)
+            saved = SavedResult(folder)
+            names = files_of(self._scope, extras, has_earlier=bool(self._succession))
             saved.check_room(names)
             if not replace:
                 saved.check_kept_by(self._inputs, self._added_to, self._state.collection.language)
@@ -199,11 +217,16 @@ class Resolution:
             self._known,
             self._options,
             self._added_to or Lineage(),
+            self._successors,
         )
 
     @property
     def _inputs(self) -> list[Document]:
         return [self._state.collection.documents[number] for number in self._order]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Chain]:
+        return {chain.id: chain for chain in self.chains}
 
     @cached_property
     def _originals(self) -> dict[str, str]:
@@ -214,7 +237,7 @@ class Resolution:
 
     @cached_property
     def _rewritten(self) -> list[Document]:
-        rewrite = Rewriter(self._state, self._names, {chain.id: chain for chain in self.chains})
+        rewrite = Rewriter(self._state, self._names, self._by_id)
         return list(map(rewrite, self._order))
 
     @cached_property
@@ -255,8 +278,8 @@ class Resolution:
         ]
         tables = {f"{name}.csv": table for name, table in self._tables(shown).items()}
         tables[UNREAD_FILE] = unread_table(self._inputs)
-        by_id = {chain.id: chain for chain in self.chains}
-        speakers = [by_id[names[quote.speaker]] for quote in self._quotes]
+        tables[CHANGES_FILE] = change_table(self.changes)
+        speakers = [self._by_id[names[quote.speaker]] for quote in self._quotes]
         tables[QUOTES_FILE] = quote_table(collection, self._quotes, speakers, self._dates)
         content = PageContent(
             state,
@@ -268,6 +291,7 @@ class Resolution:
             self._dates,
             self._quotes,
             self._followed,
+            self._successors,
         )
         conll = partial(write_conll, collection=collection.whole(), order=self._order, names=names)
         notes = Notes(
@@ -279,6 +303,7 @@ class Resolution:
             minor=[chain.id for chain in self.chains if chain.is_minor and chain.mentions[1:]],
             named=[chain.id for chain in shown if chain.id in self._named],
             options=self._options.model_copy(update={"singletons": singletons}),
+            successors=self._successors,
         )
         return {
             NOTES_FILE: lambda path: path.write_bytes(notes.model_dump_json().encode()),

@@ -1,6 +1,6 @@
 """A result in its folder, read back so that it can be added to, corrected and questioned."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -71,6 +71,7 @@ class Notes(BaseModel):
     minor: list[str]  # chains of two or more
     named: list[str] = []
     options: Options | None = None
+    successors: dict[str, str] = {}  # the chain that each id was merged into
 
 
 class Lineage(NamedTuple):
@@ -90,6 +91,7 @@ class Earlier:
     names: Sequence[KnownName]
     options: Options | None
     inherited: Lineage
+    successors: Mapping[str, str]
 
     def lineage(self) -> Lineage:
         versions = self.inherited.versions.union(map(version, self.documents))
@@ -114,6 +116,10 @@ class SavedResult:
             raise CorefweaveError(f"{path} is damaged: {describe(error)}.") from error
         check_version(notes.format_version, path)
         return notes
+
+    @property
+    def successors(self) -> Mapping[str, str]:
+        return self.notes.successors if self.notes else {}
 
     def mentions(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         if not (path := self.folder / MENTIONS_FILE).is_file():
@@ -147,7 +153,13 @@ class SavedResult:
         options, extras = (self.notes.options, self.notes.extras) if self.notes else (None, ())
         corrections, names = kept_corrections(self.folder), kept_names(self.folder)
         return Earlier(
-            self.documents(), self._claims(), corrections, names, options, Lineage(extras=extras)
+            self.documents(),
+            self._claims(),
+            corrections,
+            names,
+            options,
+            Lineage(extras=extras),
+            self.successors,
         )
 
     def check_can_be_added_to(self) -> None:

@@ -28,7 +28,7 @@ Named = tuple[str, Any]  # an [items, items] table, or BothWays
 
 def gather(tables: Iterable[Named], ends: np.ndarray) -> Columns:
     """A value for each of [pairs, 2]. Only one whole table is held at a time."""
-    (first, second), columns = ends.T, {}
+    (first, second), columns = ends.T, Columns()
     for name, table in tables:
         if isinstance(table, BothWays):
             cells = np.asarray(table.table)

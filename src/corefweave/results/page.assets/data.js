@@ -2,6 +2,7 @@
 
 const result = JSON.parse(document.getElementById("data").textContent);
 const { documents, stories, chains, mentions, links, sources, readings, includes } = result;
+const successors = new Map(result.successors); // the chain that each ended id was merged into
 const UNLISTED = -1; // the chain of a lone mention that nobody would look for
 
 // The rows of each key, as a function. Typed arrays keep this quick for a million rows.

@@ -50,6 +50,7 @@ function fill(id, key, render) {
 // With a search and nothing chosen, its best chain, or else the sentences that have its words.
 function chosenView(query) {
   const key = VIEW_KEYS.find((name) => address.has(name));
+  if (key === "chain") return [key, successors.get(address.get(key)) ?? address.get(key)];
   if (key) return [key, address.get(key)];
   if (!query) return filter("type") ? ["list", filter("type")] : ["overview", ""];
   return matches.length ? ["chain", chains.id[matches[0][0]]] : ["text", query];
