@@ -103,7 +103,7 @@ def tiny_overrides(tiny_encoder):
         "orders": {"within_document": 40, "cross_document": 10},
         "coherence": {"width": 8, "epochs": 1},
         "parser": {"width": 8, "segmenter_epochs": 1, "epochs": 1},
-        "scorer": {"width": 16, "folds": 2, "epochs": 8, "batch_size": 128},
+        "scorer": {"width": 16, "folds": 2, "epochs": 8, "batch_size": 128, "learning_rate": 0.01},
         "resolver": {"width": 8, "epochs": 1},
         "detector": {"width": 16, "epochs": 15, "learning_rate": 0.02},
         "document_encoder": {"name": tiny_encoder(), "layers": [1, 2]},

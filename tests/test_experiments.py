@@ -127,7 +127,7 @@ def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides, edit_code)
         assert not update_record(other, [])
 
         assert rows.current_code.all()
-        edit_code("components/pairs/resolver_training.py")
+        edit_code("components/resolver/training.py")
         later = run_nothing()
         assert list(later.conll) == list(rows.conll)
         assert set(later.variant[later.current_code]) == {"lemma"}

@@ -135,7 +135,8 @@ def test_corrections_written_or_deleted_during_a_run_stay_so(model, caplog):
 
 @pytest.mark.parametrize("names", ["mentions.parquet", "*.csv", "*.[cph]*"])
 def test_derived_files_are_made_again(names):
-    resolve("mon", "-o", "o")
+    for _ in range(2):  # the second run adds changes.csv
+        resolve("mon", "-o", "o")
     before = files_in("o")
     for command in ([], ["tue", "--add"]):
         for path in list(Path("o").glob(names)):

@@ -103,7 +103,7 @@ def test_links_are_kept_apart_by_precision_and_code(tiny_model, stories, monkeyp
     assert [links_anew(), links_anew()] == [True, False]
     monkeypatch.setattr("corefweave.encoders.torch_backend.encoder_dtype", lambda: "int4")
     assert links_anew()
-    edit_code("components/pairs/linkage.py")
+    edit_code("components/linking/linkage.py")
     assert links_anew()
 
 
