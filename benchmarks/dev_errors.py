@@ -27,7 +27,7 @@ def error_shares(collection, subtopics, kind, key, response):
             members.setdefault(key[member], []).append(member)
 
     def cause(one, other):
-        if subtopics[mentions[one].mention.document] != subtopics[mentions[other].mention.document]:
+        if subtopics[mentions[one].place.document] != subtopics[mentions[other].place.document]:
             return "other subtopic"
         if any(mentions[one].pronoun + mentions[other].pronoun):
             return "pronoun"

@@ -2,12 +2,13 @@
 
 import json
 import logging
+import shutil
 from dataclasses import astuple
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import resolve, stored, write
+from helpers import ROOT, resolve, stored, write
 from made_up import id_of, linked
 from typer.testing import CliRunner
 
@@ -99,3 +100,37 @@ def test_the_users_own_changes_csv_is_kept():
     with pytest.raises(CorefweaveError, match=r"changes\.csv would be overwritten"):
         resolve("tue.txt", "-o", "o", "--add")
     assert Path("o/changes.csv").read_text() == "mine"
+
+
+def test_a_program_neither_undoes_nor_repeats_a_removal(model):
+    both = model.resolve({"mon": MONDAY, "tue": TUESDAY})
+    both.save("o")
+    less = model.resolve([], previous=both, add=True, remove="tue")
+    less.save("o")
+    with pytest.raises(CorefweaveError, match="'tue' has since been removed"):
+        model.resolve({"wed": "Rain fell."}, previous=both, add=True).save("o")
+    model.resolve({"tue": TUESDAY}, previous="o", add=True).save("o")
+    with pytest.raises(CorefweaveError, match="not added to"):
+        model.resolve({"wed": "Rain fell."}, previous=less, add=True).save("o")
+    assert list(stored("o")) == ["mon", "tue"]
+
+
+def test_a_document_is_new_although_rows_have_shifted():
+    linked({"0": "[Ann] came.", "1": "[Ann] left."}, ["Ann"]).save("o")
+    rows = {"0": "[Ann] sang.", "1": "[Ann] came.", "2": "[Ann] left."}
+    (change,) = linked(rows, ["Ann"], previous=Path("o")).changes
+    assert (change.change, change.new_documents) == ("grew", 1)
+
+
+@pytest.mark.parametrize("kept", ["a", "b"])
+def test_a_copy_keeps_its_ids_when_the_other_goes(kept):
+    first = linked(dict.fromkeys("ab", "[Ann] came."), scope="document")
+    first.save("o")
+    (chain,) = linked({kept: "[Ann] came."}, previous=Path("o"), scope="document").chains
+    assert first.chain(chain.id).documents == chain.documents
+
+
+def test_nothing_is_removed_from_a_result_whose_model_is_unknown():
+    shutil.copytree(ROOT / "tests/goldens/result-4d87ecd", "o")
+    with pytest.raises(CorefweaveError, match="does not say which model"):
+        command("remove", "o", next(iter(stored("o"))))

@@ -58,7 +58,7 @@ class Model:
         With `add`, `remove` gives the ids of earlier documents that are to be left out.
         """
         arrivals, earlier = given_documents(documents), _earlier(previous, add)
-        unwanted = [remove] if isinstance(remove, str) else list(remove)
+        unwanted = [remove] if isinstance(remove, str) else list(map(str, remove))
         if unwanted and not add:
             raise CorefweaveError("`remove` needs `previous` and add=True.")
         if add and earlier:
@@ -74,7 +74,7 @@ class Model:
             intake, usual = Intake(given, [document.id for document in given]), Options()
         options = usual.with_given(threshold=threshold, read_all=read_all)
         request = Request(options, earlier, add, read_corrections(corrections), read_names(names))
-        return self._run(intake, request)
+        return self._run(intake, request._replace(removed=unwanted))
 
     def _resolve_alone(self, text: str, threshold: float | None) -> Resolution:
         """Without the cache, which a file for each of a spaCy pipeline's texts would clog."""

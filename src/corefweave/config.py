@@ -153,6 +153,8 @@ class BridgeSettings(Settings):
     def _check_size(self) -> Self:
         if self.choice == "median" and max(self.event, self.entity) > 2:
             raise ValueError("'median' ranks every bridge, so it takes 2 sentences at most")
+        if self.choice == "neighbours" and self.without:
+            raise ValueError("'neighbours' has no other sentence to take, so none can be barred")
         return self
 
     @property

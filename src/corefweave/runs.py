@@ -43,6 +43,11 @@ class FolderRun:
         if not (arrivals or found.exists()):
             advice = "" if self.remove else ", so name what to resolve"
             raise CorefweaveError(f"{self.folder} holds no result{advice}.")
+        if self.remove and not (found.notes and found.notes.options):
+            raise CorefweaveError(
+                f"The result in {self.folder} does not say which model made it. First run "
+                f"`corefweave resolve -o {self.folder}` with the options that you gave then."
+            )
         if self.add:
             found.check_can_be_added_to()
         with holding(self.folder):
@@ -69,7 +74,9 @@ class FolderRun:
             model = load(
                 options.model, effort=options.effort, lang=lang, scope=scope, device=self.device
             )
-            resolution = model._run(intake, Request(options, earlier, self.add, corrections, names))
+            resolution = model._run(
+                intake, Request(options, earlier, self.add, corrections, names, self.remove)
+            )
             # The folder has been held since it was checked.
             resolution.save(self.folder, singletons=options.singletons, replace=True, **self.extras)
         return resolution, intake.arrived
@@ -86,6 +93,7 @@ class FolderRun:
                 if usual.model and not find_model(usual.model).is_dir():
                     raise CorefweaveError(
                         f"The result in {self.folder} was made by the model in {usual.model}, "
-                        "which is no longer there. Name its folder, or 'default', with --model."
+                        "which is no longer there. Name its folder, or 'default', with --model in "
+                        "`corefweave resolve`."
                     )
         return usual.with_given(**self.options), lang, scope

@@ -4,7 +4,7 @@
 preset: demo
 data_dir: null # local copies of the corpora, in place of downloads; or set COREFWEAVE_DATA
 seed: 0
-shards: 1 # jobs that share the encoding, the matrices, the parsing and the pair scoring
+shards: 1 # jobs that share the encoding, the matrices, the parsing, pair scores and verdicts
 partitions: {cpu: null, gpu: null} # SLURM's, for the jobs without and with a GPU
 scopes: [collection] # what is trained: collection (across documents), document (within), news
 
@@ -78,7 +78,7 @@ matrices:
 
 bridges:
   # coherence, none, random, median (the paper's Subopt), bertscore, sbert, lda, llm, or
-  # neighbours, which is the sentence before each end
+  # neighbours, which is the sentence before each end, at any size above 0
   choice: coherence
   llm: google/flan-t5-base # the instruction-tuned model that the choice llm asks
   without: null # entity_dense or event_dense: the sentences that may not be bridges

@@ -50,7 +50,7 @@ def add_to(stored: Sequence[Document], arrivals: Sequence[Arrival]) -> Intake:
 
 def without(stored: Sequence[Document], names: Iterable[str], adds: bool) -> list[Document]:
     """The stored documents but for those of these ids. `adds` is whether others are arriving."""
-    unwanted = {*map(str, names)}
+    unwanted = set(names)
     for name in sorted(unwanted - {document.id for document in stored}):
         raise CorefweaveError(f"The result has no document {name!r}, so nothing was removed.")
     kept = [document for document in stored if document.id not in unwanted]

@@ -9,7 +9,6 @@ from corefweave.formats.xlsx import Table
 from corefweave.results.chains import Chain
 from corefweave.results.naming import Claim
 from corefweave.results.saved import Earlier
-from corefweave.text.collection import MentionKey
 
 ChangeKind = Literal["new", "grew", "merged", "gone"]
 MOST_NAMED = 3  # of each kind of change, on the terminal
@@ -27,28 +26,29 @@ class Change:
 
 
 class Succession:
-    """From an earlier result to the chains that `names` gives the mentions of `keys`."""
+    """`current` has the earlier documents' ids now. `claims` and `names` give each mention's
+    chain then and now."""
 
     def __init__(
         self,
         earlier: Earlier,
-        claims: Mapping[MentionKey, Claim],
-        keys: Iterable[MentionKey],
+        current: Mapping[str, str],
+        claims: Iterable[Claim | None],
         names: Sequence[str],
     ) -> None:
-        self._had: dict[str, set[str]] = defaultdict(set)  # each earlier chain's documents
+        self._had: dict[str, set[str | None]] = defaultdict(set)  # each earlier chain's documents
         self._labels: dict[str, str] = {}
         columns = (earlier.mentions[column].tolist() for column in ("chain", "label", "document"))
         for name, label, document in zip(*columns, strict=True):
-            self._had[name].add(document)
+            self._had[name].add(current.get(document))
             self._labels[name] = label
         self._sizes, self._living = Counter(earlier.mentions.chain), set(names)
-        votes = Counter[tuple[str, str]]()
-        for key, name in zip(keys, names, strict=True):
-            if claim := claims.get(key):
-                self._had[claim.chain].add(key[0])  # under the id that its document has now
-                if claim.gave_label and claim.chain not in self._living:
-                    votes[claim.chain, name] += 1
+        self._watched_labels = {row.name for row in earlier.names}
+        votes = Counter(
+            (claim.chain, name)
+            for claim, name in zip(claims, names, strict=True)
+            if claim and claim.gave_label and claim.chain not in self._living
+        )
         merged = {ended: heir for (ended, heir), _ in reversed(votes.most_common())}
         older = {ended: merged.get(heir, heir) for ended, heir in earlier.successors.items()}
         self.successors = {
@@ -75,7 +75,9 @@ class Succession:
 
     def _losses(self) -> Iterator[Change]:
         for name, label in self._labels.items():
-            if name not in self._living and self._sizes[name] > 1:
+            if name not in self._living and (
+                self._sizes[name] > 1 or label in self._watched_labels
+            ):
                 heir = self.successors.get(name)
                 yield Change(name, "merged" if heir else "gone", heir, label, 0)
 

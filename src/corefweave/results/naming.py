@@ -1,7 +1,7 @@
 """Chain ids that last when documents are added."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from corefweave.documents import Document, Mention
@@ -21,14 +21,26 @@ class Claim(NamedTuple):
     gave_label: bool
 
 
-def earlier_claims(collection: Collection, earlier: Earlier) -> dict[MentionKey, Claim]:
-    """A document is known by its text, since ids that count rows shift when rows are added. If its
-    text was edited, only the unmoved mentions that gave a label still count."""
+def current_ids(
+    collection: Collection, earlier: Sequence[Document], removed: Container[str]
+) -> dict[str, str]:
+    """The id that each earlier document has now. One is known by its text, since ids that count
+    rows shift when rows are added. Only an edited one is known by its id."""
     texts = {document.id: document.text for document in collection.documents}
-    by_text = {text: name for name, text in texts.items()}
-    renamed = {
-        d.id: d.id if texts.get(d.id) == d.text else by_text.get(d.text) for d in earlier.documents
-    }
+    kept = [document for document in earlier if document.id not in removed]
+    current = {d.id: d.id for d in kept if texts.get(d.id) == d.text}
+    by_text = {text: name for name, text in texts.items() if name not in current}
+    current |= {d.id: by_text[d.text] for d in kept if d.id not in current and d.text in by_text}
+    free = texts.keys() - current.values()
+    return {d.id: d.id for d in kept if d.id in free} | current
+
+
+def earlier_claims(
+    collection: Collection, earlier: Earlier, current: Mapping[str, str]
+) -> dict[MentionKey, Claim]:
+    """If a document's text was edited, only the unmoved mentions that gave a label still count."""
+    texts = {document.id: document.text for document in collection.documents}
+    unedited = {d.id for d in earlier.documents if texts.get(current.get(d.id, "")) == d.text}
     claims, labelled = {}, set()
     for name, start, end, kind, chain, label, words in zip(
         *(earlier.mentions[column].tolist() for column in CLAIM_COLUMNS), strict=True
@@ -39,8 +51,10 @@ def earlier_claims(collection: Collection, earlier: Earlier) -> dict[MentionKey,
         )
         if gave_label:
             labelled.add(chain)
-        if renamed.get(name) or (gave_label and texts.get(name, "")[start:end] == words):
-            claims[renamed.get(name) or name, start, end, kind] = Claim(chain, gave_label)
+        if name in current and (
+            name in unedited or (gave_label and texts[current[name]][start:end] == words)
+        ):
+            claims[current[name], start, end, kind] = Claim(chain, gave_label)
     return {
         key: Claim(chain, gave or chain not in labelled) for key, (chain, gave) in claims.items()
     }

@@ -35,6 +35,7 @@ from corefweave.formats.result_files import (
 )
 from corefweave.formats.rucoco import write_rucoco
 from corefweave.formats.xlsx import Table, write_workbook
+from corefweave.results.adding import version
 from corefweave.results.chains import Chain, make_chains, named_chains
 from corefweave.results.changes import Change, Succession, change_table
 from corefweave.results.correcting import correct, with_types
@@ -42,7 +43,7 @@ from corefweave.results.corrections import Correction, keep_corrections, without
 from corefweave.results.graph import write_graph
 from corefweave.results.known_names import KnownName, keep_names, with_later
 from corefweave.results.listing import follow_names, listed_chains
-from corefweave.results.naming import each_with_chains, earlier_claims, name_chains
+from corefweave.results.naming import current_ids, each_with_chains, earlier_claims, name_chains
 from corefweave.results.page import PageContent, write_page
 from corefweave.results.quotes import Quote, find_quotes, quote_table
 from corefweave.results.rewriting import Rewriter
@@ -83,6 +84,7 @@ class Request(NamedTuple):
     is_added: bool = False  # to the earlier result, whose documents are then among the run's
     corrections: Sequence[Correction] = ()  # besides the earlier result's
     names: Sequence[KnownName] = ()  # the same
+    removed: Sequence[str] = ()  # the ids of earlier documents that are left out
 
 
 class Resolution:
@@ -91,7 +93,9 @@ class Resolution:
     def __init__(self, state: State, ids: Sequence[str], scope: Scope, request: Request) -> None:
         earlier, self._options = request.earlier, request.options
         self._given = _given_mentions(state)
-        self._added_to = earlier.lineage() if earlier and request.is_added else None
+        self._added_to = (
+            earlier.lineage({*request.removed}) if earlier and request.is_added else None
+        )
         kept = earlier.corrections if earlier else ()
         corrections = without_repeats([*kept, *request.corrections])
         self._known = with_later(earlier.names if earlier else (), request.names)
@@ -109,12 +113,15 @@ class Resolution:
         self._order = [numbers[name] for name in ids]
         by_date = sorted(ids, key=lambda name: self._dates.get(name, date.max))
         self._by_date = [numbers[name] for name in by_date]
-        claims = earlier_claims(collection, earlier) if earlier else {}
+        current = current_ids(collection, earlier.documents, {*request.removed}) if earlier else {}
+        claims = earlier_claims(collection, earlier, current) if earlier else {}
         rank = {name: place for place, name in enumerate(by_date)}
         self._names = name_chains(collection, state.chains().tolist(), rank, claims)
         self._succession, self._successors = None, dict[str, str]()
         if earlier and earlier.documents:
-            self._succession = Succession(earlier, claims, collection.mention_keys(), self._names)
+            self._succession = Succession(
+                earlier, current, map(claims.get, collection.mention_keys()), self._names
+            )
             self._successors = self._succession.successors
         self._labels = {self._names[mention]: label for mention, label in labels.items()}
         self._listed = {self._names[mention]: row.id for mention, row in rows.items()}
@@ -198,12 +205,16 @@ class Resolution:
             saved.check_room(names)
             if not replace:
                 saved.check_kept_by(self._inputs, self._added_to, self._state.collection.language)
-            writers = self._writers(singletons, extras)
+            removed = saved.removed.union(self._added_to.removed if self._added_to else ())
+            removed.difference_update(map(version, self._inputs) if removed else ())
+            writers = self._writers(singletons, extras, sorted(removed))
             with replacing_together(folder, saved.files()) as scratch:
                 for name in progress(names, "Saving"):
                     writers[name](scratch / name)
                 keep_corrections(folder, self._corrections, scratch)
                 keep_names(folder, self._known)
+        if self._added_to:  # if another run adds those documents again, a later save must keep them
+            self._added_to = self._added_to._replace(removed=frozenset())
 
     def _as_earlier(self) -> Earlier:
         def as_given(document: Document) -> Document:
@@ -271,7 +282,9 @@ class Resolution:
         )
         return dict(zip(TABLES, tables, strict=True))
 
-    def _writers(self, singletons: Singletons, extras: Sequence[str]) -> Writers:
+    def _writers(
+        self, singletons: Singletons, extras: Sequence[str], removed: list[str]
+    ) -> Writers:
         state, names, collection = self._state, self._names, self._state.collection
         shown = [
             c for c in self.chains if singletons == "keep" or c.mentions[1:] or c.id in self._listed
@@ -303,6 +316,7 @@ class Resolution:
             minor=[chain.id for chain in self.chains if chain.is_minor and chain.mentions[1:]],
             named=[chain.id for chain in shown if chain.id in self._named],
             options=self._options.model_copy(update={"singletons": singletons}),
+            removed=removed,
             successors=self._successors,
         )
         return {

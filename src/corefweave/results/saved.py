@@ -1,6 +1,6 @@
 """A result in its folder, read back so that it can be added to, corrected and questioned."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -71,6 +71,7 @@ class Notes(BaseModel):
     minor: list[str]  # chains of two or more
     named: list[str] = []
     options: Options | None = None
+    removed: list[str] = []  # the versions of the documents that were taken out
     successors: dict[str, str] = {}  # the chain that each id was merged into
 
 
@@ -79,6 +80,7 @@ class Lineage(NamedTuple):
 
     versions: frozenset[str] = frozenset()  # of the documents that it has seen, and so may update
     extras: Sequence[str] = ()
+    removed: frozenset[str] = frozenset()  # the versions that it takes out, until it is saved
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,10 @@ class Earlier:
     inherited: Lineage
     successors: Mapping[str, str]
 
-    def lineage(self) -> Lineage:
-        versions = self.inherited.versions.union(map(version, self.documents))
-        return Lineage(versions, self.inherited.extras)
+    def lineage(self, removed_ids: Container[str]) -> Lineage:
+        versions, extras, removed = self.inherited
+        removed = removed.union(version(d) for d in self.documents if d.id in removed_ids)
+        return Lineage(versions.union(map(version, self.documents)) - removed, extras, removed)
 
 
 class SavedResult:
@@ -120,6 +123,10 @@ class SavedResult:
     @property
     def successors(self) -> Mapping[str, str]:
         return self.notes.successors if self.notes else {}
+
+    @property
+    def removed(self) -> set[str]:
+        return set(self.notes.removed if self.notes else ())
 
     def mentions(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         if not (path := self.folder / MENTIONS_FILE).is_file():
@@ -192,7 +199,13 @@ class SavedResult:
         if added_to is None:
             self.check_none_dropped(dropped(self.documents(), documents, language))
             return
-        known = added_to.versions.union(map(version, documents))
+        ids = {version(document): document.id for document in documents}
+        for taken_out in sorted(self.removed & added_to.versions & ids.keys()):
+            raise CorefweaveError(
+                f"{ids[taken_out]!r} has since been removed from the result in {self.folder}. Add "
+                "to that again, or give replace=True to bring the document back."
+            )
+        known = added_to.versions.union(added_to.removed, ids)
         if unseen := [stored.id for stored in self.documents() if version(stored) not in known]:
             raise CorefweaveError(
                 f"The result in {self.folder} has documents that this one was not added to: "

@@ -71,10 +71,13 @@ class PairLinker(Component):
             key = keys[block.number]
             return remembered_links(runtime.memo, key, block.mentions, lambda: link(block))
 
-        if not all(is_remembered(runtime.memo, keys[block.number]) for block in blocks):
+        waiting = [b for b in blocks if not is_remembered(runtime.memo, keys[b.number])]
+        if waiting:
             linker()  # here, where the encoders have every core
-        linked = in_parallel(link_once, blocks, "Linking blocks of mentions")
-        tables = (pd.DataFrame(rows, columns=list(LINKS)) for rows in linked)
+        linked = in_parallel(link_once, waiting, "Linking blocks of mentions")
+        fresh = {block.number: rows for rows, block in zip(linked, waiting, strict=True)}
+        every = (fresh[b.number] if b.number in fresh else link_once(b) for b in blocks)
+        tables = (pd.DataFrame(rows, columns=list(LINKS)) for rows in every)
         return state.add(join_links(tables), mentions={"block": block_of.tolist()})
 
 
