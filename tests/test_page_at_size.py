@@ -167,6 +167,7 @@ def test_the_page_and_show_lead_with_the_chain_whose_wording_the_query_is(page, 
         expect(page.locator("h1")).to_have_text(label)
         shown = [chain["label"] for chain in search(SavedResult(saved), query, 3)["chains"]]
         listed = section(page, "Chains").locator("li a").all_inner_texts()[:3]
+        assert bool(listed) == bool(shown)
         assert listed == shown[: len(listed)]  # `show` also has the lone mentions of "said"
 
 
