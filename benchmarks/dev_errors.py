@@ -67,7 +67,7 @@ def main():
         model = load(arguments.model, effort=effort)
         folder = find_model(arguments.model)
         settings = ModelSettings(**read_description(folder).settings)
-        subtopics = cluster_documents(collection, settings.subtopics.distance)
+        subtopics = cluster_documents(collection, settings.subtopics)
         show_rounds(folder, settings, effort, collection, subtopics)
         resolved = model.resolve(dev).documents
         show(effort, conll(dev, resolved))

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from corefweave import load
 
-SETS = {"GVC test": ("gvc", "test"), "WEC dev": ("wec", "dev")}
+SETS = {"GVC test": ("gvc", "test"), "WEC test": ("wec", "test")}
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 
 

@@ -31,7 +31,7 @@ def main(scratch):
     source = find_model(arguments.model or "bridged")
     description = read_description(source)
     settings, collection = ModelSettings(**description.settings), Collection(train)
-    subtopics = cluster_documents(collection, settings.subtopics.distance)
+    subtopics = cluster_documents(collection, settings.subtopics)
     blocks = make_blocks(collection, subtopics, settings.subtopics.block_mentions)
     encodings = [Vectors(collection, settings.fast_encoder, cache_folder() / "vectors")]
     samples = make_samples(collection, blocks, encodings)

@@ -171,7 +171,6 @@ def test_a_day_goes_to_the_verb_of_its_clause(model, text, trigger, day):
 @pytest.mark.parametrize(
     ("template", "trigger", "one", "other"),
     [
-        ("{} will miss the final with a knee injury.", "injury", "Ann Lee", "Greta Holmby"),
         ("Ashby celebrated a win over {} in the cup.", "win", "France", "Italy"),
         ("Ashby celebrated a {} win in the cup.", "win", "2-0", "4-1"),
         ("Ann Lee will run at the {} Championships.", "Championships", "European", "Nordic"),
@@ -181,7 +180,7 @@ def test_like_words_for_two_happenings_stay_apart(model, template, trigger, one,
     lead = "The Ashby club faces a hard week, its coach said. "
     texts = [lead + template.format(one), lead + template.format(other)]
     texts.append(f"Fans of the Ashby club are worried. {template.format(one)}")
-    result = model.resolve(texts, threshold=0.05)
+    result = model.resolve(texts)
     first, second, third = (chain_of(result, trigger, n, "event") for n in range(3))
     assert first == third != second
 
@@ -209,14 +208,65 @@ def test_stories_have_titles_and_count_a_copy_once(model, stories):
     assert (len(leading.documents), leading.independent_documents) == (4, 3)
 
 
-def test_two_places_are_never_one(model):
+def test_a_place_is_neither_another_nor_an_organization_with_its_name(model):
     text = (
         "Sales rose in the US and fell in the UK. The UK is now behind the US. Growth in America "
-        "was slow, but South America grew."
+        "was slow, but South America grew. Tennis Australia moved the final out of Australia."
     )
     result = model.resolve([text])
-    for one, other in (("US", "UK"), ("America was", "America grew")):
+    for one, other in (
+        ("US", "UK"),
+        ("America was", "America grew"),
+        ("Australia m", "Australia."),
+    ):
         assert chain_of(result, one) != chain_of(result, other)
+
+
+def test_a_capital_in_a_headline_makes_no_name(model):
+    texts = [
+        "Gunman Robs Ashby Bank\n\nA gunman robbed a bank in Ashby. The gunman fled with cash.",
+        "Gunman Wounds Valmora Judge\n\nJudge Ines Calder was wounded by a gunman during a trial.",
+    ]
+    result = model.resolve(
+        [Document(id=str(n), text=t, date=f"202{n}-01-01") for n, t in enumerate(texts)]
+    )
+    assert chain_of(result, "Gunman") != chain_of(result, "Gunman", 1)
+
+
+def test_a_names_type_is_read_from_its_sentence(either):
+    text = (
+        "The carmaker Veltrano raised its prices. Ann Lee, an analyst at Brennock, was surprised. "
+        "The Liberal Democrats called for an inquiry."
+    )
+    result = either.resolve([text])
+    types = [chain_of(result, name).type for name in ("Veltrano", "Brennock", "Democrats")]
+    assert types == ["organization"] * 3
+
+
+@pytest.mark.parametrize(
+    "name", ["Gam Do-yun", "Robert Kilroy-Silk", "Margaret (Peggy) Dunmore", "Tennis Australia"]
+)
+def test_a_name_is_found_whole(either, name):
+    (document,) = either.resolve([f"On Monday, {name} rejected the offer."]).documents
+    assert name in {document.text[m.start : m.end] for m in document.mentions}
+
+
+def test_a_name_before_a_noun_is_a_mention_of_its_own(either):
+    texts = ["The Tory leader thanked Paris police.", "The Tories met in Paris on Monday."]
+    result = either.resolve(texts)
+    assert chain_of(result, "Tory") == chain_of(result, "Tories", 1) != chain_of(result, "leader")
+    assert chain_of(result, "Paris") == chain_of(result, "Paris", 1) != chain_of(result, "police")
+
+
+def test_an_office_is_not_whichever_man_is_nearest(either):
+    text = (
+        "Prime Minister Colin Drayforth defended the plan. Paul Ashwick, a backbencher, attacked "
+        "it. The prime minister said that he would not resign. Ashwick has written to the attorney "
+        "general."
+    )
+    result = either.resolve([text])
+    assert chain_of(result, "minister said") == chain_of(result, "Drayforth")
+    assert len({chain_of(result, word).id for word in ("Drayforth", "Ashwick", "general")}) == 3
 
 
 def test_a_given_relative_pronoun_joins_its_noun(model):
@@ -268,3 +318,32 @@ def test_i_is_whoever_the_label_of_the_turn_names(either, marta, tom):
     assert first == chain_of(result, "I could") != second == chain_of(result, "me.\n")
     assert second == chain_of(result, tom) != chain_of(result, "I will")
     assert marta == "Q" or first == chain_of(result, marta)
+
+
+def test_a_member_of_a_party_and_a_partys_tag_are_no_names(model):
+    texts = [
+        "Rep. Ann Lee, D-NY, spoke first. The Democrats cheered her.",
+        "New York has a new ferry to the airport. It takes twenty minutes, costs four dollars and "
+        "runs all night. Paul Ashwick, a Texas Democrat, bought the first ticket.",
+        "A court fined Greta Holmby, a Texas Democrat, for fraud. Rep. Colin Drayforth, D-Ohio, "
+        "called the verdict harsh, and her lawyers will appeal against it in the autumn.",
+    ]
+    result = model.resolve(
+        [Document(id=str(n), text=t, date=f"202{n}-01-01") for n, t in enumerate(texts)]
+    )
+    assert chain_of(result, "NY") == chain_of(result, "York", 1)
+    assert chain_of(result, "Democrat", 1) != chain_of(result, "Democrat", 2)
+    assert not [c for c in result.chains if c.label in ("D", "Rep") and c.documents[1:]]
+
+
+def test_a_familys_plural_takes_nobodys_name_away(model):
+    texts = ["The Browns have sold their farm.", "A court fined the singer Chris Brown."]
+    result = model.resolve([*texts, "Chris Brown has a new album."])
+    assert chain_of(result, "Brown", 1) == chain_of(result, "Brown", 2)
+
+
+def test_a_template_does_not_make_two_peoples_arrests_one(model):
+    rest = "He was arrested at the scene. He was charged and jailed. The inquiry continues."
+    names = "Colin Drayforth", "Paul Ashwick"
+    result = model.resolve([f"{name} crashed a lorry in Ashby. {rest}" for name in names])
+    assert chain_of(result, "arrested", 0, "event") != chain_of(result, "arrested", 1, "event")

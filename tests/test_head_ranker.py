@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from corefweave import Document, Mention, load, score
-from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.labels import UNKNOWN
 from corefweave.components.within.head_ranker.training.annotations import make_examples
 from corefweave.components.within.head_ranker.training.examples import CHAIN
@@ -183,14 +182,6 @@ def test_gum_gives_heads_names_and_roles(corpora):
 )
 def test_the_corpora_of_entities_are_whole(corpora, name, count):
     assert len(load_corpus(name, "corpus", corpora)) == count
-
-
-def test_a_capital_in_a_headline_or_at_a_start_shows_no_name():
-    body = "A gunman robbed a bank in Ashby. Police sought him, said the police."
-    collection = Collection([Document(id="d", text=f"Gunman Robs Ashby Bank\n\n{body}")])
-    text = DocumentWords(collection, 0)
-    found = [w for n, w in enumerate(text.words) if w.istitle() and not text.is_capital_by_place(n)]
-    assert found == ["Ashby", "Ashby"]
 
 
 @pytest.mark.parametrize(

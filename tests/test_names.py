@@ -192,6 +192,27 @@ def test_a_son_is_not_the_father_whom_one_article_also_has(groups):
     assert groups(both, *texts) == [0, 1, 0]
 
 
+def test_a_son_takes_no_variant_of_his_fathers_name(groups):
+    both = "[p Carl Denholm Jr] thanked [p Carl Denholm]."
+    texts = [both, both, "[p Carl J. Denholm] spoke.", *["[p Carl Denholm] spoke."] * 3]
+    assert groups(*texts, stories=[0] * 6) == [0, 0, 1, 1, 1, 1]
+
+
+def test_a_short_name_joins_no_two_longer_ones(groups):
+    full = [
+        f"[o1 {chamber} Harbour Committee] met. [o1 Harbour Committee] voted."
+        for chamber in ("Upper", "Lower")
+        for _ in range(3)
+    ]
+    found = groups(*full, *["[o Harbour Committee] met."] * 7)
+    assert found[:6] == [0, 0, 0, 1, 1, 1]
+
+
+def test_one_headline_in_capitals_makes_no_acronym(groups):
+    names = "REFORMERS", "Reformers", "Reformers", "Reformer Party"
+    assert groups(*(f"[o {name}] won." for name in names)) == [0] * 4
+
+
 def test_a_stated_alias_needs_no_second_witness(groups):
     stated = "[p1 Leah Adeyemi], née [p1=Leah Cottrell], has a new coach."
     assert groups(stated, "[p Leah Cottrell] won.", "[p Leah Adeyemi] lost.") == [0, 0, 0]
@@ -267,6 +288,15 @@ def test_an_acronym_is_learnt_from_one_article_unless_it_has_two_meanings(groups
     assert groups(spelt_out, other, hired, stories=[0, 1, 1]) == [0, 1, 1]
 
 
+def test_one_article_does_not_settle_an_acronym_that_many_have(groups):
+    stray = "[o1 Dead Old Jokes] ([o1 DOJ]) is a comedy club."
+    sued = [
+        f"[o {name}] sued [o Norvik Bank] for fraud." for name in ("DOJ", "Department of Justice")
+    ]
+    club, *others = groups(stray, *sued * 24, stories=[0, *[1] * 48])
+    assert set(others) == {others[0]} != {club}
+
+
 def test_an_alias_needs_two_witnesses(groups):
     both = "The [o1 Reformers] met. The [o1 Reformers] voted, and the [o1 Greyshirts] left."
     alone = "The [o Greyshirts] marched."
@@ -333,6 +363,11 @@ def test_a_town_is_the_one_that_its_neighbours_point_to(groups, chains):
     )
     assert groups(*texts) == [0, 0, 1, 1]
     assert [chain.label for chain in chains(*texts)][::2] == ["Paris (France)", "Paris (Texas)"]
+
+
+def test_a_capital_is_not_the_region_of_its_name_without_a_place_there(groups):
+    texts = "[l Washington] heard from [l Iowa] and [l Ohio].", "[l Washington] warned [l Iran]."
+    assert groups(*texts, "[l Washington] flooded, from [l Spokane] to [l Yakima].") == [0, 0, 1]
 
 
 def test_a_label_is_the_fullest_usual_name(chains):

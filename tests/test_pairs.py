@@ -113,10 +113,14 @@ def test_an_oversized_subtopic_keeps_like_documents_together(stories):
     assert len(places) < len({document.subtopic for document in stories}) + len(blocks)
 
 
+def cut_at(distance, days=None):
+    return load_config({}).subtopics.model_copy(update={"distance": distance, "days": days})
+
+
 def test_subtopics_are_the_stories(stories):
     collection = Collection(stories)
     gold = number_in_order([document.subtopic for document in collection.documents])
-    assert cluster_documents(collection, 0.87) == gold
+    assert cluster_documents(collection, cut_at(0.87)) == gold
     assert len(set(kmeans_documents(collection, 8, 0))) == 8
     assert share_of_links_kept(collection, gold, "event") == 100
 
@@ -127,7 +131,7 @@ def test_links_kept_are_counted_by_pairs(stories):
 
 
 def test_a_collection_on_one_story_stays_whole(stories):
-    assert cluster_documents(Collection(stories[:3]), 0.87) == [0, 0, 0]
+    assert cluster_documents(Collection(stories[:3]), cut_at(0.87)) == [0, 0, 0]
 
 
 def test_blocks_are_bounded_and_hold_each_mention_once(stories):
@@ -162,7 +166,9 @@ def test_dates_part_like_stories_and_a_missing_one_parts_nothing(stories):
         pair = [d.model_copy(update={"date": day}) for d, day in zip(stories, dates, strict=False)]
         collection = Collection(pair)
         cuts = (cut / 100 for cut in range(100))
-        return 1 - next(cut for cut in cuts if cluster_documents(collection, cut, 30) == [0, 0])
+        return 1 - next(
+            cut for cut in cuts if cluster_documents(collection, cut_at(cut, 30)) == [0, 0]
+        )
 
     alike = together("2024-01-01", "2024-01-01")
     assert together("2024-01-01", None) == alike > 0.1

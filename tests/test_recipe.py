@@ -12,11 +12,12 @@ from corefweave.components.base import Runtime
 from corefweave.components.linking.scorer import part
 from corefweave.components.linking.second_round import second_columns
 from corefweave.components.state import State
-from corefweave.components.story.features import first_features
+from corefweave.components.story.features import index_features, story_features
 from corefweave.components.story.items import Story
 from corefweave.components.story.scorer import places_of
 from corefweave.config import EFFORTS
 from corefweave.documents import KINDS
+from corefweave.model.shipped import NEWS
 from corefweave.storage.arrays import read_arrays
 from corefweave.text.lang import ENGLISH
 from corefweave.workflow.configuring import load_config
@@ -34,12 +35,16 @@ def inputs_now(folder, stories):
     story, weights = Story(state), read_arrays(folder / "story-fast.safetensors")
     mentions = range(len(state.collection.mentions))
     columns = {}
-    for kind in KINDS:
-        items = story.items(mentions, kind)
-        first = first_features(state.collection, items, part(weights, f"{kind}.scales"))
+    for name in [*KINDS, *["index"] * ("index_linker" in pipeline.components)]:
+        kind = "event" if name == "index" else name
+        items, scales = story.items(mentions, kind), part(weights, f"{name}.scales")
+        if name == "index":
+            first = index_features(items, scales, np.ones((len(items), len(items))))
+        else:
+            first = story_features(story, items, scales)
         second = second_columns(places_of(items), first.ends, np.zeros(len(first.ends), "f"))
         names = {"items": first.items, "first round": first.pairs, "second round": second}
-        columns[kind] = {key: list(of_key) for key, of_key in names.items()}
+        columns[name] = {key: list(of_key) for key, of_key in names.items()}
     return {"rankers": ranker_inputs()} | {f"{effort}_linker": columns for effort in EFFORTS}
 
 
@@ -74,3 +79,9 @@ def test_only_a_current_model_of_the_preset_news_is_installed(project, tiny_over
     built = {path.name for path in (project / "results/news/news_model").iterdir()}
     assert {path.name for path in package.iterdir()} == built - {"manifest.json", "cost.json"}
     assert load(package).resolve(["Ann Lee resigned."]).documents
+
+
+def test_the_packaged_model_is_what_the_preset_news_would_now_train(stories):
+    recipe = check_recipe(NEWS, load_config({"preset": "news"}), stories)
+    assert recipe["preset"] == "news"
+    assert "anchors" in recipe["inputs"]["fast_linker"]["index"]["first round"]

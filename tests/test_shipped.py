@@ -22,7 +22,7 @@ ARTICLES = [
 def test_the_shipped_model_resolves_stories_that_it_never_saw(stories, fixture, request):
     resolution = request.getfixturevalue(fixture).resolve(stories)
     report = score(stories, resolution.documents)
-    assert report["event"]["conll"] > 65
+    assert report["event"]["conll"] > 70
     assert report["entity"]["conll"] > 80
 
 

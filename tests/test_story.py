@@ -1,62 +1,103 @@
+import re
 from datetime import date
+from itertools import product
 
 import numpy as np
 import pytest
 import torch
 
 from corefweave import Document, Mention
+from corefweave.components.base import Runtime
 from corefweave.components.linking.features import Features
 from corefweave.components.linking.network import PairNetwork
-from corefweave.components.linking.scorer import Round
+from corefweave.components.linking.scorer import Round, part
 from corefweave.components.links import reasoned_links
 from corefweave.components.state import State
+from corefweave.components.story.alterations import ALTERED, altered
 from corefweave.components.story.calibration import calibrated, fit_calibration
 from corefweave.components.story.clustering import cluster
-from corefweave.components.story.facts import Facts
-from corefweave.components.story.scorer import Scores
+from corefweave.components.story.facts import EventFacts, fact_columns
+from corefweave.components.story.fitting import fit_linker
+from corefweave.components.story.index import EventIndex
+from corefweave.components.story.items import Story
+from corefweave.components.story.scorer import Scores, StoryScorer
+from corefweave.components.story.training_blocks import MADE_UP, LabelledItems
+from corefweave.components.subtopics.grouping import cluster_documents
+from corefweave.model.shipped import NEWS
+from corefweave.nn.training import Run
 from corefweave.results.confidence import chain_confidences
+from corefweave.storage.arrays import read_arrays
+from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
 from corefweave.text.times import When
 from corefweave.workflow.configuring import load_config
 
+SWAPPED, TOLD_BEFORE = "actors among involved, lower", "told before its day"
+
 
 def facts(**sets):
-    return Facts(**{name: frozenset(values) for name, values in sets.items()})
+    return EventFacts(**{name: frozenset(values) for name, values in sets.items()})
 
 
-def merges(known, pairs, threshold=0.3):
+def merges(named, pairs, threshold=0.3):
     scores = Scores(np.array([pair[:2] for pair in pairs]), np.array([pair[2] for pair in pairs]))
-    return list(cluster(known, range(len(known)), scores, [True] * len(pairs), threshold))
+    named = list(map(frozenset, named))
+    return list(cluster(named, range(len(named)), scores, [True] * len(pairs), threshold))
 
 
-def test_a_chain_cannot_drift_from_one_actor_to_another():
+def test_a_chain_cannot_drift_from_one_name_to_another():
     pairs = [(0, 1, 0.9), (1, 2, 0.8)]
-    assert merges([facts()] * 3, pairs) == [(0, 1, 0.9), (1, 2, 0.4)]
-    assert merges([facts(actors=[1]), facts(), facts(actors=[2])], pairs) == [(0, 1, 0.9)]
+    assert merges([[], [], []], pairs) == [(0, 1, 0.9), (1, 2, 0.4)]
+    assert merges([[-1], [], [-2]], pairs) == [(0, 1, 0.9)]
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "conflict"),
+    ("one", "other", "column", "value"),
     [
-        (facts(actors=[1], involved=[1, 2]), facts(actors=[2], involved=[1, 2]), None),
-        (facts(places=[1], known_places=[1]), facts(places=[2], known_places=[2]), "places"),
-        (facts(places=[1], known_places=[1, 2]), facts(places=[2], known_places=[2]), None),
-        (facts(moods=["asserted"]), facts(moods=["negated"]), "moods"),
-        (facts(told_by=[date(2020, 3, 1)]), facts(times=[When(2020, 3, 9)]), "told_by"),
-        (facts(told_by=[date(2020, 3, 1)]), facts(times=[When(2020, 3)]), None),
-        (facts(bodies=[1], company=[1]), facts(bodies=[2], company=[2]), "bodies"),
-        (facts(bodies=[1], company=[1, 2]), facts(bodies=[2], company=[2]), None),
-        (facts(opponents=[1], involved=[1]), facts(opponents=[2], involved=[2]), "opponents"),
-        (facts(opponents=[1], involved=[1, 2]), facts(opponents=[2], involved=[1, 2]), None),
-        (facts(scores=[(2, 0)]), facts(scores=[(3, 1)]), "scores"),
-        (facts(titles=["dubai"]), facts(titles=["european", "indoor"]), "titles"),
-        (facts(times=[When(2011)]), facts(times=[When(2018, 10)]), "times"),
-        (facts(times=[When(weekday=6)]), facts(times=[When(weekday=0)]), None),
-        (facts(times=[When(weekday=4)]), facts(times=[When(weekday=0)]), "times"),
+        (facts(actors=[1]), facts(actors=[2]), "actors differ", 1),
+        (facts(actors=[1]), facts(), "actors differ", 0),
+        (facts(actors=[1]), facts(actors=[1]), "shared actors", 1),
+        (facts(actors=[1], involved=[1, 2]), facts(actors=[2], involved=[1, 2]), SWAPPED, 1),
+        (facts(actors=[1], involved=[1, 2]), facts(actors=[2], involved=[2]), SWAPPED, -1),
+        (facts(moods=["asserted"]), facts(moods=["negated"]), "moods differ", 1),
+        (facts(told_by=[date(2020, 3, 1)]), facts(times=[When(2020, 3, 9)]), TOLD_BEFORE, 1),
+        (facts(told_by=[date(2020, 3, 1)]), facts(times=[When(2020, 3)]), TOLD_BEFORE, 0),
+        (facts(title=["dubai"]), facts(title=["european", "indoor"]), "title differ", 1),
+        (facts(times=[When(2011)]), facts(times=[When(2018, 10)]), "times differ", 1),
+        (facts(times=[When(weekday=6)]), facts(times=[When(weekday=0)]), "times differ", 0),
+        (facts(times=[When(weekday=4)]), facts(times=[When(weekday=0)]), "times differ", 1),
     ],
 )
-def test_conflicts(one, other, conflict):
-    assert one.conflict(other) == other.conflict(one) == conflict
+def test_facts_are_columns_that_read_the_same_both_ways(one, other, column, value):
+    columns = fact_columns([one, facts(), other], np.array([[0, 2], [2, 0]]))
+    assert columns[column].astype(float).tolist() == pytest.approx([value] * 2)
+
+
+def stories_of(documents):
+    collection = Collection(documents)
+    found = cluster_documents(collection, load_config({}).stories)
+    return dict(zip((document.id for document in collection.documents), found, strict=True))
+
+
+def test_the_learnt_stories_are_the_true_ones(stories):
+    found = stories_of(stories)
+    pairs = {(document.subtopic, found[document.id]) for document in stories}
+    assert len(pairs) == len(set(found.values())) == len({d.subtopic for d in stories})
+
+
+def test_copies_of_its_articles_do_not_break_a_story_up(stories):
+    copies = [
+        Document(id=f"{d.id} {n}", text=f"{d.text} More follows.")
+        for d in stories[:3]
+        for n in "ab"
+    ]
+    assert len(set(stories_of([*stories[:3], *copies]).values())) == 1
+
+
+def test_stories_are_found_beyond_one_neighbourhood(stories, monkeypatch):
+    whole = stories_of(stories)
+    monkeypatch.setattr("corefweave.components.subtopics.grouping.NEIGHBOURHOOD", 12)
+    assert stories_of(stories) == whole
 
 
 @pytest.mark.parametrize(
@@ -130,3 +171,77 @@ def test_calibration_lowers_the_scores_that_were_too_sure():
     calibration = fit_calibration(State.start(documents, ENGLISH).add(links))
     scores = calibrated(reasoned_links([(0, 1, 0.9, "event"), (0, 1, 0.9, "alias")]), calibration)
     assert scores.score.tolist() == pytest.approx([0.6, 0.9], abs=0.1)
+
+
+def read(model, documents):
+    pipeline, state = model._pipeline, State.start(documents, ENGLISH)
+    return pipeline.run(state, Runtime([], None), ["head_ranker_with_events", "stories", "names"])
+
+
+def test_the_index_pairs_only_events_of_two_groups_that_share_a_noun_and_a_name(model):
+    texts = [
+        "The Chile earthquake killed many. The Chile earthquake was strong.",
+        "Chile is still rebuilding after the earthquake.",
+        "The Peru earthquake cut the road.",
+        "Chile held an election.",
+    ]
+    state = read(model, [Document(id=str(n), text=text) for n, text in enumerate(texts)])
+    index = EventIndex(Story(state), range(len(texts)))
+    (block,) = index.blocks(by_title=False)
+    names = [state.collection.mention_keys()[number][0] for number in block]
+    pairs = {(names[a], names[b]) for a, b in np.argwhere(index.candidates(block))}
+    assert (sorted(names), pairs) == (["0", "0", "1"], {("0", "1"), ("1", "0")})
+
+
+def test_training_learns_to_link_named_events_across_stories(model, monkeypatch, tmp_path):
+    monkeypatch.setattr("corefweave.components.story.index.BLOCK", 12)
+    countries = "Chile Peru Iran Japan Italy Nepal".split()
+    endings = "cut the road", "is in a new film", "raised the price of bread"
+
+    def document(country, year, ending):
+        year += countries.index(country)
+        text = f"The {year} {country} earthquake {ending}, said a man."
+        spans = [found.span() for found in re.finditer("earthquake|a man", text)]
+        mentions = [
+            Mention(start=start, end=end, kind=kind, chain=f"{kind} {country} {year}")
+            for (start, end), kind in zip(spans, ("event", "entity"), strict=True)
+        ]
+        return Document(id=f"{country} {year} {ending}", text=text, mentions=mentions)
+
+    def corpus(chosen, stories):
+        state = read(model, [document(*row) for row in product(chosen, (1990, 2005), endings)])
+        groups = [number % stories for number in range(len(state.collection.documents))]
+        return state.add(documents={"subtopic": groups, "group": groups})
+
+    changes = {"width": 16, "folds": 2, "epochs": 60, "learning_rate": 0.02}
+    settings = load_config({}).story_linker.model_copy(update=changes)
+    train, dev = corpus(countries[:4], 2), corpus(countries[4:], 12)
+    report = fit_linker([train], {"dev": dev}, settings, 5000, Run(0, tmp_path)).report
+    assert max(report["event"]["dev"]["dev"]) < 50 < 90 < max(report["index"]["dev"]["dev"])
+
+
+def test_an_altered_mention_is_a_negative_only_where_a_fact_differs(model):
+    texts = [f"Police arrested Colin Drayforth in Ashby on Monday{end}" for end in ".!?"]
+    state = read(model, [Document(id=str(n), text=text) for n, text in enumerate(texts)])
+    story = Story(state)
+    first, *others = story.events(range(len(state.collection.mentions)))
+    ends, changed = np.array([[0, 1], [0, 2], [1, 2]]), set()
+    for seed in range(20):
+        items = [altered(first, np.random.default_rng(seed)), others[0], others[1]]
+        items[2] = items[2]._replace(facts=EventFacts())
+        columns = fact_columns([item.facts for item in items], ends)
+        block = LabelledItems(story, items, np.array([MADE_UP, 0, 0]), 0)
+        assert block.labels(Features(ends, columns, {}, None)).tolist() == [0, -1, 1]
+        changed |= {fact for fact in ALTERED if columns.get(f"{fact} differ", [0])[0]}
+    assert changed >= {"targets", "places", "times", "moods"}
+
+
+def test_a_scorer_that_names_no_columns_has_clashing_pairs_refused(model, monkeypatch):
+    monkeypatch.setattr("corefweave.components.story.scorer.LEAST_LOGIT", -1000)
+    texts = [f"Police arrested {name} in Ashby." for name in ("Ann Lee", "Ann Lee", "Greta Holmby")]
+    story = Story(read(model, [Document(id=str(n), text=f"{t} {n}") for n, t in enumerate(texts)]))
+    items = story.events(range(len(story.traits)))
+    scorer = StoryScorer(part(read_arrays(NEWS / "story-fast.safetensors"), "event"))
+    assert len(scorer(story, items).ends) == 3
+    scorer.rounds = scorer.rounds._replace(first=scorer.rounds.first._replace(pairs=None))
+    assert len(scorer(story, items).ends) == 1

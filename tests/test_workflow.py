@@ -310,3 +310,10 @@ def test_the_encoders_can_be_swapped_as_the_docs_say(
         model = load(folder / "results/demo" / name)
         assert tiny_encoder("xlm-roberta") in model._pipeline.description.encoders
         assert model.resolve(stories[:3]).chains
+
+
+def test_another_encoder_for_the_fast_ranker_keeps_all_its_layers():
+    def layers(**ranker):
+        return load_config({"preset": "news", "fast_ranker": ranker}).fast_ranker.layers
+
+    assert (layers(), layers(encoder="mine"), layers(encoder="mine", layers=3)) == (7, None, 3)

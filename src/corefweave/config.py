@@ -98,7 +98,13 @@ class EncoderSettings(Settings):
         return self
 
 
+StoryEvidence = Literal[
+    "wording", "names", "lead", "opening", "nearest", "dated", "days_apart", "bias"
+]
+
+
 class SubtopicSettings(Settings):
+    weights: dict[StoryEvidence, float] | None = None
     method: Literal["average_link", "kmeans", "gold"]
     distance: Share
     k: PositiveInt | None

@@ -212,18 +212,20 @@ name_teacher:
   corpora: [tne, litbank, gap, wikinews] # those whose names it marks
 
 fast_ranker:
-  encoder: sentence-transformers/all-MiniLM-L6-v2
-  trained_layers: 6
+  encoder: sentence-transformers/all-MiniLM-L12-v2
+  layers: 7 # the lowest, which are all that it keeps; null, or naming another encoder, keeps all
+  trained_layers: 7
   adapter_rank: 0 # 0 trains the layers' own weights
   width: 384
-  repeats: {tne: 2, gap: 2, gum-entities: 3, litbank: 0.8, ecbplus: 0.8} # an epoch; by default, 1
-  epochs: 3 # over the labels
-  taught_epochs: 0 # then over every text, from accurate_ranker's scores
-  masked_share: 0.0 # of the tokens, which are hidden from it in those epochs
-  layers: null # the encoder's lowest, which are all that it keeps; null keeps all
+  repeats: # of each corpus in an epoch; by default, 1
+    {tne: 1.3, gap: 2.5, gum-entities: 1.6, litbank: 0.7, ecbplus: 0.5, redocred: 0.8, gvc: 0.2,
+    wikinews: 0.4}
+  epochs: 0 # over the labels
+  taught_epochs: 4 # then over every text, from accurate_ranker's scores
+  masked_share: 0.04 # of the tokens, which are hidden from it in those epochs
   window: null # tokens that are read at once; null is as many as the encoder takes
-  batch_size: 1500 # words
-  learning_rate: 4.0e-4
+  batch_size: 1200 # words
+  learning_rate: 3.0e-4
   dropout: 0.1
 
 accurate_ranker:
@@ -231,8 +233,8 @@ accurate_ranker:
   trained_layers: 9
   adapter_rank: 16
   width: 384
-  repeats: {litbank: 0.3, ecbplus: 0.6}
-  epochs: 2
+  repeats: {litbank: 0.25, ecbplus: 0.55, gum-entities: 1.2, redocred: 0.5, wikinews: 0.12}
+  epochs: 3
   batch_size: 700
   learning_rate: 8.0e-4
   dropout: 0.1
@@ -248,34 +250,37 @@ name_linker:
   namesakes: {same: 0.03, variant: 0.08, loose: 0.5}
 
 story_corpora: # train teaches, and dev chooses the thresholds
-  names: [ecbplus, gvc, wikinews] # articles without labels give pairs that are weeks apart
+  names: [ecbplus, gvc, wec, wikinews] # articles without labels give pairs that are weeks apart
 
 calibration_corpus: gvc # the one of those whose dev split turns scores of events into chances
 
 stories: # as `subtopics`
   method: average_link
-  distance: 0.87
-  days: 30
+  distance: 0.8
+  days: null
+  weights: # of the evidence for one story, from benchmarks/stories.py; null takes the cosine
+    {wording: 5.6, names: 9.6, lead: 7.2, opening: 7.6, nearest: -6.0, dated: 3.3, days_apart: -1.5,
+    bias: -7.5}
   k: null
   group_documents: 250
   block_mentions: 5000
 
 story_linker:
-  width: 96
-  mention_width: 24
-  vector_width: 16
+  width: 128
+  mention_width: 64
+  vector_width: 48
   folds: 3
-  epochs: 3
+  epochs: 5
   batch_size: 1024 # pairs
   learning_rate: 4.0e-3
   dropout: 0.1
 
 yardstick:
   trained: true # false scores the packaged model
-  names: [gap, tne, gum-entities, redocred, bbc, allsides, lgl, ecbplus, gvc, wec]
+  names: [gap, tne, gum-entities, redocred, bbc, allsides, lgl, ecbplus, gvc, wec, nerel]
   only_fast: # measures to leave out at `accurate`, where they take hours
     [nerel, nerel_train, bbc_names, bbc_subjects, bbc_leading, allsides_march, allsides_october,
-    wec_dev, ecbplus_dev_raw]
+    wec_test, ecbplus_dev_raw]
 
 # The `experiments` target
 

@@ -22,7 +22,7 @@ ablation: {seeds: 1, epochs: 1}
 
 ranker_corpora: {names: [demo]}
 name_teacher: {model: null}
-fast_ranker: {trained_layers: 1, adapter_rank: 4, width: 32, epochs: 4, taught_epochs: 1, batch_size: 200, learning_rate: 5.0e-3}
+fast_ranker: {encoder: sentence-transformers/all-MiniLM-L6-v2, masked_share: 0, trained_layers: 1, adapter_rank: 4, width: 32, epochs: 4, taught_epochs: 1, batch_size: 200, learning_rate: 5.0e-3}
 accurate_ranker: {encoder: sentence-transformers/all-MiniLM-L6-v2, trained_layers: 2, adapter_rank: 4, width: 32, epochs: 4, batch_size: 200, learning_rate: 5.0e-3}
 train_names: false
 story_corpora: {names: [demo]}

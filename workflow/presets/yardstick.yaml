@@ -1,5 +1,3 @@
 # The package's default model on every set of the yardstick. Nothing is trained.
 scopes: [news]
-yardstick:
-  trained: false
-  names: [gap, tne, gum-entities, redocred, bbc, allsides, lgl, ecbplus, gvc, wec, nerel]
+yardstick: {trained: false}

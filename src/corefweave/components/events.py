@@ -1,12 +1,10 @@
 """Who took part in an event, where and when: what the grammar of its sentence says, and no more."""
 
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
-from itertools import takewhile
 from typing import NamedTuple
 
 from corefweave.components.days import SentenceDays
@@ -16,8 +14,6 @@ from corefweave.text.names import is_headline
 from corefweave.text.times import When
 
 MOST_STEPS = 3  # from a trigger to a place: "struck the town of Valdera in Chile"
-SCORE_REACH = 6  # words each way
-_SCORE = re.compile(r"\b(\d{1,3}) [-–] (\d{1,3})\b")
 
 
 class Arguments(NamedTuple):
@@ -28,9 +24,8 @@ class Arguments(NamedTuple):
     others: Sequence[int] = ()
     places: Sequence[int] = ()
     when: When | None = None
-    title: Sequence[str] = ()  # of a named event, less its last word
-    opponents: Sequence[int] = ()  # these two are of a contest
-    score: tuple[int, int] | None = None  # the higher first
+    modifiers: Sequence[str] = ()  # of a noun: the lemmas of the rest of its phrase
+    title: Sequence[str] = ()  # those of them that are names or numbers
 
     @property
     def entities(self) -> list[int]:
@@ -77,13 +72,7 @@ class SentenceEvents:
         ]
         places = [n for n in self._places(below) if n not in agents]
         when = next(filter(None, times), None) or self._loose_days.get(trigger.head)
-        found = Arguments(agents, patients, others, places, when, self._title(trigger))
-        language = self._collection.language
-        lemma = language.lemma(self._sentence.words[self._place(trigger.head)])
-        if lemma in language.personal_events and trigger.form == "noun":
-            bearers = self._people([*agents, *patients, *others]) or self._bearers(trigger)
-            return found._replace(agents=[], patients=bearers) if bearers else found
-        return self._as_contest(trigger, found) if lemma in language.contests else found
+        return Arguments(agents, patients, others, places, when, *self._modifiers(event))
 
     def time(self, mention: int, is_ahead: bool = False) -> When | None:
         return self._days.read(self._collection.mentions[mention].words, is_ahead)
@@ -95,49 +84,21 @@ class SentenceEvents:
             yield self._name_for(number)
             yield from (n for n in self._governed[head] if self._traits[n].role == "conjunct")
 
-    def _title(self, trigger: Traits) -> list[str]:
-        words, place = self._sentence.words, self._place(trigger.head)
-        if trigger.form != "noun" or not words[place][0].isupper() or is_headline(words):
-            return []
-        capitals = takewhile(lambda word: word[0].isupper(), reversed(words[:place]))
-        return self._collection.language.content_lemmas(capitals)
+    def _modifiers(self, event: int) -> tuple[list[str], list[str]]:
+        trigger, words = self._traits[event], self._sentence.words
+        if trigger.form != "noun":
+            return [], []
+        phrases = event, self._entities.get(trigger.head, event)
+        places = {p for n in phrases for p in range(len(words))[self._collection.mentions[n].words]}
+        rest = [words[place] for place in sorted(places - {self._place(trigger.head)})]
+        title = [word for word in rest if not word[0].islower()]
+        lemmas = self._collection.language.content_lemmas
+        return lemmas(rest), [] if not title or self._is_headline else lemmas(title)
 
-    def _people(self, mentions: Sequence[int]) -> list[int]:
-        return [number for number in mentions if self._traits[number].type == "person"]
-
-    def _bearers(self, trigger: Traits) -> list[int]:
-        """The people in the clause that a noun belongs to: those whom it is done to, or who act."""
-        head = trigger.governor
-        for _ in range(MOST_STEPS):
-            if head is None:
-                break
-            verb, noun = self._triggers.get(head), self._entities.get(head)
-            if noun is not None and self._people([noun]):
-                return [noun]
-            parties = [*self._party(verb.patient), *self._party(verb.agent)] if verb else []
-            subjects = [n for n in self._governed[head] if self._traits[n].role.endswith("subject")]
-            if people := self._people([*parties, *subjects]):
-                return people[:1]
-            head = verb.governor if verb else None if noun is None else self._traits[noun].governor
-        return []
-
-    def _as_contest(self, trigger: Traits, found: Arguments) -> Arguments:
-        """In "a 2-0 win over Chile", Chile is no place."""
-        words, place = self._sentence.words, self._place(trigger.head)
-        opponents = [
-            number
-            for number in self._entities.values()
-            if place < (start := self._collection.mentions[number].words.start) <= place + 2
-            and words[start - 1] in self._collection.language.before_opponents
-        ]
-        near = " ".join(words[max(place - SCORE_REACH, 0) : place + SCORE_REACH + 1])
-        goals = [sorted(map(int, pair), reverse=True) for pair in _SCORE.findall(near)]
-        return found._replace(
-            others=[*dict.fromkeys([*opponents, *found.others])],
-            places=[number for number in found.places if number not in opponents],
-            opponents=opponents,
-            score=(goals[0][0], goals[0][1]) if len(goals) == 1 else None,
-        )
+    @cached_property
+    def _is_headline(self) -> bool:
+        """A headline capitalises every word, so its capitals mark no names."""
+        return is_headline(self._sentence.words)
 
     def _place(self, offset: int) -> int:
         return bisect_left(self._sentence.offsets, offset)

@@ -8,6 +8,7 @@ COMPONENTS = {
     "detector": "corefweave.components.mentions.component:MentionDetector",
     "head_ranker": "corefweave.components.within.head_ranker.component:EntityRanker",
     "head_ranker_with_events": "corefweave.components.within.head_ranker.component:EntityAndEventRanker",
+    "index_linker": "corefweave.components.story.component:IndexLinker",
     "name_finder": "corefweave.components.names.finder:NameFinder",
     "names": "corefweave.components.names.component:NameLinker",
     "reporter": "corefweave.components.reporting:Reporter",

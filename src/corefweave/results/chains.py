@@ -38,7 +38,7 @@ class Chain:
     article that reports it. `participants`, `agents`, `patients` and `place` are ids of entity
     chains, and `evidence` is the sentence that an event's label is from.
     `independent_documents` counts near-duplicates once. `is_minor` marks what a reader seldom
-    wants: reporting verbs, light words, background, doubtful events, and pronouns that refer to
+    wants: reporting verbs, background, doubtful events, and pronouns that refer to
     nothing named. `external_id` is the `id` of its row in the user's table of names, or else a
     country's Wikidata id.
     """

@@ -5,14 +5,15 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from corefweave.components.days import OPENING_SENTENCES
 from corefweave.components.entities import Traits
 from corefweave.components.events import Arguments, SentenceEvents
 from corefweave.results.event_labels import excerpt
-from corefweave.results.news_value import NewsValue
 from corefweave.text.collection import Collection
 
 MOST_PARTICIPANTS = 5
 LEAST_SHARE = 0.2  # of the mentions of the leading participant, for another to be one
+LEAST_OPENINGS = 0.2  # of its documents, those that have it in the headline or the lead
 NEWS_ROLES = "main clause", "conjunct"  # a reported clause often tells of long ago
 MOST_LABELS = 40  # mentions that are tried, from the earliest in their articles
 
@@ -22,7 +23,7 @@ class Record(NamedTuple):
     participants: tuple[str, ...] = ()  # chains
     place: str | None = None
     when: str | None = None
-    is_vague: bool = False  # a light word, or an event whose mentions do not say which it is
+    is_vague: bool = False  # background, or an event whose mentions do not say which it is
     agents: tuple[str, ...] = ()
     patients: tuple[str, ...] = ()
     evidence: str | None = None
@@ -63,7 +64,6 @@ class Recorder:
         )
         self._dates = dates
         self._named = {name for name, mention in zip(names, traits, strict=True) if mention.name}
-        self._value = NewsValue(collection, traits, names, self._named)
 
         @lru_cache(maxsize=256)
         def events(sentence: int) -> SentenceEvents:
@@ -93,7 +93,7 @@ class Recorder:
             default=None,
         )
         is_told = when or {*participants, place} & self._named or len(participants) > 1
-        is_vague = not (is_told and self._value.is_news(found, triggers.ranked()[0]))
+        is_vague = not (is_told and self._is_news(found))
         label, evidence = self._label(found, parties, triggers)
         reported = None if when else min(filter(None, map(self._day_as_news, found)), default=None)
         return Record(
@@ -107,6 +107,20 @@ class Recorder:
             evidence=evidence,
             is_when_inferred=bool(reported),
         )
+
+    def _is_news(self, found: Mapping[int, Arguments]) -> bool:
+        """Articles open with it, or several call it by a name."""
+
+        def documents(mentions: Iterable[int]) -> int:
+            return len({self._collection.mentions[number].document for number in mentions})
+
+        count, titled = documents(found), documents(n for n in found if found[n].title)
+        openings = documents(filter(self._is_in_opening, found))
+        return openings >= LEAST_OPENINGS * count or (titled > 1 and 2 * titled >= count)
+
+    def _is_in_opening(self, mention: int) -> bool:
+        sentence = self._collection.mentions[mention].sentence
+        return self._collection.sentences[sentence].position < OPENING_SENTENCES
 
     def _label(
         self, found: Mapping[int, Arguments], parties: _Tally, triggers: _Tally
@@ -139,7 +153,7 @@ class Recorder:
         trigger, mention = self._traits[number], self._collection.mentions[number]
         beside = self._collection.sentence_mentions[mention.sentence]
         is_fact = trigger.form == "verb" and trigger.mood == "asserted"
-        is_news = trigger.role in NEWS_ROLES and self._value.is_in_opening(number)
+        is_news = trigger.role in NEWS_ROLES and self._is_in_opening(number)
         if is_fact and is_news and all(self._traits[n].type != "time" for n in beside):
             return self._dates.get(self._collection.documents[mention.document].id)
         return None

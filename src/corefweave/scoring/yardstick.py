@@ -160,7 +160,7 @@ MEASURES = {
     "ecbplus_test": Measure("ecbplus", "test", False, _GIVEN, _given),
     "ecbplus_test_raw": Measure("ecbplus", "test", True, _RAW, _raw),
     "gvc_dev": Measure("gvc", "dev", False, _GIVEN, _given),
-    "wec_dev": Measure("wec", "dev", False, _GIVEN, _given),
+    "wec_test": Measure("wec", "test", False, _GIVEN, _given),
     "nerel": Measure("nerel", "dev", True, _ITEMS, _names, "ru"),
     "nerel_train": Measure("nerel", "train", True, _ITEMS, _names, "ru"),
     "demo": Measure("demo", "test", False, _GIVEN, _given),

@@ -66,6 +66,14 @@ def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, An
     merged = dict(base)
     for key, value in overrides.items():
         if isinstance(base.get(key), Mapping) and isinstance(value, Mapping | None):
-            value = merge(base[key], value or {})
+            value = merge(_without_outdated(base[key], value or {}), value or {})
         merged[key] = value
     return merged
+
+
+def _without_outdated(base: Mapping[str, Any], given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The layers that were chosen for one encoder say nothing of another, and whoever gives `days`
+    asks for the cosine that it scales, not for learnt weights."""
+    if "layers" in base and given.get("encoder", base.get("encoder")) != base.get("encoder"):
+        return {**base, "layers": None}
+    return {**base, "weights": None} if given.get("days") and "weights" in base else base

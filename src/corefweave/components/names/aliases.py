@@ -17,6 +17,7 @@ MOST_NAMES = 6  # of one entity, that are compared
 LEAST_AGREEMENT = 0.5  # of the documents that have a name and its short form, those that link them
 LEAST_UNLIKE_AGREEMENT = 0.3  # a reader often misses that two unlike names are one
 LEAST_SHARE = 0.1  # of the documents with the rarer name, so that no slip joins two large chains
+LEAST_FOR_ACRONYM = 0.05  # of the documents that have one, those that spell it out
 LEAST_MAJORITY = 0.75  # among the long names that a short one stands for
 ESTABLISHED = 3  # documents
 
@@ -78,6 +79,8 @@ class Aliases:
             return not any(map(self._language.is_common_name, (short, long)))
         if self._is_whole(short) and not self._language.abbreviates(short, long):
             return True
+        if self._language.is_national(short) and long[-len(short) :] == short:
+            return not self._gazetteer.is_territory(long[: -len(short)])  # "the Ohio House"
         both = witnesses.in_both(short, long)
         return both > ESTABLISHED and witnesses.together[short, long] < LEAST_AGREEMENT * both
 
@@ -88,15 +91,18 @@ class Aliases:
     def _join_by_form(self, uses: Sequence[Use]) -> None:
         language, names = self._language, sorted(self._types)
         groups = list(grouped(names, language.spelling_key).values())
-        modifiers = Counter[Words]()
+        modifiers, capitals = Counter[Words](), Counter[Words]()  # +1 for each such use, else -1
         for use in uses:
             for traits in map(use.surroundings.traits.__getitem__, use.entity.mentions):
                 modifiers[traits.name] += 1 if traits.role == "modifier" else -1
+                capitals[traits.name] += 1 if traits.is_acronym else -1
         # "The Green Party" and "the Greens", "the Tories" and "a Tory plan", but not the Times.
-        acronyms = {
-            n for use in uses for n in use.entity.acronyms if n[0] not in language.party_nicknames
-        }
-        plain = (name for name in names if self._types[name] != "place" and name not in acronyms)
+        plain = (
+            name
+            for name in names
+            if self._types[name] != "place"
+            and (capitals[name] < 0 or name[0] in language.party_nicknames)
+        )
         members = grouped(plain, language.member_key)
         groups += [
             group
@@ -149,9 +155,10 @@ class Aliases:
         language, documents = self._language, self._witnesses.documents
         if self._is_whole(short) and len(documents[short]) >= ESTABLISHED:
             # "Apple Computer" is Apple, and so is a stray "new Apple". "BT Retail" is not BT.
-            for long in [long for long in counts if not language.abbreviates(short, long)]:
+            for long in [long for long in counts if not self._spells_out(short, long)]:
                 count = counts.pop(long)
-                if len(documents[long]) < ESTABLISHED or language.ends_a_body(long[-1]):
+                adds_its_kind = long[:-1] == short and language.ends_a_body(long[-1])
+                if len(documents[long]) < ESTABLISHED or adds_its_kind:
                     self._join_if_enough(short, long, count)
         if not counts:
             return
@@ -161,9 +168,11 @@ class Aliases:
         )
         if count < LEAST_MAJORITY * counts.total():
             self.meanings[short] = list(counts)
-        elif language.abbreviates(short, best):
+        elif language.abbreviates(short, best) and count >= LEAST_FOR_ACRONYM * len(
+            documents[short]
+        ):
             self._sets.merge(short, best)
-        elif not self._join_if_enough(short, best, count):
+        elif language.abbreviates(short, best) or not self._join_if_enough(short, best, count):
             self.meanings[short] = list(counts)
 
     def _join_if_enough(self, one: Words, other: Words, witnesses: int) -> bool:
@@ -175,9 +184,14 @@ class Aliases:
 
     def _may_stand_for(self, short: Words, long: Words) -> bool:
         """ "The House" is the House of Representatives everywhere, but "the Bank" is any bank."""
-        language, rest = self._language, long[len(short) :]
-        is_spelt_out = long[: len(short)] == short and rest[0] in language.small_words
-        return not language.is_common_name(short) or (language.is_national(short) and is_spelt_out)
+        language = self._language
+        is_national = language.is_national(short) and self._spells_out(short, long)
+        return is_national or not language.is_common_name(short)
+
+    def _spells_out(self, short: Words, long: Words) -> bool:
+        language, size = self._language, len(short)
+        goes_on = long[:size] == short and long[size] == language.name_of
+        return goes_on or language.abbreviates(short, long)
 
     def _may_join(self, short: Words, long: Words) -> bool:
         """The gazetteer knows a country's names better than any reader."""

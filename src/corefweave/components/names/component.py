@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.entities import Traits, named_entities, traits_of
+from corefweave.components.entities import Traits, named_entities
 from corefweave.components.links import STATED, reasoned_links
 from corefweave.components.names import gazetteer, scorer
 from corefweave.components.names.aliases import Aliases, Witnesses
 from corefweave.components.names.gazetteer import COUNTRY, Gazetteer
+from corefweave.components.names.non_names import reread_names
 from corefweave.components.names.people import link_people
 from corefweave.components.names.profiles import Profile, grouped
 from corefweave.components.names.scorer import NameScorer, NameWeights
@@ -33,7 +34,7 @@ class NameLinker(Component):
 
     unit = "collection"
     needs = ("mentions", "links", "subtopic", *Traits._fields)
-    adds = ("links", "named", "type", "wikidata", "whereabouts")
+    adds = ("links", "named", "name", "form", "type", "wikidata", "whereabouts")
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         folder = files.folder if (files.folder / scorer.FILE).is_file() else PACKAGED
@@ -44,7 +45,8 @@ class NameLinker(Component):
         self._toponyms = ToponymModel(self._gazetteer, self._weights.toponyms)
 
     def __call__(self, state: State, runtime: Runtime) -> State:
-        traits, language = traits_of(state), state.collection.language
+        language = state.collection.language
+        traits = reread_names(state, self._gazetteer)
         surroundings, uses = read_uses(state, traits, self._gazetteer)
         stated = state.links["second"][state.links["source"] == STATED]
         witnesses = Witnesses([use.entity for use in uses], set(stated))
@@ -67,6 +69,7 @@ class NameLinker(Component):
         named = {chains[use.mention] for use in uses}
         return state.add(
             mentions={"named": [chain if chain in named else -1 for chain in chains]}
+            | {key: [getattr(t, key) for t in traits] for key in ("name", "form")}
             | self._findings(traits, uses, geography, senses)
         )
 
@@ -96,8 +99,9 @@ def read_uses(
     """A use for each named entity of each document, but for dates."""
     entities = [e for e in named_entities(state, traits) if e.type != "time"]
     types = NameTypes(entities, gazetteer, state.collection.language)
-    surroundings = Surroundings(state, traits, entities)
-    return surroundings, [types.use(entity, surroundings) for entity in entities]
+    named = {entity: types(entity) for entity in entities}
+    surroundings = Surroundings(state, traits, {e: kind for e, (_, kind) in named.items()})
+    return surroundings, [Use(entity, *named[entity], surroundings) for entity in entities]
 
 
 def _others(uses: Sequence[Use]) -> list[Use]:

@@ -72,6 +72,10 @@ class Gazetteer:
             (self.levels[s] for s in self._named(name) if not self.is_alias[s]), default=None
         )
 
+    def is_territory(self, name: Words) -> bool:
+        """Whether a country or a region has that name, among others."""
+        return any(self.levels[sense] <= REGION for sense in self._named(name))
+
     def country_of(self, name: Words) -> int | None:
         """The country that these words name, or are the adjective of."""
         senses = (sense for sense in self._named(name) if self.levels[sense] == COUNTRY)

@@ -78,8 +78,8 @@ def _link_others(entities: Sequence[Entity], language: Language) -> Iterator[Rea
             fuller[short].setdefault(name, entity.bearers[short])
     spelt_out: dict[Words, dict[Words, int]] = defaultdict(dict)
     for name, entity in firsts.items():
-        if name[1:]:
-            spelt_out[language.initials(name),][name] = entity.bearers[name]
+        if len(initials := language.initials(name)) > 2:  # two letters fit too much
+            spelt_out[initials,][name] = entity.bearers[name]
     for name, entity in firsts.items():
         is_acronym = not fuller[name] and name in entity.acronyms
         if len(found := [*(spelt_out if is_acronym else fuller)[name].values()]) == 1:

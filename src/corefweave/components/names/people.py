@@ -40,16 +40,20 @@ def link_people(
 
 
 def _in_stories(uses: Sequence[Use]) -> list[Profile]:
-    """The largest first. In one story, only an age can show that a name is two people's."""
+    """In one story, only an age can show that a name is two people's."""
     parts = grouped(uses, lambda use: (use.story, use.context.age)).values()
-    return sorted(map(Profile, parts), key=len, reverse=True)
+    return list(map(Profile, parts))
 
 
 def _namesakes(uses: Sequence[Use], scorer: NameScorer) -> list[Profile]:
-    """The people who share one name. A second pass joins those who grew alike in the first."""
-    people = _in_stories(uses) if uses[1:] else [Profile(uses)]
+    """The people who share one name. Those with an age come first, since only they surely part. A
+    second pass joins those who grew alike in the first."""
+    if not uses[1:]:
+        return [Profile(uses)]
+    people = _in_stories(uses)
     for _ in range(2):
-        parts, people = sorted(people, key=len, reverse=True), []
+        parts = sorted(people, key=lambda p: (bool(p.uses[0].context.age), len(p)), reverse=True)
+        people = []
         for part in parts:
             if found := scorer.same_entity(part, ((p, "same") for p in people[:MOST_RIVALS])):
                 found.profile.take_in(part, found.chance, "same name")
@@ -95,7 +99,11 @@ def _with_variants(
     """From the fullest names down, each joins the person whom it most likely means."""
     blocks: dict[Hashable, list[Profile]] = defaultdict(list)
     kept = []
-    for person in sorted(people, key=lambda p: (-len(p.name), -len(p), -len("".join(p.name)))):
+
+    def fullness(person: Profile) -> tuple[int, int, int]:
+        return len(language.without_generation(person.name)), len(person), len("".join(person.name))
+
+    for person in sorted(people, key=fullness, reverse=True):
         name = person.name
         keys = "".join(sorted("".join(name))), (name[0], language.surname(name)[:3])
         near = (other for key in (*keys, language.surname(name)) for other in blocks[key])
@@ -123,7 +131,7 @@ def _likeness(person: Profile, other: Profile, language: Language) -> str | None
         witnesses = sum(other.names[bridge] for bridge in bridges)
         if witnesses < LEAST_SHARE * min(len(person), other.names[theirs]):
             return None
-    if "variant" in found.values():
+    if 2 * sum(other.names[n] for n in found if found[n] == "variant") >= len(other):
         return "variant"
     # A document that has both as two entities knows best: a father and his son, or two sisters.
     is_seen_apart = len(person.documents & other.documents) > min(len(person), len(other)) / 5

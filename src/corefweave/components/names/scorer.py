@@ -64,8 +64,10 @@ def shared_evidence(one: Profile, other: Profile, rarity: Rarity) -> Features:
         )
         features[f"same {bag}"] = is_shared
         features[f"other {bag}"] = bool(mine[bag] and theirs[bag]) and not is_shared
-    ages = [_is_one_age(*a, *b) for a in mine["ages"] for b in theirs["ages"]]
-    features |= {"same age": any(ages), "other age": bool(ages) and not any(ages)}
+    ages = [_years_apart(*a, *b) for a in mine["ages"] for b in theirs["ages"]]
+    years = min(ages, default=0)
+    features |= {"same age": bool(ages) and not years, "other age": years > 0}
+    features["decades of age apart"] = years / 10
     day = min(mine["days"], default=None)
     gaps = [abs(day - other_day) for other_day in theirs["days"]] if day else []
     return features | {"dated": bool(gaps), "months apart": log1p(min(gaps, default=0) / 30)}
@@ -83,6 +85,7 @@ def short_name_evidence(
         "person": is_person,
         "surname": is_person and name[-1] == language.surname(full.name),
         "acronym": not is_person and language.abbreviates(name, full.name),
+        "several words": len(name) > 1,
         "same gender": short.gender is not None and short.gender == full.gender,
         "share of those called so": full.wordings[name] / (called_so + 1),
         "rivals": log(len(rivals)),
@@ -129,7 +132,8 @@ def _choice(odds: Mapping[Profile, float], total: float) -> Choice | None:
     return Choice(best, min(chance, 0.97)) if chance > LEAST_CHANCE else None
 
 
-def _is_one_age(age: int, year: int | None, other_age: int, other_year: int | None) -> bool:
+def _years_apart(age: int, year: int | None, other_age: int, other_year: int | None) -> int:
+    """The years by which two ages disagree, beyond the slack."""
     if year and other_year:
-        return abs(year - age - (other_year - other_age)) <= AGE_SLACK
-    return abs(age - other_age) <= UNDATED_AGE_SLACK
+        return max(abs(year - age - (other_year - other_age)) - AGE_SLACK, 0)
+    return max(abs(age - other_age) - UNDATED_AGE_SLACK, 0)

@@ -12,7 +12,7 @@ from corefweave.text.lang import Language
 from corefweave.text.names import Words
 
 MOST_RIVALS = 50
-USUAL_SHARE = 0.2  # of a profile's uses, for a name to be shortened
+USUAL_SHARE = 0.1  # of a profile's uses, for a name to be shortened
 
 
 def with_short_names(
@@ -86,6 +86,7 @@ class LongerNames:
         """Each with whether it is an acronym."""
         if name[1:]:
             yield (self._language.initials(name),), True
+            yield ("".join(word[0] for word in name),), True  # "DOJ"
             if self._language.ends_a_body(name[-1]) and not self._language.is_common_name(
                 name[:-1]
             ):

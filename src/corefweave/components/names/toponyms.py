@@ -5,14 +5,14 @@ its country or from the world, and in each by the place's prominence. That needs
 shares and the prominence are those under which the training texts are likeliest.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from corefweave.components.names.gazetteer import LEVELS, Gazetteer
+from corefweave.components.names.gazetteer import CAPITAL, LEVELS, REGION, Gazetteer
 from corefweave.components.names.uses import Use
 
 PRIOR_DOCUMENTS = 20  # the weight of the regions' sizes, beside the homes of a collection
@@ -103,7 +103,25 @@ class ToponymModel:
         for use in uses:
             if senses := self._gazetteer.senses(use.name, use.followed_by):
                 documents[use.document][use] = senses
-        return documents
+        return {number: self._without_idle_regions(of) for number, of in documents.items()}
+
+    def _without_idle_regions(self, senses: dict[Use, list[int]]) -> dict[Use, list[int]]:
+        """A name of both a capital and a region of its country is the capital's, unless the
+        document may name something in that region."""
+        table = self._gazetteer
+        named = Counter(r for of in senses.values() for r in {table.regions[s] for s in of})
+
+        def kept(of_name: list[int]) -> list[int]:
+            seats = {table.countries[s] for s in of_name if table.levels[s] == CAPITAL}
+            return [
+                s
+                for s in of_name
+                if table.levels[s] != REGION
+                or table.countries[s] not in seats
+                or named[table.regions[s]] > 1
+            ]
+
+        return {use: kept(of_name) for use, of_name in senses.items()}
 
     def _read(self, names: Senses) -> _Reading:
         senses, counts = np.concatenate(names), [*map(len, names)]

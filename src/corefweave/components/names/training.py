@@ -14,9 +14,9 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
-from corefweave.components.entities import traits_of
 from corefweave.components.names.component import read_uses
 from corefweave.components.names.gazetteer import TOWN, Gazetteer
+from corefweave.components.names.non_names import reread_names
 from corefweave.components.names.people import by_word, meanings
 from corefweave.components.names.profiles import Profile, grouped
 from corefweave.components.names.scorer import (
@@ -51,7 +51,7 @@ def fit_names(
     rng: np.random.Generator,
 ) -> tuple[NameWeights, dict[str, Any]]:
     """Each state is a pile of documents, read and sorted into stories. The first has them all."""
-    piles = [read_uses(state, traits_of(state), gazetteer) for state in states]
+    piles = [read_uses(state, reread_names(state, gazetteer), gazetteer) for state in states]
     whole, uses = piles[0]
     toponyms = _fit_toponyms([use for use in uses if use.type == "place"], gazetteer, rng)
     counts = sorted(whole.frequencies.items(), key=lambda item: (-item[1], item[0]))[:COMMON_WORDS]

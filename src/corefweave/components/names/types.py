@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from corefweave.components.entities import Entity
 from corefweave.components.names.gazetteer import COUNTRY, REGION, TOWN, Gazetteer
-from corefweave.components.names.uses import Surroundings, Use
 from corefweave.text.lang import Language
 from corefweave.text.names import Words, fullest
 
@@ -26,9 +25,9 @@ class NameTypes:
                 self._votes[name][_own_type(entity)] += 1
         self._personal = {name for entity in entities if _is_sure(entity) for name in entity.names}
 
-    def use(self, entity: Entity, surroundings: Surroundings) -> Use:
+    def __call__(self, entity: Entity) -> tuple[Words, str]:
         name = self._leading_name(entity)
-        return Use(entity, name, self._type(entity, name), surroundings)
+        return name, self._type(entity, name)
 
     def _leading_name(self, entity: Entity) -> Words:
         """The document's commonest, or a fuller one. A name that is far rarer in the collection
@@ -65,6 +64,8 @@ class NameTypes:
         if is_club and is_frequent:
             return own
         if not self._gazetteer.senses(name):  # "at Brennock" reads as a place, but few places act
+            if name[1:] and others["place"] and self._language.ends_a_body(name[-1]):
+                return "organization"
             others["organization"] *= 2
         return max(sorted(others), key=others.__getitem__)
 

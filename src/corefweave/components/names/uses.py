@@ -1,7 +1,7 @@
 """A use of a name: one document's entity that has it, with what the document says around it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -31,16 +31,19 @@ class Context(NamedTuple):
 class Surroundings:
     """What a collection says around its named entities."""
 
-    def __init__(self, state: State, traits: Sequence[Traits], entities: Sequence[Entity]) -> None:
+    def __init__(self, state: State, traits: Sequence[Traits], types: Mapping[Entity, str]) -> None:
         self.collection, self.traits = state.collection, traits
         self.language = state.collection.language
         self.stories: Sequence[Hashable] = state.document_attributes["subtopic"]
         dates = document_dates(self.collection.documents)
         self.dates = [dates.get(document.id) for document in self.collection.documents]
         self._names: dict[int, Counter[str]] = defaultdict(Counter)
-        for entity in entities:
-            self._names[entity.document][self._key(entity)] += len(entity.mentions)
-        self._keys = {n: self._key(entity) for entity in entities for n in entity.mentions}
+        self._keys: dict[int, str] = {}
+        for entity, kind in types.items():
+            name = entity.fullest
+            key = self.language.surname(name) if kind == "person" else " ".join(name)
+            self._names[entity.document][key] += len(entity.mentions)
+            self._keys |= dict.fromkeys(entity.mentions, key)
 
     @cached_property
     def frequencies(self) -> Counter[str]:
@@ -83,10 +86,6 @@ class Surroundings:
         first = sum(sentence.offsets[place] < start for place in inside) + inside.start
         stop = sum(sentence.offsets[place] < end for place in inside) + inside.start
         return sentence.words[inside.start : first], sentence.words[stop : stop + WORDS_AFTER]
-
-    def _key(self, entity: Entity) -> str:
-        name = entity.fullest
-        return self.language.surname(name) if entity.is_person else " ".join(name)
 
     def _apposed(self, number: int) -> Iterator[int]:
         """Such as "a baker" in "Ann Lee, a baker" and "Ann Lee is a baker", which no chain has."""

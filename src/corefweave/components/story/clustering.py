@@ -1,10 +1,10 @@
-"""Average-link clustering that refuses any merge whose two sides conflict."""
+"""Average-link clustering that never merges two chains with names."""
 
 import heapq
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from corefweave.components.story.facts import Facts
 from corefweave.components.story.scorer import Scores
 
 
@@ -23,7 +23,7 @@ class _Between(NamedTuple):
 
 
 def cluster(
-    facts: Sequence[Facts],
+    named: Sequence[frozenset[int]],
     starts: Sequence[Hashable],
     scores: Scores,
     may_link: Sequence[bool],
@@ -33,10 +33,9 @@ def cluster(
     clusters merge only through one that `may_link`."""
     firsts: dict[Hashable, int] = {}
     cluster_of = [firsts.setdefault(start, item) for item, start in enumerate(starts)]
-    sizes, known = dict.fromkeys(cluster_of, 0), dict[int, Facts]()
-    for item, first_item in enumerate(cluster_of):
-        sizes[first_item] += 1
-        known[first_item] = known[first_item] | facts[item] if first_item in known else facts[item]
+    sizes, known = Counter(cluster_of), dict.fromkeys(cluster_of, frozenset[int]())
+    for first_item, names in zip(cluster_of, named, strict=True):
+        known[first_item] |= names
     edges: dict[int, dict[int, _Between]] = {number: {} for number in sizes}
 
     def add(one: int, other: int, between: _Between) -> None:
@@ -62,7 +61,7 @@ def cluster(
     while waiting:
         mean, one, other, size = heapq.heappop(waiting)
         is_current = one in sizes and other in sizes and sizes[one] + sizes[other] == size
-        if not is_current or known[one].conflict(known[other]):
+        if not is_current or (known[one] and known[other]):
             continue
         yield Merge(*edges[one].pop(other).best[1:], -mean)
         sizes[one] += sizes.pop(other)

@@ -12,21 +12,25 @@ from corefweave.components.agglomeration import neighbourhoods
 from corefweave.components.base import Component, ModelFiles, Runtime, Unit
 from corefweave.components.entities import Traits
 from corefweave.components.linking.memo import remembered_links
+from corefweave.components.linking.scorer import part
 from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
+from corefweave.components.story.facts import united
 from corefweave.components.story.items import Item, Story
 from corefweave.components.story.linker import (
     kinds_to_link,
+    link_across_stories,
     link_block,
     link_items,
     load_scorers,
     merge_chains,
 )
-from corefweave.components.story.scorer import Scores
+from corefweave.components.story.scorer import Scores, StoryScorer
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EFFORTS, Effort, SubtopicSettings
-from corefweave.documents import Kind
+from corefweave.documents import KINDS, Kind
 from corefweave.nn.processes import in_processes
+from corefweave.storage.arrays import read_arrays
 from corefweave.text.collection import Block
 
 NEIGHBOURHOOD = 800  # chains of different blocks that are compared with each other at once
@@ -50,7 +54,7 @@ class StoryLinker(Component):
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         self._settings = files.read("settings.stories", SubtopicSettings)
-        self._thresholds = files.read(f"story_thresholds.{effort}", dict[Kind, float])
+        self._thresholds = {k: files.read(f"story_thresholds.{effort}.{k}", float) for k in KINDS}
         self._scorers = load_scorers(files.folder / f"story-{effort}.safetensors")
 
     def __call__(self, state: State, runtime: Runtime) -> State:
@@ -145,12 +149,36 @@ class StoryJoiner(StoryLinker):
         groups, links = neighbourhoods(rows - rows.mean(0), NEIGHBOURHOOD, seed), []
         for group in groups:
             near = [items[row] for row in group]
-            ends, scores = self._scorers[kind](story.collection, near, rounds=1)
+            ends, scores = self._scorers[kind](story, near, rounds=1)
             # Two chains of one block were kept apart there, by a scorer that saw more.
             blocks = np.array([block_of[item.mention] for item in near])[ends]
             apart = blocks[:, 0] != blocks[:, 1]
             links += link_items(story, near, Scores(ends[apart], scores[apart]), threshold)
         return links, len(groups)
+
+
+class IndexLinker(Component):
+    """Links the events that have a name, a place or a year, whatever their stories."""
+
+    unit = "collection"
+    needs = (*StoryLinker.needs, "subtopic")
+    adds = ("links",)
+    efforts = EFFORTS
+
+    def __init__(self, files: ModelFiles, effort: Effort) -> None:
+        self._threshold = files.read(f"story_thresholds.{effort}.index", float)
+        weights = read_arrays(files.folder / f"story-{effort}.safetensors")
+        self._scorer = StoryScorer(part(weights, "index"))
+
+    def __call__(self, state: State, runtime: Runtime) -> State:
+        stories, threshold = (
+            state.document_attributes["subtopic"],
+            runtime.threshold or self._threshold,
+        )
+        if len(set(stories)) < 2:
+            return state
+        links = link_across_stories(Story(state), stories, self._scorer, threshold)
+        return state.add(reasoned_links(links))
 
 
 def _remembered_links(
@@ -183,7 +211,10 @@ def _one_for_each_chain(story: Story, items: list[Item]) -> list[Item]:
     for item in items:
         members[story.chains[item.mention]].append(item)
     kept = [
-        of_chain[0]._replace(facts=reduce(or_, (item.facts for item in of_chain)))
+        of_chain[0]._replace(
+            named=reduce(or_, (item.named for item in of_chain)),
+            facts=reduce(united, (item.facts for item in of_chain)),
+        )
         for of_chain in members.values()
     ]
     return sorted(kept, key=lambda item: item.mention)

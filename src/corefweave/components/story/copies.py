@@ -27,9 +27,19 @@ def without_copies(story: Story, items: Sequence[Item]) -> tuple[list[Item], lis
         is_copy = shared >= max(LEAST_SHARE * len(by_place), LEAST_ITEMS)
         for key, (item, *_) in by_place.items():
             original = originals[key].get(source) if is_copy else None
-            if original and not original.facts.conflict(item.facts):
+            if original and not _are_two(original, item):
                 links.append(ReasonedLink(original.mention, item.mention, SCORE, "same sentence"))
             else:
                 originals[key][document] = item
     copied = {link.second for link in links}
     return [item for item in items if item.mention not in copied], links
+
+
+def _are_two(one: Item, other: Item) -> bool:
+    """Reports that follow a template repeat its words, with another "he" or "yesterday"."""
+    mine, theirs = (
+        [item.named, *(getattr(item.facts, role, frozenset()) for role in ("actors", "targets"))]
+        for item in (one, other)
+    )
+    are_others = any(a and b and a.isdisjoint(b) for a, b in zip(mine, theirs, strict=True))
+    return are_others or any(a.excludes(b) for a in one.facts.times for b in other.facts.times)

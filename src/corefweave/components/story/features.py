@@ -13,10 +13,12 @@ from corefweave.components.linking.features import (
     gather,
     ordered,
 )
-from corefweave.components.story.items import Item
+from corefweave.components.story.facts import EventFacts, fact_columns
+from corefweave.components.story.items import Item, Story
 from corefweave.text.collection import Collection
 from corefweave.text.tfidf import document_views, paired_cosines, tfidf
 
+WEEKS_APART = "weeks apart"
 NEAREST = 50
 MOST_SENTENCES = 300  # of a document, which every block of a book would otherwise read whole
 COMMONEST = 0.2  # so that a story of two articles weighs its words much as a long one does
@@ -25,17 +27,46 @@ LEAST_LIKENESS, LEAST_FOR_COPY = 0.02, 0.85  # of two documents
 Scales = Mapping[str, np.ndarray]  # for each of an item's vectors: [mean and deviation, width]
 
 
-def first_features(collection: Collection, items: Sequence[Item], scales: Scales) -> Features:
+def story_features(story: Story, items: Sequence[Item], scales: Scales) -> Features:
+    features = _wording_features(items, scales)
+    ends, columns = features.ends, features.pairs
+    first, second = ends.T
+    documents, sentences = np.array([(item.document, item.sentence) for item in items]).T
+    same_document = documents[first] == documents[second]
+    gap = abs(sentences[first] - sentences[second])
+    columns["same document"], columns["same sentence"] = same_document, gap == 0
+    columns["nearness"] = same_document / (1 + gap)
+    distinct, rows = np.unique(documents, return_inverse=True)
+    columns |= _document_columns(story.collection, distinct.tolist(), rows[ends])
+    columns |= fact_columns([item.facts for item in items], ends)
+    days = story.days[documents]
+    columns[WEEKS_APART] = np.nan_to_num(np.log1p(abs(days[first] - days[second]) / 7)).clip(max=3)
+    return features
+
+
+def index_features(items: Sequence[Item], scales: Scales, shared: np.ndarray) -> Features:
+    """Of the pairs that have some anchor `shared`. Their documents are too many to read again."""
+    features = _wording_features(items, scales, shared)
+    features.pairs.update(gather([("anchors", shared)], features.ends))
+    features.pairs.update(fact_columns([item.facts for item in items], features.ends))
+    return features
+
+
+def _wording_features(
+    items: Sequence[Item], scales: Scales, shared: np.ndarray | None = None
+) -> Features:
     vectors = {
         name: _unit([item.vectors[name] for item in items], scales[name])
         for name in items[0].vectors
     }
     cosines = {name: vectors[name] @ vectors[name].T for name in ("word", "context", "sentence")}
     likeness = cosines["word"] + 2 * cosines["context"] + cosines["sentence"] / 2
+    if shared is not None:
+        likeness += np.where(shared > 0, 2 * shared, -np.inf)
     nearest = np.argpartition(-likeness, min(NEAREST, len(items) - 1), axis=1)[:, : NEAREST + 1]
     chosen = np.zeros(likeness.shape, bool)
     np.put_along_axis(chosen, nearest, True, axis=1)
-    first, second = np.nonzero(np.triu(chosen | chosen.T, 1))
+    first, second = np.nonzero(np.triu((chosen | chosen.T) & np.isfinite(likeness), 1))
     ends, cells = np.stack([first, second], 1), first * len(items) + second
 
     columns = paired_cosines([item.bags for item in items], ends, commonest=COMMONEST)
@@ -54,14 +85,6 @@ def first_features(collection: Collection, items: Sequence[Item], scales: Scales
     np.fill_diagonal(cosines["context"], -1)
     best, direct = cosines["context"].max(1), cosines["context"].take(cells)
     columns |= ordered("context behind the best", direct - best[first], direct - best[second])
-
-    documents, sentences = np.array([(item.document, item.sentence) for item in items]).T
-    same_document = documents[first] == documents[second]
-    gap = abs(sentences[first] - sentences[second])
-    columns["same document"], columns["same sentence"] = same_document, gap == 0
-    columns["nearness"] = same_document / (1 + gap)
-    distinct, rows = np.unique(documents, return_inverse=True)
-    columns |= _document_columns(collection, distinct.tolist(), rows[ends])
     return Features(ends, columns, _item_features(items), context)
 
 
@@ -95,7 +118,8 @@ def _item_features(items: Sequence[Item]) -> Columns:
         {**item.flags, "documents with its head": (documents[head] - 1) / count}
         for item, head in zip(items, heads, strict=True)
     ]
-    return from_rows(rows)
+    titles = [bool(item.facts.title) for item in items if isinstance(item.facts, EventFacts)]
+    return from_rows(rows) | ({"has a title": np.array(titles)} if titles else {})
 
 
 def _document_columns(

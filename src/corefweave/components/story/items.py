@@ -11,10 +11,11 @@ import numpy as np
 from corefweave.components.entities import Entity, traits_of
 from corefweave.components.events import Arguments, SentenceEvents
 from corefweave.components.state import State
-from corefweave.components.story.facts import Facts
+from corefweave.components.story.facts import EntityFacts, EventFacts, Facts
 from corefweave.components.story.wording import ALONE, IN_CONTEXT, Wording, one_hot
 from corefweave.documents import Kind
 from corefweave.text.dates import document_dates
+from corefweave.text.times import When
 
 MOST_DESCRIBED = 8  # of an entity's mentions; the later ones add little
 
@@ -23,10 +24,20 @@ class Item(NamedTuple):
     mention: int  # at which its links end
     document: int
     sentence: int
+    named: frozenset[int]  # an entity's chain, if it has a name of its own
     facts: Facts
     bags: Mapping[str, Sequence[str]]
     vectors: Mapping[str, np.ndarray]
     flags: Mapping[str, float]
+
+
+class Anchors(NamedTuple):
+    """What tells an event from others with its noun. Named chains are given by their numbers."""
+
+    noun: str
+    title: frozenset[str]
+    own: frozenset[str]  # its title, its named arguments and its year
+    beside: frozenset[str]  # the names and years in its sentence
 
 
 class Story:
@@ -50,6 +61,7 @@ class Story:
         }
         dates = document_dates(self.collection.documents)
         self.dates = [dates.get(document.id) for document in self.collection.documents]
+        self.days = np.array([day.toordinal() if day else np.nan for day in self.dates])
         self._events = lru_cache(maxsize=64)(self._sentence_events)
         self._places = lru_cache(maxsize=64)(self._document_places)
 
@@ -64,11 +76,23 @@ class Story:
             [(self._readings[document], str(self.dates[document])) for document in documents],
             [places[number] for number in mentions],
             chains,
+            [(t.name, t.form, t.type) for t in map(self.traits.__getitem__, places)],
             [(chain < 0) + (chain in self.people) for chain in numbers],
         ]
 
     def arguments(self, event: int) -> Arguments:
         return self._events(self.collection.mentions[event].sentence).arguments(event)
+
+    def anchors(self, event: int) -> Anchors:
+        found, sentence = self.arguments(event), self.collection.mentions[event].sentence
+        year = [found.when.year] if found.when and found.when.year else []
+        names = self._with_names(self.collection.sentence_mentions[sentence])
+        return Anchors(
+            self._wording.lemma_at(event, self.traits[event].head),
+            frozenset(found.title),
+            frozenset(map(str, [*found.title, *self._with_names(found.entities), *year])),
+            frozenset(map(str, [*names, *self._wording.years(sentence)])),
+        )
 
     def items(self, mentions: Iterable[int], kind: Kind) -> list[Item]:
         return self.entities(mentions) if kind == "entity" else self.events(mentions)
@@ -108,8 +132,8 @@ class Story:
         when = self._events(sentence).time(first) if entity.type == "time" else None
         # "The Navy" is a description, and may join "the Indian Navy".
         is_common = entity.names and all(map(self.collection.language.is_common_name, entity.names))
-        facts = Facts(
-            named=frozenset([chain] * (chain < 0 and not is_common)),
+        named = frozenset([chain] * (chain < 0 and not is_common))
+        facts = EntityFacts(
             genders=frozenset(filter(None, [entity.gender])),
             sorts=frozenset(
                 ["someone"] if is_someone else ["other"] * bool(plural == 1 or entity.names)
@@ -142,9 +166,8 @@ class Story:
             "plural": plural,
             "mentions": log(len(entity.mentions)),
         }
-        return Item(
-            first, entity.document, sentence, facts, bags, self._wording.vectors(described), flags
-        )
+        vectors = self._wording.vectors(described)
+        return Item(first, entity.document, sentence, named, facts, bags, vectors, flags)
 
     def _event(self, number: int) -> Item:
         mention, trigger, found = (
@@ -162,23 +185,26 @@ class Story:
             role: frozenset(self.chains[n] for n in numbers) for role, numbers in roles.items()
         }
         is_verb = trigger.form == "verb"
-        facts = Facts(
+        passage_names, passage_words = self._wording.passage(mention.sentence)
+        facts = EventFacts(
             actors=chains["agent"] & self.people,
             targets=chains["patient"] & self.people,
             speakers=chains["agent"] if trigger.type == "reporting" and is_verb else frozenset(),
-            bodies=self._with_names(
+            organizations=self._with_names(
                 n for n in found.agents if self.traits[n].type == "organization"
             ),
-            company=self._with_names(self.collection.sentence_mentions[mention.sentence]),
-            titles=frozenset(found.title),
-            opponents=self._with_names(found.opponents),
-            scores=frozenset(filter(None, [found.score])),
             involved=chains["involved"],
             places=self._with_names(found.places),
-            known_places=self._places(mention.document),
-            told_by=frozenset(filter(None, [self._past_on(number)])),
+            sentence_names=self._with_names(self.collection.sentence_mentions[mention.sentence]),
+            document_places=self._places(mention.document),
+            title=frozenset(found.title),
+            modifiers=frozenset(found.modifiers),
+            years=self._wording.years(mention.sentence),
+            passage_names=passage_names,
+            passage_words=passage_words,
             moods=frozenset([trigger.mood] * is_verb),
-            times=frozenset(filter(None, [found.when])),
+            times=frozenset(filter(None, [found.when or self._day_of_edition(number, found)])),
+            told_by=frozenset(filter(None, [self._past_on(number)])),
         )
         bags = {
             **self._wording.bags([number], self.chains),
@@ -207,11 +233,25 @@ class Story:
             "a person undergoes": bool(facts.targets),
             **{f"named {role}": min(numbers, default=0) < 0 for role, numbers in chains.items()},
         }
-        return Item(number, mention.document, mention.sentence, facts, bags, vectors, flags)
+        places = number, mention.document, mention.sentence
+        return Item(*places, frozenset(), facts, bags, vectors, flags)
 
     def _with_names(self, mentions: Iterable[int]) -> frozenset[int]:
         """Those of their chains that have a name."""
         return frozenset(chain for number in mentions if (chain := self.chains[number]) < 0)
+
+    def _day_of_edition(self, event: int, found: Arguments) -> When | None:
+        """In "won the Elmsford Marathon on Sunday", the verb's day says which marathon it is."""
+        trigger, sentence = self.traits[event], self.collection.mentions[event].sentence
+        if not found.title or trigger.role != "object":
+            return None
+        verbs = (
+            number
+            for number in self.collection.sentence_mentions[sentence]
+            if self.traits[number].head == trigger.governor
+            and self.traits[number].type == "occurrence"
+        )
+        return next((self.arguments(verb).when for verb in verbs), None)
 
     def _past_on(self, event: int) -> date | None:
         """The date of its article, if it is a verb in the past there."""

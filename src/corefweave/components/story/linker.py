@@ -10,9 +10,13 @@ from corefweave.components.linking.scorer import part
 from corefweave.components.links import ReasonedLink
 from corefweave.components.story.clustering import cluster
 from corefweave.components.story.copies import without_copies
+from corefweave.components.story.facts import EventFacts, Facts
+from corefweave.components.story.features import index_features
+from corefweave.components.story.index import EventIndex
 from corefweave.components.story.items import Item, Story
 from corefweave.components.story.scorer import Scores, StoryScorer
 from corefweave.documents import KINDS, Kind
+from corefweave.nn.processes import in_processes
 from corefweave.storage.arrays import read_arrays
 
 Thresholds = Mapping[Kind, float]
@@ -32,10 +36,29 @@ def link_block(
     links: list[ReasonedLink] = []
     for kind in kinds_to_link(story, mentions):
         items, copied = without_copies(story, story.items(mentions, kind))
-        scores = scorers[kind](story.collection, items)
+        scores = scorers[kind](story, items)
         links += copied + link_items(story, items, scores, thresholds[kind])
         if kind == "entity":
             merge_chains(story, mentions, links)
+    return links
+
+
+def link_across_stories(
+    story: Story, groups: Sequence[int], scorer: StoryScorer, threshold: float
+) -> list[ReasonedLink]:
+    index, links = EventIndex(story, groups), list[ReasonedLink]()
+
+    def link(block: list[int]) -> list[ReasonedLink]:
+        items = story.events(block)
+        scores = scorer.apply(items, index_features(items, scorer.scales, index.candidates(block)))
+        return link_items(story, items, scores, threshold)
+
+    for by_title in (False, True, *[False] * index.has_long_runs):
+        blocks = list(index.blocks(by_title))
+        linked = in_processes(link, blocks, "Linking across stories", 10 * sum(map(len, blocks)))
+        found = [link for of_block in linked for link in of_block]
+        merge_chains(story, range(len(story.chains)), found)
+        links += found
     return links
 
 
@@ -60,10 +83,10 @@ def link_items(
             items[first].mention,
             items[second].mention,
             score,
-            _reason(items[first], items[second], is_event),
+            _reason(items[first].facts, items[second].facts),
         )
         for first, second, score in cluster(
-            [item.facts for item in items], starts, scores, may_link, threshold
+            [item.named for item in items], starts, scores, may_link, threshold
         )
     ]
 
@@ -80,12 +103,12 @@ def merge_chains(story: Story, mentions: Sequence[int], links: Sequence[Reasoned
         story.chains[number] = merged[story.chains[number]]
 
 
-def _reason(one: Item, other: Item, is_event: bool) -> str:
-    if not is_event:
+def _reason(one: Facts, other: Facts) -> str:
+    if not (isinstance(one, EventFacts) and isinstance(other, EventFacts)):
         return "description"
     shared = {
-        "participants": one.facts.involved & other.facts.involved,
-        "place": one.facts.places & other.facts.places,
-        "day": one.facts.times and other.facts.times,
+        "participants": one.involved & other.involved,
+        "place": one.places & other.places,
+        "day": one.times and other.times,
     }
     return " ".join(["event", *(name for name, common in shared.items() if common)])

@@ -6,27 +6,71 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corefweave.components.linking.features import Features
+from corefweave.components.story.alterations import ALTERED, altered
+from corefweave.components.story.facts import EntityFacts
 from corefweave.components.story.items import Item, Story
 from corefweave.components.subtopics.grouping import cluster_documents, make_blocks, number_in_order
 from corefweave.config import SubtopicSettings
-from corefweave.documents import Document, Kind
+from corefweave.documents import Document
 from corefweave.text.collection import Collection
 from corefweave.text.dates import document_dates
 
+ALTERED_SHARE = 0.3  # of the labelled items in an altered block
+UNKNOWN, MADE_UP = -1, -2  # in place of a gold chain
 LEAST_DAYS_APART = 21  # for two unlabelled articles to be taken to share no nameless thing
 
 
 class LabelledItems(NamedTuple):
-    collection: Collection
+    story: Story
     items: Sequence[Item]
-    linked: np.ndarray  # [items, items]: 1, 0, or -1 where that is not known
+    chains: np.ndarray  # each one's gold chain
     fold: int  # any number; the blocks of one story must share it
+    candidates: np.ndarray | None = None  # [items, items], in a block of the index
+
+    @property
+    def has_links(self) -> bool:
+        return np.bincount(self.chains[self.chains >= 0], minlength=1).max() > 1
+
+    def with_alterations(self, rng: np.random.Generator) -> "LabelledItems":
+        items, chains = list(self.items), self.chains.copy()
+        for number in np.flatnonzero((chains >= 0) & (rng.random(len(items)) < ALTERED_SHARE)):
+            if item := altered(items[number], rng):
+                items[number], chains[number] = item, MADE_UP
+        return self._replace(items=items, chains=chains)
+
+    def labels(self, features: Features) -> np.ndarray:
+        """For each pair: 1, 0, or -1 where that is not known."""
+        one, other = self.chains[features.ends.T]
+        differ = np.any([features.pairs.get(f"{fact} differ", one * 0) for fact in ALTERED], axis=0)
+        are_two = np.where(np.minimum(one, other) == MADE_UP, differ, self._are_unlike(features))
+        unlabelled = np.where(are_two, 0, -1)
+        return np.where((one >= 0) & (other >= 0), one == other, unlabelled).astype(np.int8)
+
+    def _are_unlike(self, features: Features) -> np.ndarray:
+        """The pairs that are taken for two where nobody has labelled them. They show the network
+        the rivals that a mention has in raw text."""
+        ends, stated = features.ends.T, features.pairs
+        numbers = [item.document for item in self.items]
+        documents = [self.story.collection.documents[number] for number in numbers]
+        days = abs(np.subtract(*self.story.days[numbers][ends]))
+        are_far = (days >= LEAST_DAYS_APART) & (self.chains < 0).all()
+        if isinstance(self.items[0].facts, EntityFacts):  # two names are left to NameLinker
+            return are_far & ~np.array([bool(item.named) for item in self.items])[ends].all(0)
+        incidents = np.array(number_in_order([getattr(d, "subtopic", None) for d in documents]))
+        is_swapped = stated["actors among involved, lower"] > 0
+        return (
+            ((are_far | np.not_equal(*incidents[ends])) & (stated["shared title"] == 0))
+            | (stated["actors differ"] & ~is_swapped)
+            | (stated["targets differ"] & (stated["targets among involved, lower"] < 0))
+            | stated["times differ"]
+        )
 
 
 def in_long_stories(documents: Sequence[Document], settings: SubtopicSettings) -> list[Document]:
     """Those that are weeks from another on their story: without labels, only they teach."""
     collection, dates = Collection(documents), document_dates(documents)
-    stories = cluster_documents(collection, settings.distance, settings.days)
+    stories = cluster_documents(collection, settings)
     dated = [
         (d, story) for d, story in zip(collection.documents, stories, strict=True) if d.id in dates
     ]
@@ -66,7 +110,6 @@ def label_items(
     gold: Sequence[str | None],
     mentions: Sequence[int],
     items: Sequence[Item],
-    kind: Kind,
     fold: int,
 ) -> LabelledItems:
     """An entity has the gold chain of its mentions, if they agree."""
@@ -78,15 +121,5 @@ def label_items(
             )
     labels = [found[item.document, story.chains[item.mention]] for item in items]
     numbers = np.array(number_in_order([frozenset(chains) for chains in labels]))
-    known = np.array([len(chains) == 1 for chains in labels])
-    linked = np.where(known[:, None] & known, numbers[:, None] == numbers, -1).astype(np.int8)
-
-    days = np.array(
-        [day.toordinal() if (day := story.dates[item.document]) else np.nan for item in items]
-    )
-    far = (abs(days[:, None] - days) >= LEAST_DAYS_APART) & (not any(gold))
-    if kind == "entity":  # two with names are the names' business
-        named = np.array([bool(item.facts.named) for item in items])
-        far &= ~(named[:, None] & named)
-    linked[far] = 0
-    return LabelledItems(story.collection, items, linked, fold)
+    known = np.array([len(chains) == 1 for chains in labels], bool)
+    return LabelledItems(story, items, np.where(known, numbers, UNKNOWN), fold)

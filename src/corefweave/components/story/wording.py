@@ -1,5 +1,6 @@
 """A mention's words, neighbours and vectors, as the story linker compares them."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -15,7 +16,9 @@ from corefweave.components.within.head_ranker.labels import TAGS
 from corefweave.text.words import composed
 
 ALONE, IN_CONTEXT = range(2)  # a mention's vectors
+AROUND = 2  # sentences on each side, that make a passage
 NEAR = 4  # other mentions of its sentence
+_YEAR = re.compile(r"(?:1\d|20)\d\d")
 
 
 class _Sentence(NamedTuple):
@@ -45,12 +48,16 @@ class Wording:
         self._collection, self._traits = state.collection, traits
         self._vectors = state.document_attributes["vectors"]
         self._sentence_vectors = state.document_attributes["sentence_vectors"]
-        self._sentence = lru_cache(maxsize=1024)(self._read_sentence)
+        self._sentence = lru_cache(maxsize=4096)(self._read_sentence)
+        self.passage = lru_cache(maxsize=4)(self._passage)
         self._document = lru_cache(maxsize=4)(self._unpack)
 
     def lemma_at(self, mention: int, offset: int | None) -> str:
         """Empty outside the mention's sentence."""
         return self._sentence(self._collection.mentions[mention].sentence).lemma_at.get(offset, "")
+
+    def years(self, sentence: int) -> frozenset[str]:
+        return frozenset(filter(_YEAR.fullmatch, self._collection.sentences[sentence].words))
 
     def bags(self, mentions: Sequence[int], chains: Sequence[int]) -> dict[str, list[str]]:
         bags, *others = (self._bags(number, chains) for number in mentions)
@@ -114,6 +121,14 @@ class Wording:
             "sentence numbers": sentence.numbers,
             "company": [str(chains[n]) for n in sentence.entities if chains[n] != chain],
         }
+
+    def _passage(self, sentence: int) -> tuple[frozenset[str], frozenset[str]]:
+        """Its names and numbers, and all its content words."""
+        inside = self._collection.document_sentences[self._collection.sentences[sentence].document]
+        near = range(sentence - AROUND, sentence + AROUND + 1)
+        read = [self._sentence(number) for number in near if number in inside]
+        names = frozenset[str]().union(*(one.names + one.numbers for one in read))
+        return names, frozenset[str]().union(*(one.lemmas for one in read))
 
     def _read_sentence(self, number: int) -> _Sentence:
         language, sentence = self._collection.language, self._collection.sentences[number]

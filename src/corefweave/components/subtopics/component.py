@@ -18,9 +18,7 @@ class Subtopics(Component):
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         collection, given, settings = state.collection, state.document_attributes, self._settings
-        subtopics = given.get("subtopic") or cluster_documents(
-            collection, settings.distance, settings.days
-        )
+        subtopics = given.get("subtopic") or cluster_documents(collection, settings)
         groups = given.get("group") or make_groups(collection, subtopics, settings.group_documents)
         return state.add(documents={"subtopic": subtopics, "group": groups})
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
 from math import ceil, comb
 
 import numpy as np
@@ -16,6 +17,7 @@ from corefweave.components.agglomeration import (
     neighbourhoods,
     products,
 )
+from corefweave.components.subtopics.likeness import story_chances, story_profiles
 from corefweave.config import SubtopicSettings
 from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
@@ -30,7 +32,7 @@ SENTENCES_PER_MENTION = 3  # a block's room for sentences, relative to its room 
 def group_documents(collection: Collection, settings: SubtopicSettings, seed: int) -> list[int]:
     """By the method that the settings name. Only `average_link` needs no labels."""
     if settings.method == "average_link":
-        return cluster_documents(collection, settings.distance, settings.days)
+        return cluster_documents(collection, settings)
     unlabelled = [d.id for d in collection.documents if getattr(d, "subtopic", None) is None]
     if unlabelled and (settings.method == "gold" or not settings.k):
         raise CorefweaveError(
@@ -43,16 +45,19 @@ def group_documents(collection: Collection, settings: SubtopicSettings, seed: in
     return kmeans_documents(collection, settings.k or len(set(gold)), seed)
 
 
-def cluster_documents(
-    collection: Collection, distance: float, days: int | None = None
-) -> list[int]:
-    """Average-link subtopics, cut at a cosine distance, so that nobody has to know how many.
+def cluster_documents(collection: Collection, settings: SubtopicSettings) -> list[int]:
+    """Average-link subtopics, cut at a distance, so that nobody has to know how many.
 
-    Given `days`, two dated documents count as less alike the further apart they are, down to half.
+    With `weights`, the distance is the chance of two stories. Otherwise it is the cosine's, and
+    with `days`, two dated documents are less alike the further apart they are, down to half.
     """
-    count = len(collection.documents)
+    count, days, least = len(collection.documents), settings.days, 1 - settings.distance
     if count < 2:
         return [0] * count
+    if settings.weights:
+        profiles = story_profiles(collection, NEIGHBOURHOOD)
+        chances = partial(story_chances, weights=settings.weights)
+        return components(count, agglomerate(profiles, chances, least, NEIGHBOURHOOD)).tolist()
     tables = [_document_vectors(collection, collection.document_sentences), np.ones((count, 1))]
     if days:
         tables += _date_tables(collection, days)
@@ -62,7 +67,7 @@ def cluster_documents(
         apart = (dates[0] - dates[1]) / pairs if dates else 0
         return cosines / pairs * (1 - apart / 2)
 
-    links = agglomerate(tables, similarity, 1 - distance, NEIGHBOURHOOD)
+    links = agglomerate(tables, similarity, least, NEIGHBOURHOOD)
     return components(count, links).tolist()
 
 

@@ -62,24 +62,17 @@ class Language:
     negations: frozenset[str] = frozenset()
     quoting_of: frozenset[str] = frozenset()  # verbs whose object is the speaker
     source_phrases: frozenset[tuple[str, ...]] = frozenset()  # of two words, before a speaker
-    conditionals: frozenset[str] = frozenset()
     day_words: frozenset[str] = frozenset()  # each names a day by itself; in lower case
     relative_days: frozenset[str] = frozenset()  # those of them that have no capital
     time_modifiers: frozenset[str] = frozenset()  # before one of those
     relatives: Mapping[str, Sequence[str]] = MappingProxyType({})  # with the types they stand for
     small_words: frozenset[str] = frozenset()  # that an acronym may skip
     articles: frozenset[str] = frozenset()  # that a name may need
+    name_of = ""  # the word with which a name is spelt out: "the House of Commons"
+    determiners: frozenset[str] = frozenset()  # the articles, and the indefinite ones
     name_prefixes: frozenset[str] = frozenset()  # that a hyphen joins to a name
     party_nicknames: Mapping[str, str] = MappingProxyType({})  # by `member_key`'s words
     kmeans_stop_words: str | None = None  # the name of scikit-learn's list
-
-    # Lemmas of events: those that say next to nothing, that befall one person, that happen again
-    # and again to the same parties, and of those the games.
-    light_events: frozenset[str] = frozenset()
-    personal_events: frozenset[str] = frozenset()
-    recurring_events: frozenset[str] = frozenset()
-    contests: frozenset[str] = frozenset()
-    before_opponents: frozenset[str] = frozenset()
 
     # Each of these is a feature of the pair scorer, so stored weights depend on their order.
     pronoun_classes: Sequence[Sequence[str]] = ()
@@ -130,6 +123,11 @@ class Language:
         """Capitalised words and numbers, which tell one incident from a similar one."""
         return self.content_lemmas(word for word in words if not word[0].islower())
 
+    def is_short_title(self, word: str) -> bool:
+        """Whether it is one that is written with a stop, in either number: "Rep.", "Reps."."""
+        stem = word.lower().removesuffix("s")
+        return stem in self.abbreviations and self.is_title(stem)
+
     def is_title(self, word: str) -> bool:
         """Whether it can stand before a person's name without being part of it."""
         return False
@@ -152,10 +150,6 @@ class Language:
             or (mark == "-" and left in self.name_prefixes)
             or (mark == "-" and left.isalpha() and left.isupper() and right.isdigit())
         )
-
-    def names_with_initials(self, words: Sequence[str]) -> list[range]:
-        """In a sentence, each run of initials with the given name before and the surname after."""
-        return []
 
     def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
         """From the words of a name, and those before it in its phrase."""
@@ -192,10 +186,6 @@ class Language:
     def is_past(self, verb: str) -> bool:
         return False
 
-    def is_state(self, words: Sequence[str]) -> bool:
-        """Whether the words after an "it" comment on what was said: "is clear", "means"."""
-        return True
-
     def in_place_of(
         self, words: Sequence[str], place: int, referent: Referent, is_possessive: bool
     ) -> tuple[str, int] | None:
@@ -214,7 +204,10 @@ class Language:
         return is_within(one, other, alike) or is_within(other, one, alike)
 
     def is_full_name(self, name: Words) -> bool:
-        return len(name) > 1
+        return len(self.without_generation(name)) > 1
+
+    def without_generation(self, name: Words) -> Words:
+        return name
 
     def differ_in_generation(self, one: Words, other: Words) -> bool:
         """Whether one has a "Jr" that the other, which begins in the same way, lacks."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from runpy import run_path
 from types import MappingProxyType
 
-from corefweave.text.lang import en_cues, en_demonyms, en_events, en_names, en_pronouns, en_times
+from corefweave.text.lang import en_cues, en_demonyms, en_names, en_pronouns, en_times
 from corefweave.text.lang.base import Cue, Language, Pronoun, Referent
 from corefweave.text.names import Alike, Name, Words
 from corefweave.text.times import When
@@ -35,7 +35,6 @@ _GENDERED = {
     }.items()
     for noun in nouns.split()
 }
-_STATES = frozenset("' be seem appear mean take make come follow look feel turn depend".split())
 # What follows one of these describes the head, and is not it.
 _AFTER_HEADS = frozenset(
     ", ( ; : — who whom whose which that where when like as than against between under without "
@@ -62,19 +61,17 @@ class English(Language):
     negations = frozenset(("not", "never", "t"))  # the last is of "didn't"
     quoting_of = frozenset(("quoted", "quotes", "cited", "cites"))
     source_phrases = frozenset([("according", "to"), ("According", "to")])
-    conditionals = frozenset(("if", "unless"))
     relative_days = frozenset(en_times.DAYS_AWAY)
     day_words = relative_days.union(en_times.WEEKDAYS)
     time_modifiers = frozenset(("last", "next", "this"))
-    light_events, personal_events = en_events.LIGHT, en_events.PERSONAL
-    contests, before_opponents = en_events.CONTESTS, en_events.BEFORE_OPPONENTS
-    recurring_events = en_events.RECURRING
     relatives = MappingProxyType(
         {"who": _AGENTS, "whom": _AGENTS, "whose": _AGENTS, "where": ("place", "organization")}
         | dict.fromkeys(("which", "that"), ("organization", "place", "thing", "event"))
     )
     small_words = en_names.SMALL_WORDS
+    name_of = "of"
     articles = frozenset(["the"])
+    determiners = articles.union(("a", "an", "another"))
     name_prefixes = frozenset("al Al el El".split())
     party_nicknames = MappingProxyType(
         {"tory": "conservative", "gop": "republican", "dem": "democrat", "lib": "liberal"}
@@ -115,11 +112,6 @@ class English(Language):
     def is_title(self, word: str) -> bool:
         return word.lower() in en_names.TITLES
 
-    def names_with_initials(self, words: Sequence[str]) -> list[range]:
-        return en_names.with_initials(
-            words, lambda word: _is_content(word) and word.lower() not in self.day_words
-        )
-
     def read_name(self, before: Sequence[str], core: Sequence[str], is_person: bool) -> Name:
         return en_names.read_person(before, core) if is_person else en_names.read_other(core)
 
@@ -142,9 +134,6 @@ class English(Language):
         word = verb.lower()
         return _lemma(word) != word and not word.endswith(("s", "ing"))
 
-    def is_state(self, words: Sequence[str]) -> bool:
-        return not _STATES.isdisjoint(map(_lemma, words))
-
     def in_place_of(
         self, words: Sequence[str], place: int, referent: Referent, is_possessive: bool
     ) -> tuple[str, int] | None:
@@ -159,8 +148,8 @@ class English(Language):
     def may_be_one_person(self, one: Words, other: Words, alike: Alike = str.__eq__) -> bool:
         return en_names.may_be_one_person(one, other, alike)
 
-    def is_full_name(self, name: Words) -> bool:
-        return len(en_names.without_generation(name)) > 1
+    def without_generation(self, name: Words) -> Words:
+        return en_names.without_generation(name)
 
     def differ_in_generation(self, one: Words, other: Words) -> bool:
         marked = [name for name in (one, other) if name[-1] in en_names.GENERATIONS]

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -54,7 +54,7 @@ COMMON_WORDS = SMALL_WORDS.union(
     "education transport treasury affairs bank party union university college school hospital "
     "airport church company group club team association federation north south east west island "
     "republic security public general election electoral act bill opposition administration "
-    "fire centre center station park street road river academy institute museum".split()
+    "fire centre center station park street road river academy institute museum world".split()
 )
 # With one of these, a common name is a town's. One of the next is a country's even by itself.
 LOCAL_WORDS = frozenset(
@@ -90,7 +90,6 @@ SYNONYMS = {
     )
     for other in names[1:]
 }
-_INITIALED = re.compile(r"(?:GA\.?|[GN]?(?:I\.?|A\.))(?:I\.?|A\.){0,3}P{0,2}[GNT]")
 _PARTICLES = frozenset("van von de der den da di du del la le bin al el".split())
 _SHORT_FORMS = {
     (short, full)
@@ -115,26 +114,6 @@ def given_names() -> dict[str, str]:
         (Path(__file__).with_suffix(".assets") / "given_names.toml").read_text("utf-8")
     )
     return {name: gender for gender, names in lists.items() for name in names.split()}
-
-
-def with_initials(words: Sequence[str], may_be_name: Callable[[str], bool]) -> list[range]:
-    """ "A" and "I" are initials only before a stop, or after a known given name."""
-
-    def letter(word: str) -> str:
-        """G is a given name, T a title or surname, N any other name, P a particle, and I or A an
-        initial."""
-        if len(word) == 1 and word.isupper():
-            return "A" if word in "AI" else "I"
-        if word in _PARTICLES:
-            return "P"
-        if not word[0].isupper() or word.lower() in TITLES - SURNAME_TITLES:
-            return word if word == "." else " "
-        if fold(word) in given_names() and word.lower() not in GENDERS:
-            return "G"
-        return "T" if word.lower() in TITLES else "N" if may_be_name(word) else " "
-
-    letters = "".join(map(letter, words))
-    return [range(*found.span()) for found in _INITIALED.finditer(letters)]
 
 
 def read_person(before: Sequence[str], core: Sequence[str]) -> Name:

@@ -110,7 +110,7 @@ def _detected(data: TrainingData, scorer: Scorer) -> Detected | None:
     files = ModelFiles(context.output, {"settings": config.model_dump()})
     runtime = Runtime([context.scratch, *context.inputs("fast_vectors")], context.scratch)
     collection = MentionDetector(files, "fast")(raw, runtime).collection
-    subtopics = cluster_documents(collection, config.subtopics.distance, config.subtopics.days)
+    subtopics = cluster_documents(collection, config.subtopics)
     blocks = cut_into_blocks(collection, subtopics, config.subtopics)
     if not blocks:
         return None

@@ -11,6 +11,7 @@ from corefweave.components.story.calibration import fit_calibration
 from corefweave.components.story.fitting import fit_linker
 from corefweave.components.story.training_blocks import in_long_stories
 from corefweave.components.subtopics.component import Stories
+from corefweave.components.subtopics.grouping import number_in_order
 from corefweave.components.within.head_ranker.component import EntityAndEventRanker
 from corefweave.components.within.head_ranker.export import agreement, export_ranker, sample_text
 from corefweave.components.within.head_ranker.onnx_reader import OnnxReader
@@ -40,10 +41,12 @@ COMPONENTS = {
         "names",
         "story_linker",
         "story_joiner",
+        "index_linker",
         "reporter",
     ],
     "document": ["head_ranker", "reporter"],
 }
+DEV_EVERY = 3  # chains
 TEXTS_TO_COMPARE = 30
 LEAST_AGREEMENT = 80  # percent; rounding costs about one, and a faulty export most
 
@@ -57,8 +60,23 @@ def story_corpus(context: StageContext) -> None:
     kept = []
     for corpus in by_corpus(map(_without_catch_all, documents)).values():
         is_labelled = any(document.mentions for document in corpus)
-        kept += corpus if is_labelled else in_long_stories(corpus, context.config.stories)
+        kept += (
+            _with_train_split(corpus)
+            if is_labelled
+            else in_long_stories(corpus, context.config.stories)
+        )
     write_corpora(context, kept)
+
+
+def _with_train_split(corpus: list[Document]) -> list[Document]:
+    """WEC comes without its train split, so most chains of its dev split teach."""
+    if getattr(corpus[0], "corpus", "") != "wec":
+        return corpus
+    firsts = [min(str(m.chain) for m in document.mentions or ()) for document in corpus]
+    return [
+        document.model_copy(update={"split": "train" if number % DEV_EVERY else "dev"})
+        for document, number in zip(corpus, number_in_order(firsts), strict=True)
+    ]
 
 
 def _without_catch_all(document: Document) -> Document:
@@ -173,21 +191,24 @@ def news_model(context: StageContext) -> None:
             shutil.copyfile(
                 folder / (file := f"{name}-{effort}.safetensors"), context.output / file
             )
-    names = (_names_folder(context) / name for name in FILES)
-    for path in (*context.input("int8_export").glob("*.onnx"), *names):
+    for_names = (_names_folder(context) / name for name in FILES)
+    for path in (*context.input("int8_export").glob("*.onnx"), *for_names):
         shutil.copyfile(path, context.output / path.name)
+    thresholds = {e: read_json(folder / "thresholds.json") for e, folder in linkers.items()}
+    has_index = all("index" in of_effort for of_effort in thresholds.values())
     write_description(
         context.output,
         "collection",
         context.config.model_dump(mode="json", include=set(NewsSettings.model_fields)),
-        components=COMPONENTS,
+        components={
+            scope: [name for name in names if has_index or name != "index_linker"]
+            for scope, names in COMPONENTS.items()
+        },
         int8=context.config.int8,
         int8_on_first_use=[
             e for e in context.config.int8_on_first_use if is_exportable(context.config, e)
         ],
-        story_thresholds={
-            e: read_json(folder / "thresholds.json") for e, folder in linkers.items()
-        },
+        story_thresholds=thresholds,
     )
     held_out = by_corpus(document for document in context.documents() if document.split == "dev")
     calibrate(context.output, held_out.get(context.config.calibration_corpus or "", []))

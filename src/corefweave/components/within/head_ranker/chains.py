@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from statistics import fmean
+from itertools import product
 
-import numpy as np
 from scipy.special import expit
 
 from corefweave.components.entities import Entity, Traits
@@ -13,16 +12,12 @@ from corefweave.components.names.in_document import link_in_document
 from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.components.within.head_ranker.genders import weigh_genders
 from corefweave.components.within.head_ranker.mentions import Found
-from corefweave.components.within.head_ranker.reading import REACH, Reading
-from corefweave.components.within.head_ranker.topics import topic_links
+from corefweave.components.within.head_ranker.reading import Reading
 from corefweave.text.names import Alike, Words, are_spelt_alike, is_within
 
 THRESHOLD = 0.25
-LEAST_SUPPORT = 0.2  # the mean score between two chains, near the link that would join them
-NEIGHBOURS = 6  # the mentions of each chain that this is taken over
 LEAST_FOR_OTHER_NAME = 0.7  # between two names that look nothing alike: "Tories", "Conservatives"
 LEAST_FOR_SECOND_TRY = 0.1  # for a pronoun whose likeliest antecedent was refused
-HEIR_SCORE = 0.5  # of the next best antecedent, once grammar has ruled out the best
 MOST_NAMES = 8  # of a chain, that are compared
 PARTS_WITHIN = 1  # sentences before a plural pronoun
 
@@ -75,14 +70,11 @@ class DocumentChains:
             if first in numbers and second in numbers
         }
         self._scores = weigh_genders(text, entities, scores)
-        self._rule_out_clause_mates()
         stated = [[self._traits[n].name for n in s[:2]] for s in by_rule if s.reason == STATED]
         self._aliases = {name: pair for pair in stated if all(pair) for name in pair}
         self.links: list[ReasonedLink] = []
         self._follow(by_rule)
         self._link_pairs(threshold or THRESHOLD, threshold or LEAST_FOR_SECOND_TRY)
-        guesses = topic_links(text, reading, entities, {link.second for link in self.links})
-        self._follow(link for link in guesses if link.score > (threshold or 0))
         self._follow(link_in_document(self.entities(), text.language, self._may_be_one_person))
 
     def _follow(self, links: Iterable[ReasonedLink]) -> None:
@@ -113,45 +105,6 @@ class DocumentChains:
             chains = {id(self._chain_of[n]): n for n in parts if n not in entity.mentions}
             yield from ((whole, part) for part in chains.values() if len(chains) > 1)
 
-    def _rule_out_clause_mates(self) -> None:
-        """In "he brought a parcel for Talbot", he is not Talbot, and others get Talbot's odds."""
-        for pronoun, traits in enumerate(self._traits):
-            if (
-                traits.form != "pronoun"
-                or traits.role != "subject"
-                or not traits.gender
-                or not traits.governor
-            ):
-                continue
-            clause, names = {traits.governor}, []
-            for later in self._traits[pronoun + 1 : pronoun + 5]:
-                if later.governor in clause and later.role != "subject":
-                    clause.add(later.head)
-                    names += [later.name] * later.is_personal_name
-            if not names:
-                continue
-            earlier = [
-                n for n in range(max(pronoun - REACH, 0), pronoun) if self._score(n, pronoun)
-            ]
-            barred = [n for n in earlier if self._traits[n].name[-1:] in [m[-1:] for m in names]]
-            barred += [
-                n
-                for n in earlier
-                if self._traits[n].form == "pronoun"
-                and any(self._score(m, n) > 0.5 for m in barred)
-            ]
-            best = max((self._scores.pop((n, pronoun)) for n in barred), default=0)
-            others = [
-                n
-                for n in earlier
-                if n not in barred
-                and self._traits[n].type == traits.type
-                and not self._traits[n].plural
-            ]
-            if others:
-                heir = max(others, key=lambda n: self._score(n, pronoun))
-                self._scores[heir, pronoun] = max(self._score(heir, pronoun), min(best, HEIR_SCORE))
-
     def _link_pairs(self, threshold: float, least: float) -> None:
         """Best first. A pronoun must refer to something, so its chances are added up."""
         odds: dict[int, float] = defaultdict(float)
@@ -174,7 +127,7 @@ class DocumentChains:
                 continue
             if self._chain_of[first] is self._chain_of[second]:
                 settled.add(second)
-            elif not self._clash(first, second) and self._are_supported(first, second, score):
+            elif not self._clash(first, second) and self._suit_by_name(first, second):
                 self._join(ReasonedLink(first, second, score, "antecedent"))
                 settled.add(second)
 
@@ -213,22 +166,15 @@ class DocumentChains:
         """Whether "Tom" and "Cruise" are both parts of a full name in the chains."""
         return any({*a, *b} <= set(name) for chain in chains for name in chain.people)
 
-    def _are_supported(self, first: int, second: int, score: float) -> bool:
+    def _suit_by_name(self, first: int, second: int) -> bool:
         one, other = self._chain_of[first], self._chain_of[second]
-        names = [
-            (a, b)
-            for a in (one.others | one.people).items()
-            for b in (other.others | other.people).items()
-        ]
-        related = self._language.are_related
-        if names and not any(related(a, b) for (a, _), (b, _) in names):
-            return max(self._score(m, n) for (_, m), (_, n) in names) > LEAST_FOR_OTHER_NAME
-        near = [_nearest(chain.mentions, second) for chain in (one, other)]
-        scores = [self._score(a, b) for a in near[0] for b in near[1] if abs(a - b) < REACH / 2]
-        return fmean(scores or [score]) > LEAST_SUPPORT * min(2 * score, 1)
+        names = [*product((one.others | one.people).items(), (other.others | other.people).items())]
+        if not names or any(self._language.are_related(a, b) for (a, _), (b, _) in names):
+            return True
+        return max(self._score(m, n) for (_, m), (_, n) in names) > LEAST_FOR_OTHER_NAME
 
     def _are_two_places(self, first: int, second: int) -> bool:
-        """Or a place, and a body that is named after it: "Europe", "Automotive News Europe"."""
+        """Or a place, and an organization that is named after it: "Automotive News Europe"."""
         short, long = sorted((self._traits[first], self._traits[second]), key=lambda t: len(t.name))
         if short.type != "place" or self._language.may_be_one_place(short.name, long.name):
             return False
@@ -263,10 +209,3 @@ class DocumentChains:
             if is_party and traits.role not in ("modifier", "complement"):
                 people.setdefault(id(chain), number)
         return list(people.values()) if len(people) == 2 else []
-
-
-def _nearest(mentions: Sequence[int], place: int) -> list[int]:
-    if len(mentions) <= NEIGHBOURS:
-        return list(mentions)
-    numbers = np.array(mentions)
-    return numbers[np.argsort(np.abs(numbers - place), kind="stable")[:NEIGHBOURS]].tolist()

@@ -69,7 +69,9 @@ def find_mentions(
         )
         for head, first, core in entities
     }
-    for head, core in _triggers(text, likely("event")) if is_raw and with_events else ():
+    # ECB+ has few events with names, so the ranker may mark "the Tamarind War" only as an entity.
+    named = [h for h, _, _ in entities if (h.says["type"], h.says["form"]) == ("event", "name")]
+    for head, core in _triggers(text, likely("event") + named) if is_raw and with_events else ():
         found[text.span(*core), "event"] = describe(head, "event", text.span(*core), core, False)
     chosen = list(_given_heads(text, heads, entities))
     replaced = {head.row for given, head, _ in chosen if given.kind == "entity"}
@@ -89,16 +91,6 @@ def _core(text: DocumentWords, head: _Head) -> tuple[int, int]:
     while last > head.word and not text.words[last][0].isalnum():
         last -= 1
     first, last = text.widened(head.says["core_start"], last)
-    if head.says["type"] == "person" and first == last and first - 2 >= head.says["start"]:
-        role, given = text.words[first - 2 : first]  # "President Ann Lee"
-        is_title = text.language.is_title
-        if given.istitle() and not is_title(given) and is_title(role):
-            first -= head.says["form"] == "name"
-    if head.says["type"] == "person" and head.says["form"] == "name":
-        first, last = text.with_initials(first, last, head.says["start"])
-    if head.says["type"] == "place" and head.says["form"] == "name":
-        while first > head.says["start"] and text.is_part_of_name(first - 1):  # "North America"
-            first -= 1
     inside = [
         n for n in range(first, last + 1) if text.sentence_of[n] == text.sentence_of[head.word]
     ]
@@ -112,12 +104,10 @@ def _entity_extents(text: DocumentWords, heads: Sequence[_Head]) -> list[_Extent
     covering: dict[int, list[_Extent]] = {}
     for head in sorted(heads, key=lambda head: cores[head.row][0] - cores[head.row][1]):
         core = cores[head.row]
-        outer = [
-            extent
-            for extent in covering.get(head.word, ())
-            if extent[2][0] <= head.word <= extent[2][1]
-        ]
-        if any(_swallows(other, head) for other, _, _ in outer):
+        if any(
+            first <= head.word <= last and other.says["form"] != "coordination"
+            for other, _, (first, last) in covering.get(head.word, ())
+        ):
             continue
         is_pronoun = core[0] == core[1] and text.words[head.word].lower() in text.language.pronouns
         phrase = core[0] if is_pronoun else min(head.says["start"], core[0])
@@ -140,12 +130,6 @@ def _entity_extents(text: DocumentWords, heads: Sequence[_Head]) -> list[_Extent
                     covering.setdefault(word, []).append(kept[-1])
                 break
     return kept
-
-
-def _swallows(outer: _Head, inner: _Head) -> bool:
-    """Not so a role with capitals, which often holds a real name: "State Department Spokesman"."""
-    is_role = outer.says["type"] == "person" and inner.says["type"] in ("organization", "place")
-    return outer.says["form"] != "coordination" and not (is_role and inner.word < outer.word - 1)
 
 
 def _cross(one: tuple[int, int], other: tuple[int, int]) -> bool:
@@ -213,14 +197,10 @@ def _traits(
     elif form != "name" and text.language.is_content(text.words[head.word]):
         form = "noun"
     elif form == "name":
-        if says["type"] == "person" and text.language.ends_a_body(words[-1]):
-            says = says | {"type": "organization"}
         before = text.words[min(says["start"], core[0]) : core[0]]
         if says["type"] == "place" and (place := text.language.demonyms.get(tuple(words))):
             words = place.split()
         name = text.language.read_name(before, words, says["type"] == "person" and not plural)
-        if all(map(text.is_capital_by_place, (head.word, core[1]))) and not name.is_acronym:
-            name = Name(())
         form = "name" if name.words else "noun"
     is_person = pronoun is not None and pronoun.gender in ("masculine", "feminine")
     targets = {
@@ -238,7 +218,7 @@ def _traits(
         is_acronym=name.is_acronym,
         gender=pronoun.gender if pronoun else name.gender,
         role=says["role"],
-        mood="unreal" if kind == "event" and text.is_in_condition(head.word) else says["mood"],
+        mood=says["mood"],
         hidden=hidden,
         **targets,
     )
