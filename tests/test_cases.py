@@ -280,7 +280,7 @@ def test_a_given_relative_pronoun_joins_its_noun(model):
 
 def test_a_copy_of_each_article_keeps_the_articles_linked(model, stories):
     texts = [f"{d.text} {end}" for d in stories[:3] for end in ("Rain fell.", "More follows.")]
-    assert len(chain_of(model.resolve(texts), "burst", kind="event").documents) >= 4
+    assert len(chain_of(model.resolve(texts), "evacuated", kind="event").documents) >= 4
 
 
 @pytest.mark.parametrize(

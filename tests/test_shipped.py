@@ -103,5 +103,13 @@ def test_the_default_models_events_cross_the_blocks_of_a_large_story(stories, tm
         for ending in ("Rain fell.", "More follows.")
     ]
     result = load(path.parent).resolve(texts)
-    assert len(set(result._state.mention_attributes["block"])) > 1
-    assert any(chain.kind == "event" and len(chain.documents) == 6 for chain in result.chains)
+    keys, blocks = (
+        result._state.collection.mention_keys(),
+        result._state.mention_attributes["block"],
+    )
+    block_of = {key[0]: block for key, block in zip(keys, blocks, strict=True)}
+    inquiry = next(
+        c for c in result.chains if c.kind == "event" and c.mentions[0].text == "inquiry"
+    )
+    assert {"0", "4", "5"} <= set(inquiry.documents) <= {"0", "1", "4", "5"}
+    assert len({block_of[document] for document in inquiry.documents}) > 1

@@ -100,7 +100,10 @@ class Surroundings:
     def _phrase(self, number: int) -> tuple[Sequence[str], Sequence[str]]:
         mention = self.collection.mentions[number]
         words, stop = self.collection.sentences[mention.sentence].words, mention.words.stop
-        return words[mention.words], words[stop : stop + WORDS_AFTER]
+        start = mention.words.start
+        while start > 1 and words[start - 1] == "-":  # a reader may begin inside "21-year-old"
+            start -= 2
+        return words[start:stop], words[stop : stop + WORDS_AFTER]
 
     def _nouns(self, number: int) -> list[str]:
         traits, mention = self.traits[number], self.collection.mentions[number]
