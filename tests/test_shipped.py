@@ -111,5 +111,5 @@ def test_the_default_models_events_cross_the_blocks_of_a_large_story(stories, tm
     inquiry = next(
         c for c in result.chains if c.kind == "event" and c.mentions[0].text == "inquiry"
     )
-    assert {"0", "4", "5"} <= set(inquiry.documents) <= {"0", "1", "4", "5"}
+    assert set(inquiry.documents) == {"0", "1", "4", "5"}
     assert len({block_of[document] for document in inquiry.documents}) > 1

@@ -84,7 +84,7 @@ class StoryLinker(Component):
 
 
 class StoryJoiner(StoryLinker):
-    """Each chain that several documents of a block have is stood for by its most central item."""
+    """Links the chains of a story's blocks, each of which its most central item stands for."""
 
     unit = "collection"
     needs = (*StoryLinker.needs, "subtopic", "block")
@@ -112,7 +112,7 @@ class StoryJoiner(StoryLinker):
                 [mention for block in blocks for mention in block],
             )
             for kind in kinds_to_link(story, everyone):
-                items = [_exemplars(story, block, kind, degrees) for block in blocks]
+                items = _exemplars(story, blocks, kind, degrees)
                 block_of = {
                     item.mention: n for n, of_block in enumerate(items) for item in of_block
                 }
@@ -192,17 +192,35 @@ def _remembered_links(
     return list(map(ReasonedLink._make, remembered_links(runtime.memo, key, mentions, link)))
 
 
-def _exemplars(story: Story, block: list[int], kind: Kind, degrees: Counter[int]) -> list[Item]:
+def _exemplars(
+    story: Story, blocks: Sequence[list[int]], kind: Kind, degrees: Counter[int]
+) -> list[list[Item]]:
+    """For each block: its chains that recur, and its other events whose word such a chain has."""
+    recurring = {number for block in blocks for number in _recurring(story, block)}
+    words = {
+        number: story.lemma(number)
+        for block in blocks
+        for number in block
+        if kind == "event" and story.traits[number].type == "occurrence"
+    }
+    known = {word for number, word in words.items() if number in recurring}
+    chosen = ([n for n in block if n in recurring or words.get(n) in known] for block in blocks)
+    return [
+        _one_for_each_chain(
+            story, sorted(story.items(some, kind), key=lambda i: -degrees[i.mention])
+        )
+        for some in chosen
+    ]
+
+
+def _recurring(story: Story, block: list[int]) -> list[int]:
     documents = defaultdict(set)
     for number in block:
         documents[story.chains[number]].add(story.collection.mentions[number].document)
     if len(set().union(*documents.values())) == 1:  # a part of a book: what it returns to
         counts = Counter(story.chains[number] for number in block)
-        shared = [number for number in block if counts[story.chains[number]] > 1]
-    else:
-        shared = [number for number in block if len(documents[story.chains[number]]) > 1]
-    items = story.items(shared, kind)
-    return _one_for_each_chain(story, sorted(items, key=lambda item: -degrees[item.mention]))
+        return [number for number in block if counts[story.chains[number]] > 1]
+    return [number for number in block if len(documents[story.chains[number]]) > 1]
 
 
 def _one_for_each_chain(story: Story, items: list[Item]) -> list[Item]:

@@ -83,12 +83,15 @@ class Story:
     def arguments(self, event: int) -> Arguments:
         return self._events(self.collection.mentions[event].sentence).arguments(event)
 
+    def lemma(self, mention: int) -> str:
+        return self._wording.lemma_at(mention, self.traits[mention].head)
+
     def anchors(self, event: int) -> Anchors:
         found, sentence = self.arguments(event), self.collection.mentions[event].sentence
         year = [found.when.year] if found.when and found.when.year else []
         names = self._with_names(self.collection.sentence_mentions[sentence])
         return Anchors(
-            self._wording.lemma_at(event, self.traits[event].head),
+            self.lemma(event),
             frozenset(found.title),
             frozenset(map(str, [*found.title, *self._with_names(found.entities), *year])),
             frozenset(map(str, [*names, *self._wording.years(sentence)])),
