@@ -347,3 +347,10 @@ def test_a_template_does_not_make_two_peoples_arrests_one(model):
     names = "Colin Drayforth", "Paul Ashwick"
     result = model.resolve([f"{name} crashed a lorry in Ashby. {rest}" for name in names])
     assert chain_of(result, "arrested", 0, "event") != chain_of(result, "arrested", 1, "event")
+
+
+def test_two_events_with_names_of_their_own_are_never_one(model):
+    texts = [f"Ann Lee won the {name} Open. The win pleased her." for name in ("French", "Dutch")]
+    result = model.resolve([*texts, "Ann Lee has won the French Open."], threshold=0.01)
+    first, second, third = (chain_of(result, "Open", n, "event") for n in range(3))
+    assert first == third != second

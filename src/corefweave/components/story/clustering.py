@@ -1,4 +1,4 @@
-"""Average-link clustering that never merges two chains with names."""
+"""Average-link clustering that never merges two chains with different names."""
 
 import heapq
 from collections import Counter
@@ -61,7 +61,7 @@ def cluster(
     while waiting:
         mean, one, other, size = heapq.heappop(waiting)
         is_current = one in sizes and other in sizes and sizes[one] + sizes[other] == size
-        if not is_current or (known[one] and known[other]):
+        if not is_current or (known[one] and known[other] and known[one].isdisjoint(known[other])):
             continue
         yield Merge(*edges[one].pop(other).best[1:], -mean)
         sizes[one] += sizes.pop(other)

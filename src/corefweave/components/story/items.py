@@ -24,7 +24,7 @@ class Item(NamedTuple):
     mention: int  # at which its links end
     document: int
     sentence: int
-    named: frozenset[int]  # an entity's chain, if it has a name of its own
+    named: frozenset[int]  # the chain of its name, if it has one of its own
     facts: Facts
     bags: Mapping[str, Sequence[str]]
     vectors: Mapping[str, np.ndarray]
@@ -237,7 +237,13 @@ class Story:
             **{f"named {role}": min(numbers, default=0) < 0 for role, numbers in chains.items()},
         }
         places = number, mention.document, mention.sentence
-        return Item(*places, frozenset(), facts, bags, vectors, flags)
+        return Item(*places, self._name_of(number), facts, bags, vectors, flags)
+
+    def _name_of(self, event: int) -> frozenset[int]:
+        """The chain of a name such as "the French Open", which is an entity's too."""
+        beside = self.collection.sentence_mentions[self.collection.mentions[event].sentence]
+        same = (n for n in beside if self.traits[n].head == self.traits[event].head)
+        return self._with_names(n for n in same if len(self.traits[n].name) > 1)
 
     def _with_names(self, mentions: Iterable[int]) -> frozenset[int]:
         """Those of their chains that have a name."""
