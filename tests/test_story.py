@@ -39,16 +39,23 @@ def facts(**sets):
     return EventFacts(**{name: frozenset(values) for name, values in sets.items()})
 
 
-def merges(named, pairs, threshold=0.3):
+def merges(named, pairs, threshold=0.3, chains=None):
     scores = Scores(np.array([pair[:2] for pair in pairs]), np.array([pair[2] for pair in pairs]))
     named = list(map(frozenset, named))
-    return list(cluster(named, range(len(named)), scores, [True] * len(pairs), threshold))
+    found = cluster(chains or range(len(named)), named, scores, threshold)
+    return [(first, second, round(mean, 5)) for first, second, mean in found]
 
 
 def test_a_chain_cannot_drift_from_one_name_to_another():
     pairs = [(0, 1, 0.9), (1, 2, 0.8)]
     assert merges([[], [], []], pairs) == [(0, 1, 0.9), (1, 2, 0.4)]
     assert merges([[-1], [], [-2]], pairs) == [(0, 1, 0.9)]
+
+
+def test_a_chain_is_one_cluster_from_the_start_and_has_the_names_of_all_its_items():
+    assert merges([[], [], []], [(1, 2, 0.8)], chains=[5, 5, 6]) == [(1, 2, 0.4)]
+    assert merges([[-1], [], [-2]], [(1, 2, 0.8)], chains=[5, 5, 6]) == []
+    assert merges([[-1], [-2], [-2]], [(1, 2, 0.8)], chains=[5, 5, 6]) == [(1, 2, 0.4)]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
 ROUNDS = 4
+NEVER = -1e9  # a similarity that no mean makes up for
 
 Rows = Any  # a dense or sparse [items, features]
 Link = tuple[int, int, float]  # two items, and how alike their clusters were when they merged
@@ -28,9 +29,9 @@ def agglomerate(
     for seed in range(ROUNDS):
         groups = neighbourhoods(tables[0], most, seed)
         merged = [
-            (group[first], group[second], score)
+            (group[one[0]], group[other[0]], score)
             for group in groups
-            for first, second, score in _merges(similarity([t[group] for t in tables]), threshold)
+            for one, other, score in average_link(similarity([t[group] for t in tables]), threshold)
         ]
         links += [(int(items[first]), int(items[second]), score) for first, second, score in merged]
         if len(groups) == 1:
@@ -64,19 +65,21 @@ def neighbourhoods(rows: Rows, most: int, seed: int = 0) -> list[np.ndarray]:
     return groups
 
 
-def _merges(similarities: np.ndarray, threshold: float) -> Iterator[Link]:
-    if len(similarities) < 2:
-        return
-    leaves = list(range(len(similarities)))  # one from each cluster, as linkage() numbers them
-    for first, second, distance, _ in average_link_tree(similarities):
+def average_link(
+    similarities: np.ndarray, threshold: float
+) -> Iterator[tuple[list[int], list[int], float]]:
+    """The two clusters of each merge, and the mean between them. It reads the upper triangle."""
+    members = [[item] for item in range(len(similarities))]
+    for first, second, distance, _ in average_link_tree(similarities) if members[1:] else ():
         if 1 - distance < threshold:
             return
-        leaves.append(leaves[int(first)])
-        yield leaves[int(first)], leaves[int(second)], 1 - distance
+        one, other = members[int(first)], members[int(second)]
+        members.append(one + other)
+        yield one, other, 1 - distance
 
 
 def average_link_tree(similarities: np.ndarray) -> np.ndarray:
-    return linkage(1 - squareform(similarities, checks=False).clip(0, 1), "average")
+    return linkage(1 - squareform(similarities, checks=False).clip(max=1), "average")
 
 
 def components(count: int, links: Sequence[Sequence[float]] | np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ COMPONENTS = {
     "names": "corefweave.components.names.component:NameLinker",
     "reporter": "corefweave.components.reporting:Reporter",
     "stories": "corefweave.components.subtopics.component:Stories",
-    "story_joiner": "corefweave.components.story.component:StoryJoiner",
+    "story_joiner": "corefweave.components.joining.exemplars:StoryJoiner",
     "story_linker": "corefweave.components.story.component:StoryLinker",
     "joiner": "corefweave.components.joining.component:BlockJoiner",
     "pairs": "corefweave.components.pairs.component:PairLinker",

@@ -1,12 +1,10 @@
 """Linking the chains of a subtopic that was too large for one block."""
 
-import numpy as np
-
 from corefweave.components.base import Component, ModelFiles, Runtime
+from corefweave.components.joining.blocks import stories_in_blocks
 from corefweave.components.joining.joiner import Joiner
 from corefweave.components.links import link_table
 from corefweave.components.state import State
-from corefweave.components.subtopics.grouping import number_in_order
 from corefweave.config import Effort, EncoderSettings
 from corefweave.nn.weights import load_weights
 
@@ -24,17 +22,9 @@ class BlockJoiner(Component):
         self._joiner = load_weights(Joiner(), files.folder / "joiner.safetensors")
 
     def __call__(self, state: State, runtime: Runtime) -> State:
-        collection, subtopics = state.collection, state.document_attributes["subtopic"]
-        groups, blocks = state.document_attributes["group"], state.mention_attributes["block"]
-        # Shards number their blocks apart, but share no group.
-        places = [
-            (subtopics[mention.document], groups[mention.document], block)
-            for mention, block in zip(collection.mentions, blocks, strict=True)
-        ]
-        if len(set(places)) == len({subtopic for subtopic, _, _ in places}):
+        if not (large := stories_in_blocks(state)):
             return state
-        vectors = runtime.vectors(collection, self.encoders[0])
+        vectors = runtime.vectors(state.collection, self.encoders[0])
         threshold = THRESHOLD if runtime.threshold is None else runtime.threshold
-        block_of, chain_of = np.array(number_in_order(places)), state.chains()
-        joins = self._joiner.join(collection, vectors, subtopics, block_of, chain_of, threshold)
+        joins = self._joiner.join(state.collection, vectors, large, state.chains(), threshold)
         return state.add(link_table(joins, "joiner"))

@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
 from corefweave.components.agglomeration import Link, Rows, agglomerate, membership, products
+from corefweave.components.joining.blocks import Blocks
 from corefweave.components.pairs.contexts import MentionContext
 from corefweave.documents import KINDS, Kind
 from corefweave.encoders.vectors import Vectors
@@ -51,16 +52,14 @@ class Joiner(nn.Module):
         self,
         collection: Collection,
         vectors: Vectors,
-        subtopics: Sequence[int],
-        block_of: np.ndarray,
+        stories: Sequence[Blocks],
         chain_of: np.ndarray,
         threshold: float,
     ) -> list[Link]:
-        """Links between mentions. `block_of` and `chain_of` have a number for each mention."""
-        places = pd.DataFrame(
-            [(subtopics[mention.document], mention.kind) for mention in collection.mentions],
-            columns=["subtopic", "kind"],
-        )
+        """Links between mentions. `chain_of` has a number for each mention."""
+        block_of = np.zeros(len(chain_of), int)
+        for number, block in enumerate(block for blocks in stories for block in blocks):
+            block_of[block] = number
 
         def join_group(group: tuple[Kind, np.ndarray]) -> list[Link]:
             kind, mentions = group
@@ -71,14 +70,12 @@ class Joiner(nn.Module):
             merges = agglomerate(profiles, similarity, threshold, NEIGHBOURHOOD)
             return [(mentions[firsts[a]], mentions[firsts[b]], score) for a, b, score in merges]
 
-        groups = [
-            (kind, mentions)
-            for (_, kind), mentions in places.groupby(["subtopic", "kind"]).indices.items()
-            if len(set(block_of[mentions])) > 1
-        ]
-        return [
-            link for links in in_parallel(join_group, groups, "Joining blocks") for link in links
-        ]
+        kinds = np.array([mention.kind for mention in collection.mentions])
+        members = (np.sort(np.concatenate(blocks)) for blocks in stories)
+        groups = [(kind, every[kinds[every] == kind]) for every in members for kind in KINDS]
+        groups = [group for group in groups if len(set(block_of[group[1]])) > 1]
+        joined = in_parallel(join_group, groups, "Joining blocks")
+        return [link for links in joined for link in links]
 
 
 def chain_profiles(

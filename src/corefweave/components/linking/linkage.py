@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import expit
 
-from corefweave.components.agglomeration import average_link_tree, components
+from corefweave.components.agglomeration import average_link, components
 from corefweave.config import Linkage
 
 
@@ -27,7 +26,8 @@ def inner_pairs(pairs: pd.DataFrame, method: Linkage, threshold: float) -> pd.Da
         mentions, ends = np.unique(_ends(pairs.iloc[rows]), return_inverse=True)
         scores = np.zeros((len(mentions), len(mentions)))
         scores[ends[:, 0], ends[:, 1]] = pairs.score.to_numpy()[rows]
-        labels = fcluster(average_link_tree(scores), 1 - threshold, "distance")
+        merges = [(one[0], other[0]) for one, other, _ in average_link(scores, threshold)]
+        labels = components(len(mentions), merges)
         inside[rows] = labels[ends[:, 0]] == labels[ends[:, 1]]
     return pairs[inside]
 

@@ -1,74 +1,30 @@
-"""Average-link clustering that never merges two chains with different names."""
+"""Average link over items that are in chains already, and may have names of their own."""
 
-import heapq
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from corefweave.components.agglomeration import NEVER, Link, average_link, membership, products
 from corefweave.components.story.scorer import Scores
-
-
-class Merge(NamedTuple):
-    first: int  # the two items that are most alike
-    second: int
-    score: float  # the mean over all the pairs between the two sides
-
-
-class _Between(NamedTuple):
-    total: float
-    best: tuple[float, int, int]  # of the pairs that may carry a link; below 0 if none may
-
-    def __add__(self, other: "_Between") -> "_Between":  # type: ignore[override]
-        return _Between(self.total + other.total, max(self.best, other.best))
+from corefweave.text.tfidf import tfidf
 
 
 def cluster(
-    named: Sequence[frozenset[int]],
-    starts: Sequence[Hashable],
-    scores: Scores,
-    may_link: Sequence[bool],
-    threshold: float,
-) -> Iterator[Merge]:
-    """Items with the same one of `starts` begin together. Any pair counts in a mean, but two
-    clusters merge only through one that `may_link`."""
-    firsts: dict[Hashable, int] = {}
-    cluster_of = [firsts.setdefault(start, item) for item, start in enumerate(starts)]
-    sizes, known = Counter(cluster_of), dict.fromkeys(cluster_of, frozenset[int]())
-    for first_item, names in zip(cluster_of, named, strict=True):
-        known[first_item] |= names
-    edges: dict[int, dict[int, _Between]] = {number: {} for number in sizes}
-
-    def add(one: int, other: int, between: _Between) -> None:
-        earlier = edges[one].get(other)
-        edges[one][other] = edges[other][one] = earlier + between if earlier else between
-
-    for (first, second), score, may in zip(
-        scores.ends.tolist(), scores.scores.tolist(), may_link, strict=True
-    ):
-        if cluster_of[first] != cluster_of[second]:
-            add(
-                cluster_of[first],
-                cluster_of[second],
-                _Between(score, (score if may else -1, first, second)),
-            )
-
-    def offers(one: int) -> Iterator[tuple[float, int, int, int]]:
-        for other, (total, best) in edges[one].items():
-            if (mean := total / sizes[one] / sizes[other]) > threshold and best[0] > 0:
-                yield -mean, min(one, other), max(one, other), sizes[one] + sizes[other]
-
-    waiting = sorted({offer for number in sizes for offer in offers(number)})
-    while waiting:
-        mean, one, other, size = heapq.heappop(waiting)
-        is_current = one in sizes and other in sizes and sizes[one] + sizes[other] == size
-        if not is_current or (known[one] and known[other] and known[one].isdisjoint(known[other])):
-            continue
-        yield Merge(*edges[one].pop(other).best[1:], -mean)
-        sizes[one] += sizes.pop(other)
-        known[one] |= known.pop(other)
-        for third, between in edges.pop(other).items():
-            if third != one:
-                del edges[third][other]
-                add(one, third, between)
-        for offer in offers(one):
-            heapq.heappush(waiting, offer)
+    chains: Sequence[int], named: Sequence[frozenset[int]], scores: Scores, threshold: float
+) -> Iterator[Link]:
+    """For each merge, its two most alike items. Chains with different names never merge."""
+    _, starts = np.unique(chains, return_inverse=True)
+    live = np.flatnonzero(np.isin(starts, starts[scores.ends[scores.scores >= threshold]]))
+    table = np.zeros((len(starts), len(starts)), np.float32)
+    table[*scores.ends.T] = scores.scores
+    table = table[np.ix_(live, live)]
+    table += table.T
+    names = (membership(starts) @ tfidf(map(sorted, named)))[starts[live]]
+    has_name = np.flatnonzero(names.sum(1))
+    table[np.ix_(has_name, has_name)] += NEVER * (products(names[has_name]) == 0)
+    table[np.equal.outer(starts[live], starts[live])] = 1
+    for one, other, mean in average_link(table, threshold):
+        best = np.unravel_index(table[np.ix_(one, other)].argmax(), (len(one), len(other)))
+        first, second = sorted(live[[one[best[0]], other[best[1]]]].tolist())
+        if starts[first] != starts[second]:
+            yield first, second, float(mean)

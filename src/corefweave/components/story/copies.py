@@ -1,38 +1,33 @@
 """Items that one article has copied from another, which the scorer must not see as rivals."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from corefweave.components.links import ReasonedLink
+from corefweave.components.story.features import MOST_SENTENCES
 from corefweave.components.story.items import Item, Story
+from corefweave.text.duplicates import find_duplicates
 
-LEAST_SHARE = 0.6  # of an article's items, so that a stock sentence makes no copy
-LEAST_ITEMS = 3
 SCORE = 0.97
 
 
 def without_copies(story: Story, items: Sequence[Item]) -> tuple[list[Item], list[ReasonedLink]]:
     """Beside its twin, any other partner looks poor. So a copy is linked to its original alone."""
-    by_document: dict[int, dict[Hashable, list[Item]]] = defaultdict(lambda: defaultdict(list))
+    collection = story.collection
+    sources = find_duplicates(collection, sorted({i.document for i in items}), MOST_SENTENCES)
+    seen: dict[Hashable, list[Item]] = defaultdict(list)
+    kept, links = [], []
     for item in items:
-        words = story.collection.mentions[item.mention].words
-        place = story.collection.sentences[item.sentence].words, words.start, words.stop
-        by_document[item.document][place].append(item)
-
-    originals: dict[Hashable, dict[int, Item]] = defaultdict(dict)
-    links = []
-    for document, by_place in by_document.items():
-        sources = Counter(source for key in by_place for source in originals[key])
-        source, shared = max(sources.items(), key=lambda pair: pair[1], default=(-1, 0))
-        is_copy = shared >= max(LEAST_SHARE * len(by_place), LEAST_ITEMS)
-        for key, (item, *_) in by_place.items():
-            original = originals[key].get(source) if is_copy else None
-            if original and not _are_two(original, item):
-                links.append(ReasonedLink(original.mention, item.mention, SCORE, "same sentence"))
-            else:
-                originals[key][document] = item
-    copied = {link.second for link in links}
-    return [item for item in items if item.mention not in copied], links
+        words = collection.mentions[item.mention].words
+        source = sources.get(item.document, item.document)
+        alike = seen[source, collection.sentences[item.sentence].words, words.start, words.stop]
+        others = (other for other in alike if other.document != item.document)
+        if original := next((other for other in others if not _are_two(other, item)), None):
+            links.append(ReasonedLink(original.mention, item.mention, SCORE, "same sentence"))
+        else:
+            alike.append(item)
+            kept.append(item)
+    return kept, links
 
 
 def _are_two(one: Item, other: Item) -> bool:

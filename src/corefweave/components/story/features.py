@@ -16,13 +16,14 @@ from corefweave.components.linking.features import (
 from corefweave.components.story.facts import EventFacts, fact_columns
 from corefweave.components.story.items import Item, Story
 from corefweave.text.collection import Collection
+from corefweave.text.duplicates import originals_of
 from corefweave.text.tfidf import document_views, paired_cosines, tfidf
 
 WEEKS_APART = "weeks apart"
 NEAREST = 50
 MOST_SENTENCES = 300  # of a document, which every block of a book would otherwise read whole
 COMMONEST = 0.2  # so that a story of two articles weighs its words much as a long one does
-LEAST_LIKENESS, LEAST_FOR_COPY = 0.02, 0.85  # of two documents
+LEAST_LIKENESS = 0.02  # of two documents
 
 Scales = Mapping[str, np.ndarray]  # for each of an item's vectors: [mean and deviation, width]
 
@@ -130,12 +131,13 @@ def _document_columns(
     views = {name: (table @ table.T).toarray() for name, table in tables.items()}
     # A block may hold two like incidents. Documents on the same one resemble the same others.
     company = np.mean([*views.values()], axis=0)
-    np.fill_diagonal(company, 0)
     # A copy is taken to be as near as the nearest that is none, or the rest would all seem far.
-    is_copy = company > LEAST_FOR_COPY
+    originals = originals_of(collection, documents, MOST_SENTENCES)
+    is_copy = originals[:, None] == originals
     nearest = np.where(is_copy, 0, company).max(1)
     usual = np.maximum.outer(nearest, nearest)
     company = np.where(is_copy & (usual > LEAST_LIKENESS), usual, company)
+    np.fill_diagonal(company, 0)
     np.fill_diagonal(company, np.where(company.max(1) > LEAST_LIKENESS, company.max(1), 1))
     unit = company / np.linalg.norm(company, axis=1, keepdims=True)
     views |= {"company": unit @ unit.T, "likeness": BothWays(company / company.max(1))}

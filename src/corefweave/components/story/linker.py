@@ -10,7 +10,7 @@ from corefweave.components.linking.scorer import part
 from corefweave.components.links import ReasonedLink
 from corefweave.components.story.clustering import cluster
 from corefweave.components.story.copies import without_copies
-from corefweave.components.story.facts import EventFacts, Facts
+from corefweave.components.story.facts import EntityFacts, EventFacts, Facts
 from corefweave.components.story.features import index_features
 from corefweave.components.story.index import EventIndex
 from corefweave.components.story.items import Item, Story
@@ -74,20 +74,15 @@ def link_items(
     """Two entities of one document, which the ranker kept apart, meet only through another."""
     if not len(scores.ends):
         return []
-    is_event = story.collection.mentions[items[0].mention].kind == "event"
-    documents = np.array([item.document for item in items])[scores.ends]
-    may_link = ((documents[:, 0] != documents[:, 1]) | is_event).tolist()
-    starts = [story.chains[item.mention] for item in items]
+    if isinstance(items[0].facts, EntityFacts):
+        are_beside = np.equal(*np.array([item.document for item in items])[scores.ends.T])
+        capped = scores.scores.clip(max=0.99 * threshold)
+        scores = scores._replace(scores=np.where(are_beside, capped, scores.scores))
+    chains, named = zip(*((story.chains[item.mention], item.named) for item in items), strict=True)
+    links = [(items[a], items[b], mean) for a, b, mean in cluster(chains, named, scores, threshold)]
     return [
-        ReasonedLink(
-            items[first].mention,
-            items[second].mention,
-            score,
-            _reason(items[first].facts, items[second].facts),
-        )
-        for first, second, score in cluster(
-            [item.named for item in items], starts, scores, may_link, threshold
-        )
+        ReasonedLink(one.mention, other.mention, mean, _reason(one.facts, other.facts))
+        for one, other, mean in links
     ]
 
 

@@ -10,12 +10,12 @@ from scipy.special import expit
 from corefweave.components.agglomeration import Rows, neighbourhoods, products
 from corefweave.text.collection import Collection
 from corefweave.text.dates import document_dates
+from corefweave.text.duplicates import originals_of
 from corefweave.text.tfidf import document_views, tfidf
 
 VIEWS = "wording", "names", "lead", "opening"
 OPENING_WORDS = 60
 STEM_LETTERS = 5
-LEAST_FOR_COPY = 0.7
 MOST_DAYS = 55  # further apart than this, dates say no more
 
 
@@ -31,11 +31,10 @@ def story_profiles(collection: Collection, most: int) -> list[Rows]:
     lemmas = (language.content_lemmas(some[:OPENING_WORDS]) for some in words)
     views.append(tfidf(([w[:STEM_LETTERS] for w in some] for some in lemmas), commonest=0.2))
     together = sparse.hstack(views, format="csr") / np.float32(len(views) ** 0.5)
-    nearest = np.zeros(len(runs))
+    nearest, originals = np.zeros(len(runs)), originals_of(collection, range(len(runs)))
     for group in neighbourhoods(together, most):
-        cosines = products(together[group])
-        np.fill_diagonal(cosines, 0)
-        nearest[group] = np.where(cosines < LEAST_FOR_COPY, cosines, 0).max(1)
+        are_two = np.not_equal.outer(originals[group], originals[group])
+        nearest[group] = (products(together[group]) * are_two).max(1)
     dates = document_dates(collection.documents)
     days = np.array([dates[d.id].toordinal() if d.id in dates else 0 for d in collection.documents])
     return [together, *views, np.stack([np.ones(len(runs)), nearest**0.5, days > 0, days], 1)]
