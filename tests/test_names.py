@@ -35,6 +35,7 @@ def read(text, is_person=True):
 def described(kind, wording, start):
     *_, last = ENGLISH.find_words(wording.rstrip("."))
     before, _, core = wording.rpartition("'s ")
+    core = core.removeprefix("anti-")  # as the reader does
     is_name = not wording.split()[-1].islower()
     name = read(core if is_name else "", kind == "person")
     return Traits._make([None] * len(Traits._fields))._replace(
@@ -378,6 +379,24 @@ def test_a_label_is_the_fullest_usual_name(chains):
         chains("[o Democrats] won.", "[o Democrats] met.", "[o Democratic Party] aides")[0].label
         == "Democratic Party"
     )
+
+
+def test_a_label_spells_a_place_out(chains):
+    texts = [
+        "[l UK] exports fell.",
+        "[l UK] banks rose.",
+        "The [l UK] won.",
+        "[l United Kingdom] aid",
+        "[l UNITED KINGDOM] aid rose.",
+        "[l UNITED KINGDOM] aid fell.",
+    ]
+    assert chains(*texts)[0].label == "United Kingdom"
+
+
+def test_a_prefix_makes_another_name(groups, chains):
+    texts = "[x anti-Zionism] grew.", "[x Zionism] grew.", "She wrote of [x anti-Zionism]."
+    assert groups(*texts) == [0, 1, 0]
+    assert chains(*texts)[0].label == "anti-Zionism"
 
 
 def test_the_packaged_weights_are_for_the_evidence_that_the_code_gives(linked):

@@ -6,6 +6,7 @@ from corefweave.components.base import Component
 
 COMPONENTS = {
     "detector": "corefweave.components.mentions.component:MentionDetector",
+    "event_names": "corefweave.components.event_names.component:EventNameLinker",
     "head_ranker": "corefweave.components.within.head_ranker.component:EntityRanker",
     "head_ranker_with_events": "corefweave.components.within.head_ranker.component:EntityAndEventRanker",
     "index_linker": "corefweave.components.story.component:IndexLinker",

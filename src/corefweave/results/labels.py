@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from corefweave.components.entities import Traits, commonest_type
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
-from corefweave.text.names import Words, is_within
+from corefweave.text.names import Words, fold, is_within
 from corefweave.text.words import composed
 
 LONGEST_LABEL = 80
@@ -51,8 +51,12 @@ def best_name(
         language, kind = collection.language, commonest_type(traits[number] for number in named)
         best = _fullest_usual(Counter(traits[n].name for n in named), kind == "person", language)
         spellings = Counter(spelling(n) for n in named if traits[n].name == best)
+        spelt_out = [
+            t for t in spellings if tuple(map(fold, t.split())) == best and not t.isupper()
+        ]
         label = max(
-            spellings, key=lambda text: spellings[text] * (1 + (" " in text) * len(spellings))
+            spelt_out if spelt_out and kind == "place" else spellings,  # not "Ky" or "UK"
+            key=lambda text: spellings[text] * (1 + (" " in text) * len(spellings)),
         )
         return _as_noun(label, spellings, language) if kind == "place" else label
     nouns = [number for number in mentions if traits[number].form != "pronoun"]

@@ -34,7 +34,7 @@ class NameLinker(Component):
 
     unit = "collection"
     needs = ("mentions", "links", "subtopic", *Traits._fields)
-    adds = ("links", "named", "name", "form", "type", "wikidata", "whereabouts")
+    adds = ("links", "named", "name", "form", "core", "type", "wikidata", "whereabouts", "country")
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         folder = files.folder if (files.folder / scorer.FILE).is_file() else PACKAGED
@@ -67,10 +67,13 @@ class NameLinker(Component):
         # A shard loses the links that leave it, so each mention notes its chain, if that is named.
         chains = state.chains().tolist()
         named = {chains[use.mention] for use in uses}
+        homes = (geography.homes.get(n, -1) for n in range(len(state.collection.documents)))
+        countries = map(self._gazetteer.country_list.get, homes)
         return state.add(
+            documents={"country": [country and country.wikidata for country in countries]},
             mentions={"named": [chain if chain in named else -1 for chain in chains]}
-            | {key: [getattr(t, key) for t in traits] for key in ("name", "form")}
-            | self._findings(traits, uses, geography, senses)
+            | {key: [getattr(t, key) for t in traits] for key in ("name", "form", "core")}
+            | self._findings(traits, uses, geography, senses),
         )
 
     def _findings(

@@ -1,14 +1,20 @@
-"""Words with capitals that the reader takes for names, and that name nobody in particular."""
+"""Words with capitals that are not the names that the reader takes them for."""
+
+import re
 
 from corefweave.components.entities import Traits, traits_of
 from corefweave.components.names.gazetteer import Gazetteer
 from corefweave.components.state import State
 from corefweave.text.collection import MentionSpan
+from corefweave.text.names import fold
+
+_PREFIX = re.compile(r"(\w?[a-z]+)-")
 
 
 def reread_names(state: State, gazetteer: Gazetteer) -> list[Traits]:
     """Where the collection has Democrats, "a Texas Democrat" is one of them. In "Rep. Lee, D-NY",
-    "Rep." is a title, the letter is a tag for a party, and the rest is a place."""
+    "Rep." is a title, the letter is a tag for a party, and the rest is a place. "Anti-Semitism"
+    is one name, and no mention of Semitism."""
     collection, traits, language = state.collection, traits_of(state), state.collection.language
     groups = {language.member_key(t.name) for t in traits if t.plural and len(t.name) == 1}
     titled = (t.name for t in traits if t.is_titled and t.is_personal_name)
@@ -26,6 +32,9 @@ def reread_names(state: State, gazetteer: Gazetteer) -> list[Traits]:
             return described._replace(name=(), form="noun", is_acronym=False)
         if _is_tag(text, start - 2, start - 1) and gazetteer.is_territory(name):
             return described._replace(type="place", is_acronym=False)
+        prefix = _PREFIX.fullmatch(text, mention.span[0], start)
+        if prefix and described.type == "thing" and described.role != "modifier":
+            return described._replace(name=(fold(prefix[1]), *name), core=(mention.span[0], end))
         return described
 
     return [reread(m, t) if t.name else t for m, t in zip(collection.mentions, traits, strict=True)]

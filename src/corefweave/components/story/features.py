@@ -42,6 +42,8 @@ def story_features(story: Story, items: Sequence[Item], scales: Scales) -> Featu
     columns |= fact_columns([item.facts for item in items], ends)
     days = story.days[documents]
     columns[WEEKS_APART] = np.nan_to_num(np.log1p(abs(days[first] - days[second]) / 7)).clip(max=3)
+    if isinstance(items[0].facts, EventFacts):
+        columns |= paired_cosines([story.coreferents(item.mention) for item in items], ends)
     return features
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from corefweave.components.entities import Entity, traits_of
 from corefweave.components.events import Arguments, SentenceEvents
+from corefweave.components.names.profiles import grouped
 from corefweave.components.state import State
 from corefweave.components.story.facts import EntityFacts, EventFacts, Facts
 from corefweave.components.story.wording import ALONE, IN_CONTEXT, Wording, one_hot
@@ -45,14 +46,13 @@ class Story:
 
     def __init__(self, state: State) -> None:
         self.collection, self.traits = state.collection, traits_of(state)
-        self._named = state.mention_attributes["named"]
         self._readings = state.document_attributes["reading"]
         self._wording = Wording(state, self.traits)
         # Named chains get numbers of their own, which hold even if a shard has cut their links.
-        self.chains = [
-            chain if named < 0 else -1 - named
-            for chain, named in zip(state.chains().tolist(), self._named, strict=True)
-        ]
+        chains, named = state.chains().tolist(), state.mention_attributes["named"]
+        numbers = {chain: -1 - n for chain, n in zip(chains, named, strict=True) if n >= 0}
+        self.chains = [numbers.get(chain, chain) for chain in chains]
+        self._first_chains = self.chains.copy()
         # The chains that have a person's full name. A part of one may be anybody's.
         self.people = {
             chain
@@ -63,6 +63,7 @@ class Story:
         self.dates = [dates.get(document.id) for document in self.collection.documents]
         self.days = np.array([day.toordinal() if day else np.nan for day in self.dates])
         self._events = lru_cache(maxsize=64)(self._sentence_events)
+        self._members = lru_cache(maxsize=64)(self._document_chains)
         self._places = lru_cache(maxsize=64)(self._document_places)
 
     def content(self, mentions: Sequence[int]) -> list:
@@ -96,6 +97,17 @@ class Story:
             frozenset(map(str, [*found.title, *self._with_names(found.entities), *year])),
             frozenset(map(str, [*names, *self._wording.years(sentence)])),
         )
+
+    def coreferents(self, event: int) -> dict[str, list[str]]:
+        """The reader links an event's noun phrase as it does any other."""
+        collection, phrase = self.collection, self._phrase_of(event)
+        if phrase is None:
+            return {"phrase's chain": [], "words of its chain": []}
+        chain = self._first_chains[phrase]
+        others = self._members(collection.mentions[event].document)[chain][:MOST_DESCRIBED]
+        words = (word for n in others for word in collection.mention_words(collection.mentions[n]))
+        lemmas = collection.language.content_lemmas(words)
+        return {"phrase's chain": [str(chain)], "words of its chain": lemmas}
 
     def items(self, mentions: Iterable[int], kind: Kind) -> list[Item]:
         return self.entities(mentions) if kind == "entity" else self.events(mentions)
@@ -240,10 +252,17 @@ class Story:
         return Item(*places, self._name_of(number), facts, bags, vectors, flags)
 
     def _name_of(self, event: int) -> frozenset[int]:
-        """The chain of a name such as "the French Open", which is an entity's too."""
-        beside = self.collection.sentence_mentions[self.collection.mentions[event].sentence]
-        same = (n for n in beside if self.traits[n].head == self.traits[event].head)
-        return self._with_names(n for n in same if len(self.traits[n].name) > 1)
+        """Its own named chain, or that of an entity's name such as "the French Open"."""
+        phrase = self._phrase_of(event)
+        names = [phrase] if phrase is not None and len(self.traits[phrase].name) > 1 else []
+        return self._with_names([event]) or self._with_names(names)
+
+    def _phrase_of(self, event: int) -> int | None:
+        """The entity mention that has its head."""
+        mentions, head = self.collection.mentions, self.traits[event].head
+        beside = self.collection.sentence_mentions[mentions[event].sentence]
+        same = (n for n in beside if self.traits[n].head == head and mentions[n].kind == "entity")
+        return next(same, None)
 
     def _with_names(self, mentions: Iterable[int]) -> frozenset[int]:
         """Those of their chains that have a name."""
@@ -274,9 +293,12 @@ class Story:
         today = self.dates[self.collection.sentences[sentence].document]
         return SentenceEvents(self.collection, self.traits, sentence, today)
 
+    def _document_chains(self, document: int) -> dict[int, list[int]]:
+        return grouped(self.collection.document_mentions[document], self._first_chains.__getitem__)
+
     def _document_places(self, document: int) -> frozenset[int]:
         return frozenset(
-            -1 - self._named[n]
+            self._first_chains[n]
             for n in self.collection.document_mentions[document]
-            if self._named[n] >= 0 and self.traits[n].type == "place"
+            if self._first_chains[n] < 0 and self.traits[n].type == "place"
         )

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from corefweave.components.agglomeration import components
 from corefweave.components.linking.scorer import part
@@ -56,10 +57,24 @@ def link_across_stories(
     for by_title in (False, True, *[False] * index.has_long_runs):
         blocks = list(index.blocks(by_title))
         linked = in_processes(link, blocks, "Linking across stories", 10 * sum(map(len, blocks)))
-        found = [link for of_block in linked for link in of_block]
+        found = with_one_name_each([link for some in linked for link in some], story.chains)
         merge_chains(story, range(len(story.chains)), found)
         links += found
     return links
+
+
+def with_one_name_each(links: Sequence[ReasonedLink], chains: Sequence[int]) -> list[ReasonedLink]:
+    """A chain may be linked in two blocks, and must not join two named ones. The best link wins."""
+    merged, kept = DisjointSet(chains[end] for link in links for end in link[:2]), []
+    named = {chain for chain in merged if chain < 0}
+    for link in sorted(links, key=lambda link: -link.score):
+        roots = {merged[chains[end]] for end in link[:2]}
+        if len(roots & named) < 2:
+            merged.merge(chains[link.first], chains[link.second])
+            if roots & named:
+                named |= roots
+            kept.append(link)
+    return kept
 
 
 def kinds_to_link(story: Story, mentions: Sequence[int]) -> Sequence[Kind]:

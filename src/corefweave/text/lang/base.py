@@ -65,6 +65,7 @@ class Language:
     day_words: frozenset[str] = frozenset()  # each names a day by itself; in lower case
     relative_days: frozenset[str] = frozenset()  # those of them that have no capital
     time_modifiers: frozenset[str] = frozenset()  # before one of those
+    ordinals: frozenset[str] = frozenset()  # that pick one of a series
     relatives: Mapping[str, Sequence[str]] = MappingProxyType({})  # with the types they stand for
     small_words: frozenset[str] = frozenset()  # that an acronym may skip
     articles: frozenset[str] = frozenset()  # that a name may need

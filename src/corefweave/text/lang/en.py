@@ -64,6 +64,7 @@ class English(Language):
     relative_days = frozenset(en_times.DAYS_AWAY)
     day_words = relative_days.union(en_times.WEEKDAYS)
     time_modifiers = frozenset(("last", "next", "this"))
+    ordinals = frozenset("first second third fourth fifth final latest previous".split())
     relatives = MappingProxyType(
         {"who": _AGENTS, "whom": _AGENTS, "whose": _AGENTS, "where": ("place", "organization")}
         | dict.fromkeys(("which", "that"), ("organization", "place", "thing", "event"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corefweave.components.base import ModelFiles, Runtime
+from corefweave.components.event_names.component import EventNameLinker
 from corefweave.components.names.component import FILES, NameLinker
 from corefweave.components.state import State
 from corefweave.components.story.calibration import fit_calibration
@@ -39,6 +40,7 @@ COMPONENTS = {
         "head_ranker_with_events",
         "stories",
         "names",
+        "event_names",
         "story_linker",
         "story_joiner",
         "index_linker",
@@ -112,7 +114,8 @@ def train_linker(context: StageContext, effort: Effort) -> None:
     config = context.config
     files = ranker_files(context, effort)
     names = NameLinker(ModelFiles(_names_folder(context), {}), effort)
-    steps = EntityAndEventRanker(files, effort), Stories(files, effort), names
+    steps = [EntityAndEventRanker(files, effort), Stories(files, effort), names]
+    steps.append(EventNameLinker(files, effort))
     runtime = Runtime([context.scratch, cache_folder() / "vectors"], context.scratch)
 
     def states(split: str) -> Iterator[tuple[str, State]]:

@@ -1,0 +1,1 @@
+"""Events that the collection calls by a name, which are one chain in whichever story."""
