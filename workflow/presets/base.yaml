@@ -259,8 +259,8 @@ stories: # as `subtopics`
   distance: 0.8
   days: null
   weights: # of the evidence for one story, from benchmarks/stories.py; null takes the cosine
-    {wording: 5.6, names: 9.6, lead: 7.2, opening: 7.6, nearest: -6.0, dated: 3.3, days_apart: -1.5,
-    bias: -7.5}
+    {wording: 5.7, names: 9.6, lead: 7.2, opening: 7.6, nearest: -5.9, dated: 3.3, days_apart: -1.5,
+    bias: -7.6}
   k: null
   group_documents: 250
   block_mentions: 5000

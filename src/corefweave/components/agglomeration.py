@@ -69,8 +69,10 @@ def average_link(
     similarities: np.ndarray, threshold: float
 ) -> Iterator[tuple[list[int], list[int], float]]:
     """The two clusters of each merge, and the mean between them. It reads the upper triangle."""
+    if len(similarities) < 2:
+        return
     members = [[item] for item in range(len(similarities))]
-    for first, second, distance, _ in average_link_tree(similarities) if members[1:] else ():
+    for first, second, distance, _ in average_link_tree(similarities):
         if 1 - distance < threshold:
             return
         one, other = members[int(first)], members[int(second)]

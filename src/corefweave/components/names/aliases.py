@@ -168,11 +168,12 @@ class Aliases:
         )
         if count < LEAST_MAJORITY * counts.total():
             self.meanings[short] = list(counts)
-        elif language.abbreviates(short, best) and count >= LEAST_FOR_ACRONYM * len(
-            documents[short]
-        ):
+        elif not language.abbreviates(short, best):
+            if not self._join_if_enough(short, best, count):
+                self.meanings[short] = list(counts)
+        elif count >= LEAST_FOR_ACRONYM * len(documents[short]):
             self._sets.merge(short, best)
-        elif language.abbreviates(short, best) or not self._join_if_enough(short, best, count):
+        else:
             self.meanings[short] = list(counts)
 
     def _join_if_enough(self, one: Words, other: Words, witnesses: int) -> bool:

@@ -19,7 +19,7 @@ def cluster(
     table[*scores.ends.T] = scores.scores
     table = table[np.ix_(live, live)]
     table += table.T
-    names = (membership(starts) @ tfidf(map(sorted, named)))[starts[live]]
+    names = (membership(starts) @ tfidf(map(str, some) for some in named))[starts[live]]
     has_name = np.flatnonzero(names.sum(1))
     table[np.ix_(has_name, has_name)] += NEVER * (products(names[has_name]) == 0)
     table[np.equal.outer(starts[live], starts[live])] = 1
