@@ -116,5 +116,11 @@ def test_no_chain_joins_two_named_ones():
 
 def test_the_default_model_has_one_chain_for_each_named_event(model):
     wordings = ["the 2016 election"] * 4 + ["the 2018 election"] * 4
-    result = model.resolve(list(articles(wordings, 30)))
-    assert sorted(chain.documents for chain in result.chains) == [tuple("0123"), tuple("4567")]
+    raw = [article.model_copy(update={"mentions": None}) for article in articles(wordings, 30)]
+    events = (chain for chain in model.resolve(raw).chains if chain.kind == "event")
+    assert {
+        chain.label: chain.documents for chain in events if "election" in chain.mentions[0].text
+    } == {
+        "the 2016 election": tuple("0123"),
+        "the 2018 election": tuple("4567"),
+    }

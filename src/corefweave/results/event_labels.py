@@ -29,6 +29,14 @@ def excerpt(
     return next(fitting, Excerpt(traits[number].core, 0))
 
 
+def noun_phrase(collection: Collection, traits: Sequence[Traits], number: int) -> Span:
+    """Of a trigger that is a noun: from its determiner to its end."""
+    own = collection.mentions[number]
+    beside = collection.sentence_mentions[own.sentence]
+    spans = (collection.mentions[n].span for n in beside if traits[n].head == traits[number].head)
+    return min(start for start, _ in spans), own.span[1]
+
+
 class _Excerpts:
     """From the clearest down. A clause that is denied, proposed or only reported keeps the words
     before it, without which it would read as a fact."""
@@ -36,6 +44,7 @@ class _Excerpts:
     def __init__(
         self, collection: Collection, traits: Sequence[Traits], number: int, found: Arguments
     ) -> None:
+        self._collection, self._number = collection, number
         self._traits, self._trigger, self._found = traits, traits[number], found
         self._own, self._mentions = collection.mentions[number], collection.mentions
         self._sentence = collection.sentences[self._own.sentence]
@@ -47,10 +56,7 @@ class _Excerpts:
         starts = [self._mentions[n].span[0] for n in (*self._found.agents, *self._found.patients)]
         ends = sorted(self._ends(trigger.head, self._own.span[1]), reverse=True)
         if trigger.form == "noun":
-            phrases = (
-                self._mentions[n].span for n in self._beside if self._traits[n].head == trigger.head
-            )
-            start = min(start for start, _ in phrases)
+            start, _ = noun_phrase(self._collection, self._traits, self._number)
             yield from (Excerpt((start, end), 0.6) for end in ends)
             return
         is_main, start = trigger.role == "main clause", min([*starts, self._own.span[0]])

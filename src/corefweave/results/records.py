@@ -8,13 +8,14 @@ from typing import NamedTuple
 from corefweave.components.days import OPENING_SENTENCES
 from corefweave.components.entities import Traits
 from corefweave.components.events import Arguments, SentenceEvents
-from corefweave.results.event_labels import excerpt
+from corefweave.results.event_labels import LONGEST, excerpt, noun_phrase
 from corefweave.text.collection import Collection
 
 MOST_PARTICIPANTS = 5
 LEAST_SHARE = 0.2  # of the mentions of the leading participant, for another to be one
 LEAST_OPENINGS = 0.2  # of its documents, those that have it in the headline or the lead
 NEWS_ROLES = "main clause", "conjunct"  # a reported clause often tells of long ago
+LEAST_NAMING = 3  # documents with one phrase for an event, for that to be its label
 MOST_LABELS = 40  # mentions that are tried, from the earliest in their articles
 
 
@@ -94,7 +95,7 @@ class Recorder:
         )
         is_told = when or {*participants, place} & self._named or len(participants) > 1
         is_vague = not (is_told and self._is_news(found))
-        label, evidence = self._label(found, parties, triggers)
+        label, evidence = self._usual_name(found) or self._label(found, parties, triggers)
         reported = None if when else min(filter(None, map(self._day_as_news, found)), default=None)
         return Record(
             label,
@@ -121,6 +122,20 @@ class Recorder:
     def _is_in_opening(self, mention: int) -> bool:
         sentence = self._collection.mentions[mention].sentence
         return self._collection.sentences[sentence].position < OPENING_SENTENCES
+
+    def _usual_name(self, found: Mapping[int, Arguments]) -> tuple[str, str] | None:
+        """With its sentence: the phrase with a name or a year that most documents call it by."""
+        collection, uses = self._collection, dict[str, dict[int, int]]()
+        for number in (n for n in found if found[n].title):
+            document = collection.mentions[number].document
+            span = noun_phrase(collection, self._traits, number)
+            phrase = collection.documents[document].text[slice(*span)]
+            uses.setdefault(phrase, {}).setdefault(document, number)
+        phrase = max(uses, key=lambda phrase: len(uses[phrase]), default="")
+        if len(uses.get(phrase, ())) < LEAST_NAMING or len(phrase.split()) > LONGEST:
+            return None
+        first, *_ = uses[phrase].values()
+        return phrase, collection.sentence_text(collection.mentions[first].sentence)
 
     def _label(
         self, found: Mapping[int, Arguments], parties: _Tally, triggers: _Tally
