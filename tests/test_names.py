@@ -391,6 +391,7 @@ def test_a_label_spells_a_place_out(chains):
         "[l UNITED KINGDOM] aid fell.",
     ]
     assert chains(*texts)[0].label == "United Kingdom"
+    assert chains("[l Ky] voted.", "[l Ky] flooded.", "[l Kentucky] won.")[0].label == "Kentucky"
 
 
 def test_a_prefix_makes_another_name(groups, chains):

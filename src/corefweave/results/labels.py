@@ -10,6 +10,7 @@ from corefweave.text.names import Words, fold, is_within
 from corefweave.text.words import composed
 
 LONGEST_LABEL = 80
+LONGEST_CONTRACTION = 3  # letters
 LEAST_FOR_FULLER = 0.25  # of the mentions that the usual name has
 
 
@@ -49,13 +50,13 @@ def best_name(
         )
     if named := [number for number in mentions if traits[number].name]:
         language, kind = collection.language, commonest_type(traits[number] for number in named)
-        best = _fullest_usual(Counter(traits[n].name for n in named), kind == "person", language)
+        best = _fullest_usual(Counter(traits[n].name for n in named), kind, language)
         spellings = Counter(spelling(n) for n in named if traits[n].name == best)
         spelt_out = [
             t for t in spellings if tuple(map(fold, t.split())) == best and not t.isupper()
         ]
         label = max(
-            spelt_out if spelt_out and kind == "place" else spellings,  # not "Ky" or "UK"
+            spelt_out if spelt_out and kind == "place" else spellings,  # not "UK"
             key=lambda text: spellings[text] * (1 + (" " in text) * len(spellings)),
         )
         return _as_noun(label, spellings, language) if kind == "place" else label
@@ -71,14 +72,15 @@ def best_name(
     return collection.language.as_label(max(merits, key=merits.__getitem__, default=""))
 
 
-def _fullest_usual(counts: Counter[Words], is_person: bool, language: Language) -> Words:
+def _fullest_usual(counts: Counter[Words], kind: str, language: Language) -> Words:
     """An acronym, a surname or a party's members give way to a full name, however rare that is."""
     usual = max(counts, key=lambda name: (counts[name], len(name)))
-    if is_person:
+    if kind == "person":
         full = [name for name in counts if language.is_full_name(name)]
         full = [name for name in full if len(name[0]) > 1] or full
     else:
         full = [n for n in counts if language.abbreviates(usual, n) or language.is_party(n)]
+        full += [name for name in counts if kind == "place" and _contracts(usual, name)]
     usual = max(full, key=lambda name: (counts[name], len(name)), default=usual)
     fuller = [
         name
@@ -86,6 +88,13 @@ def _fullest_usual(counts: Counter[Words], is_person: bool, language: Language) 
         if is_within(usual, name) and count >= max(LEAST_FOR_FULLER * counts[usual], 2)
     ]
     return max(fuller, key=lambda name: (len(name), counts[name]), default=usual)
+
+
+def _contracts(short: Words, long: Words) -> bool:
+    """As "Ky" does Kentucky."""
+    word, letters = "".join(short), iter("".join(long))
+    is_short = len(word) <= LONGEST_CONTRACTION < len("".join(long))
+    return is_short and word[0] == long[0][0] and all(letter in letters for letter in word)
 
 
 def _as_noun(label: str, spellings: Counter[str], language: Language) -> str:
