@@ -160,6 +160,9 @@ def test_an_event_has_who_where_and_when_or_else_its_articles_date(model):
         ("LONDON, Wednesday - Police arrested Colin Drayforth.", "arrested", None),
         ("Ann Lee joined the Sunday Times.", "joined", None),
         ("Ann Lee criticised USA Today.", "criticised", None),
+        ("The trial will open on Monday.", "trial", "2024-05-13"),
+        ("Her inquiry into the flood opens in June.", "inquiry", "2024-06"),
+        ("The trial opened in June.", "trial", "2023-06"),
     ],
 )
 def test_a_day_goes_to_the_verb_of_its_clause(model, text, trigger, day):

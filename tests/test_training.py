@@ -33,6 +33,22 @@ def train(checkpoints, fail_at=None):
     return model, len(steps), loss(range(40)).item()
 
 
+def test_threads_do_not_change_a_training_from_run_to_run():
+    def trained():
+        torch.manual_seed(0)
+        table, rows = torch.nn.Linear(64, 4), torch.randint(4, (20_000,))
+        wanted = torch.randn(len(rows), 64)
+        settings = TrainingSettings(epochs=20, batch_size=1, learning_rate=0.05)
+
+        def loss(_):
+            return (table.weight[rows] - wanted.to(device())).square().mean()
+
+        fit(table, lambda rng: [0], loss, settings, Run(0), name="table")
+        return table.weight.tolist()
+
+    assert trained() == trained()
+
+
 def test_a_resumed_run_ends_as_an_undisturbed_one(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     undisturbed, steps, error = train(None)

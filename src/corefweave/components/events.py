@@ -14,6 +14,7 @@ from corefweave.text.names import is_headline
 from corefweave.text.times import When
 
 MOST_STEPS = 3  # from a trigger to a place: "struck the town of Valdera in Chile"
+RECENT_MONTHS = 6
 
 
 class Arguments(NamedTuple):
@@ -36,7 +37,7 @@ class SentenceEvents:
     def __init__(
         self, collection: Collection, traits: Sequence[Traits], sentence: int, today: date | None
     ) -> None:
-        self._collection, self._traits = collection, traits
+        self._collection, self._traits, self._today = collection, traits, today
         self._sentence = collection.sentences[sentence]
         self._days = SentenceDays(collection.language, self._sentence, today)
         numbers = collection.sentence_mentions[sentence]
@@ -59,9 +60,7 @@ class SentenceEvents:
             below += [
                 n for n in self._governed[trigger.governor] if self._traits[n].head != trigger.head
             ]
-        times = (
-            self.time(n, trigger.mood == "unreal") for n in below if self._traits[n].type == "time"
-        )
+        times = (self._time_of(n, trigger) for n in below if self._traits[n].type == "time")
         others = [
             number
             for number in self._governed[trigger.head]
@@ -76,6 +75,19 @@ class SentenceEvents:
 
     def time(self, mention: int, is_ahead: bool = False) -> When | None:
         return self._days.read(self._collection.mentions[mention].words, is_ahead)
+
+    def _time_of(self, mention: int, trigger: Traits) -> When | None:
+        """The verb that has it says if it is ahead: "The trial will open on Monday", and, unless
+        that month is just past, "The trial opens in June"."""
+        governor, today = self._traits[mention].governor, self._today
+        verb = trigger if governor is None else self._triggers.get(governor, trigger)
+        when = self.time(mention, verb.mood == "unreal")
+        word = self._sentence.words[self._place(verb.head)]
+        is_present = verb.form == "verb" and not self._collection.language.is_past(word)
+        if is_present and today and when and when.year and when.month:
+            months_ago = 12 * (today.year - when.year) + today.month - when.month
+            return self.time(mention, is_ahead=True) if months_ago > RECENT_MONTHS else when
+        return when
 
     def _party(self, head: int | None) -> Iterator[int]:
         """The entity at a head, and those that "and" joins to it."""

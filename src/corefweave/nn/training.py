@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -92,7 +93,8 @@ def fit(
         optimizer.zero_grad()
         with mixed_precision():
             value = loss(steps[step])
-        value.backward()
+        with _in_fixed_order():
+            value.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
         losses.append(value.item())
@@ -101,6 +103,17 @@ def fit(
             _save(checkpoint, model, optimizer, losses)
             saved = time.monotonic()
     model.eval()
+
+
+@contextmanager
+def _in_fixed_order() -> Iterator[None]:
+    """A CPU's threads would sum the gradients of an indexed tensor in the order that they come."""
+    before = torch.get_deterministic_debug_mode()
+    torch.set_deterministic_debug_mode("warn" if device().type == "cpu" else before)
+    try:
+        yield
+    finally:
+        torch.set_deterministic_debug_mode(before)
 
 
 def _save(
