@@ -23,8 +23,8 @@ Uses = Mapping[EventWording, Sequence[EventNoun]]
 def event_names(
     nouns: Sequence[EventNoun], vectors: Mapping[str, np.ndarray]
 ) -> dict[EventWording, int]:
-    """The wordings that are names, with one number for those of one event. `vectors` has the
-    collection's usual nouns."""
+    """The wordings that are names, with one number for those of one event. `vectors` has one
+    for each noun in the collection."""
     uses = grouped(nouns, lambda noun: noun.wording)
     spelt_out = dict(_names_with_fuller_forms(uses))
     names = DisjointSet(spelt_out)

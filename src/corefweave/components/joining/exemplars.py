@@ -10,6 +10,7 @@ from corefweave.components.agglomeration import neighbourhoods
 from corefweave.components.base import Runtime
 from corefweave.components.joining.blocks import Blocks, stories_in_blocks
 from corefweave.components.links import ReasonedLink, reasoned_links
+from corefweave.components.names.profiles import grouped
 from corefweave.components.state import State
 from corefweave.components.story.component import StoryLinker, remembered_story_links
 from corefweave.components.story.facts import united
@@ -105,9 +106,7 @@ def _recurring(story: Story, block: list[int]) -> list[int]:
 
 def _one_for_each_chain(story: Story, items: list[Item]) -> list[Item]:
     """The first of each, with the facts of all."""
-    members = defaultdict(list)
-    for item in items:
-        members[story.chains[item.mention]].append(item)
+    members = grouped(items, lambda item: story.chains[item.mention])
     kept = [
         of_chain[0]._replace(
             named=reduce(or_, (item.named for item in of_chain)),
