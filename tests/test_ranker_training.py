@@ -132,11 +132,25 @@ def test_a_firm_is_described_and_goes_on_as_a_noun_or_as_it():
 def test_an_office_in_place_of_a_name_is_none_of_the_people_who_are_named():
     names = {"Peter Marsh": "person", "Alan Holt": "person"}
     before = example("Peter Marsh wrote to Alan Holt.", names, [[name] for name in names])
-    results = varied(variants.unnamed, before).values()
-    assert {named(result)[0][0] for result in results} == set(names)
+    results = varied(variants.offices, before).values()
+    assert {named(result)[0][0] for result in results if len(named(result)) == 1} == set(names)
     for result in results:
         chains = [result.get(word, "chain") for word in range(len(result.words))]
-        assert (len(named(result)), [c for c in chains if c is not None]) == (1, [0, 1])
+        assert [chain for chain in chains if chain is not None] == [0, 1]
+
+
+def test_an_office_goes_to_its_holder_and_not_to_the_nearest_person():
+    names = dict.fromkeys(["Peter Marsh", "Alan Holt", "Marsh"], "person")
+    text = "Peter Marsh wrote to Alan Holt. Marsh said sorry."
+    before = example(text, names, [["Peter Marsh", "Marsh"], ["Alan Holt"]])
+    results = [e for e in varied(variants.offices, before).values() if e.words.count("Marsh") == 1]
+    assert any(
+        "Holt" in result.words and " to Alan" not in " ".join(result.words) for result in results
+    )
+    for result in results:
+        noun, title = result.words.index("said") - 1, result.words.index("Peter") - 1
+        assert result.words[noun].lower() == result.words[title].lower()
+        assert result.get(noun, "chain") == chain_of(result, "Marsh") == 0
 
 
 def test_a_teacher_describes_only_its_own_heads_and_never_overrules_a_label():

@@ -33,6 +33,14 @@ class Arguments(NamedTuple):
         return [*self.agents, *self.patients, *self.others, *self.places]
 
 
+def phrase_of(collection: Collection, traits: Sequence[Traits], event: int) -> int | None:
+    """The entity mention that has an event's head: "the deadly attack" for "attack"."""
+    mentions, head = collection.mentions, traits[event].head
+    beside = collection.sentence_mentions[mentions[event].sentence]
+    same = (n for n in beside if traits[n].head == head and mentions[n].kind == "entity")
+    return next(same, None)
+
+
 class SentenceEvents:
     def __init__(
         self, collection: Collection, traits: Sequence[Traits], sentence: int, today: date | None

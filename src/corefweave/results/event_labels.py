@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from corefweave.components.entities import Traits
-from corefweave.components.events import Arguments
+from corefweave.components.events import Arguments, phrase_of
 from corefweave.documents import Span
 from corefweave.text.collection import Collection
 
@@ -31,10 +31,8 @@ def excerpt(
 
 def noun_phrase(collection: Collection, traits: Sequence[Traits], number: int) -> Span:
     """Of a trigger that is a noun: from its determiner to its end."""
-    own = collection.mentions[number]
-    beside = collection.sentence_mentions[own.sentence]
-    spans = (collection.mentions[n].span for n in beside if traits[n].head == traits[number].head)
-    return min(start for start, _ in spans), own.span[1]
+    (start, end), phrase = collection.mentions[number].span, phrase_of(collection, traits, number)
+    return (start if phrase is None else min(start, collection.mentions[phrase].span[0])), end
 
 
 class _Excerpts:

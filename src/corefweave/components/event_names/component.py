@@ -6,8 +6,8 @@ from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, traits_of
 from corefweave.components.event_names.nouns import EventNoun, EventNouns
 from corefweave.components.event_names.wordings import event_names, of_one_event
+from corefweave.components.groups import grouped
 from corefweave.components.links import ReasonedLink, reasoned_links
-from corefweave.components.names.profiles import grouped
 from corefweave.components.state import State
 from corefweave.components.story.wording import ALONE, Wording
 from corefweave.config import Effort

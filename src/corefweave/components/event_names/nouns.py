@@ -1,17 +1,16 @@
 """The triggers that head a noun phrase, with what the text says of which event is meant."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from corefweave.components.entities import Traits
 from corefweave.components.events import SentenceEvents
+from corefweave.components.groups import commonest
 from corefweave.components.state import State
 from corefweave.text.dates import document_dates
 from corefweave.text.names import fold, is_headline
-
-Value = TypeVar("Value")
 
 
 class EventWording(NamedTuple):
@@ -44,11 +43,6 @@ class _Phrase(NamedTuple):
     names: list[str | int]
     others: list[str]  # its words outside those
     after: list[Traits]  # the mentions that follow the noun, and depend on it
-
-
-def commonest(values: Iterable[Value | None]) -> Value | None:
-    counts = Counter(value for value in values if value is not None)
-    return max(counts, key=counts.__getitem__, default=None)
 
 
 class EventNouns:

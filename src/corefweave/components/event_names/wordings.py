@@ -7,8 +7,8 @@ from itertools import combinations, pairwise
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from corefweave.components.event_names.nouns import EventNoun, EventWording, commonest
-from corefweave.components.names.profiles import grouped
+from corefweave.components.event_names.nouns import EventNoun, EventWording
+from corefweave.components.groups import commonest, grouped
 
 LEAST_STORIES = 3  # two like incidents may share a wording, and are two stories
 MOST_DOUBT = 0.25  # documents that show a wording to fit several events, for each that is definite

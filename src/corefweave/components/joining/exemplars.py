@@ -8,9 +8,9 @@ import numpy as np
 
 from corefweave.components.agglomeration import neighbourhoods
 from corefweave.components.base import Runtime
+from corefweave.components.groups import grouped
 from corefweave.components.joining.blocks import Blocks, stories_in_blocks
 from corefweave.components.links import ReasonedLink, reasoned_links
-from corefweave.components.names.profiles import grouped
 from corefweave.components.state import State
 from corefweave.components.story.component import StoryLinker, remembered_story_links
 from corefweave.components.story.facts import united

@@ -7,8 +7,8 @@ from itertools import combinations
 from scipy.cluster.hierarchy import DisjointSet
 
 from corefweave.components.entities import Entity
+from corefweave.components.groups import grouped
 from corefweave.components.names.gazetteer import REGION, Gazetteer
-from corefweave.components.names.profiles import grouped
 from corefweave.components.names.uses import Use
 from corefweave.text.lang import Language
 from corefweave.text.names import Words
@@ -167,13 +167,12 @@ class Aliases:
             counts[n] for n in counts if self[n] == self[best] or language.are_related(n, best)
         )
         if count < LEAST_MAJORITY * counts.total():
-            self.meanings[short] = list(counts)
+            is_joined = False
         elif not language.abbreviates(short, best):
-            if not self._join_if_enough(short, best, count):
-                self.meanings[short] = list(counts)
-        elif count >= LEAST_FOR_ACRONYM * len(documents[short]):
+            is_joined = self._join_if_enough(short, best, count)
+        elif is_joined := count >= LEAST_FOR_ACRONYM * len(documents[short]):
             self._sets.merge(short, best)
-        else:
+        if not is_joined:
             self.meanings[short] = list(counts)
 
     def _join_if_enough(self, one: Words, other: Words, witnesses: int) -> bool:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, named_entities
+from corefweave.components.groups import grouped
 from corefweave.components.links import STATED, reasoned_links
 from corefweave.components.names import gazetteer, scorer
 from corefweave.components.names.aliases import Aliases, Witnesses
 from corefweave.components.names.gazetteer import COUNTRY, Gazetteer
 from corefweave.components.names.non_names import reread_names
 from corefweave.components.names.people import link_people
-from corefweave.components.names.profiles import Profile, grouped
+from corefweave.components.names.profiles import Profile
 from corefweave.components.names.scorer import NameScorer, NameWeights
 from corefweave.components.names.senses import Senses
 from corefweave.components.names.short_names import with_short_names

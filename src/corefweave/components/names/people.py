@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
+from corefweave.components.groups import grouped
 from corefweave.components.names.aliases import LEAST_SHARE, Witnesses
-from corefweave.components.names.profiles import Profile, grouped
+from corefweave.components.names.profiles import Profile
 from corefweave.components.names.scorer import NameScorer
 from corefweave.components.names.uses import Use
 from corefweave.text.lang import Language

@@ -1,26 +1,16 @@
 """A profile pools the uses that are taken for one entity."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
 
+from corefweave.components.groups import grouped
 from corefweave.components.links import ReasonedLink
 from corefweave.components.names.uses import Use
 from corefweave.text.names import Words
 
 SAME_NAME = 0.97
 BAGS = "neighbours", "associates", "words", "descriptions"
-
-Key = TypeVar("Key", bound=Hashable)
-Item = TypeVar("Item")
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 class Profile:

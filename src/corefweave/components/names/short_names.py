@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from corefweave.components.groups import grouped
 from corefweave.components.names.aliases import Aliases
 from corefweave.components.names.gazetteer import Gazetteer
-from corefweave.components.names.profiles import Profile, grouped
+from corefweave.components.names.profiles import Profile
 from corefweave.components.names.scorer import NameScorer
 from corefweave.components.names.uses import Use
 from corefweave.text.lang import Language

@@ -14,11 +14,12 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
+from corefweave.components.groups import grouped
 from corefweave.components.names.component import read_uses
 from corefweave.components.names.gazetteer import TOWN, Gazetteer
 from corefweave.components.names.non_names import reread_names
 from corefweave.components.names.people import by_word, meanings
-from corefweave.components.names.profiles import Profile, grouped
+from corefweave.components.names.profiles import Profile
 from corefweave.components.names.scorer import (
     Features,
     NameWeights,

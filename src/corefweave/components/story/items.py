@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corefweave.components.entities import Entity, traits_of
-from corefweave.components.events import Arguments, SentenceEvents
-from corefweave.components.names.profiles import grouped
+from corefweave.components.events import Arguments, SentenceEvents, phrase_of
+from corefweave.components.groups import grouped
 from corefweave.components.state import State
 from corefweave.components.story.facts import EntityFacts, EventFacts, Facts
 from corefweave.components.story.wording import ALONE, IN_CONTEXT, Wording, one_hot
@@ -100,7 +100,7 @@ class Story:
 
     def coreferents(self, event: int) -> dict[str, list[str]]:
         """The reader links an event's noun phrase as it does any other."""
-        collection, phrase = self.collection, self._phrase_of(event)
+        collection, phrase = self.collection, phrase_of(self.collection, self.traits, event)
         if phrase is None:
             return {"phrase's chain": [], "words of its chain": []}
         chain = self._first_chains[phrase]
@@ -253,16 +253,9 @@ class Story:
 
     def _name_of(self, event: int) -> frozenset[int]:
         """Its own named chain, or that of an entity's name such as "the French Open"."""
-        phrase = self._phrase_of(event)
+        phrase = phrase_of(self.collection, self.traits, event)
         names = [phrase] if phrase is not None and len(self.traits[phrase].name) > 1 else []
         return self._with_names([event]) or self._with_names(names)
-
-    def _phrase_of(self, event: int) -> int | None:
-        """The entity mention that has its head."""
-        mentions, head = self.collection.mentions, self.traits[event].head
-        beside = self.collection.sentence_mentions[mentions[event].sentence]
-        same = (n for n in beside if self.traits[n].head == head and mentions[n].kind == "entity")
-        return next(same, None)
 
     def _with_names(self, mentions: Iterable[int]) -> frozenset[int]:
         """Those of their chains that have a name."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from corefweave.components.base import Runtime
+from corefweave.components.groups import grouped
 from corefweave.components.names import gazetteer as table
 from corefweave.components.names import scorer
 from corefweave.components.names.gazetteer_building import write_gazetteer
-from corefweave.components.names.profiles import grouped
 from corefweave.components.names.training import fit_names
 from corefweave.components.state import State
 from corefweave.components.subtopics.component import Stories

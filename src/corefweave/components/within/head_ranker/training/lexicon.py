@@ -26,20 +26,20 @@ EVENT_NOUNS = frozenset(
     "Conference Summit Hurricane Typhoon Cyclone Holocaust Depression election elections".split()
 )
 # Nouns that can stand before a name, and later in its place.
-DESCRIPTIONS = {
-    "person": _phrases(
-        "prime minister, attorney general, foreign minister, finance minister, home secretary, "
-        "defence secretary, health secretary, chancellor, president, vice president, governor, "
-        "mayor, senator, speaker, chief executive, chief justice, police chief, opposition leader, "
-        "ambassador, prosecutor, commissioner, archbishop, sheriff, treasurer, coach, director"
-    ),
-    "organization": _phrases(
-        "carmaker, chipmaker, drugmaker, shipbuilder, steelmaker, airline, bank, lender, insurer, "
-        "retailer, supermarket, brewer, publisher, broadcaster, newspaper, charity, union, club, "
-        "watchdog, regulator, think tank, software firm, mining group, oil company, contractor, "
-        "manufacturer, studio, consultancy, pollster, operator, supplier, utility, miner, startup"
-    ),
-}
+OFFICES = _phrases(
+    "prime minister, attorney general, foreign minister, finance minister, home secretary, "
+    "defence secretary, health secretary, chancellor, president, vice president, governor, "
+    "mayor, senator, speaker, chief executive, chief justice, police chief, opposition leader, "
+    "ambassador, prosecutor, commissioner, archbishop, sheriff, treasurer, coach, director, "
+    "premier, deputy mayor, lieutenant governor, special counsel, inspector general, judge, "
+    "press secretary, majority leader, security adviser, district attorney, bishop, captain"
+)
+TRADES = _phrases(
+    "carmaker, chipmaker, drugmaker, shipbuilder, steelmaker, airline, bank, lender, insurer, "
+    "retailer, supermarket, brewer, publisher, broadcaster, newspaper, charity, union, club, "
+    "watchdog, regulator, think tank, software firm, mining group, oil company, contractor, "
+    "manufacturer, studio, consultancy, pollster, operator, supplier, utility, miner, startup"
+)
 # With a place after it, each is an organization's name: "Cricket Ireland".
 FIELDS = "Air Athletics Cricket Cycling Health Radio Rail Rugby Sport Tourism Water Hockey".split()
 PARTICLES = _phrases("al -, el -, de, van, von, van der, de la, bin, da, O ', Abu, dos")

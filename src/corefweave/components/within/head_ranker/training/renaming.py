@@ -26,6 +26,10 @@ def draw(items: Sequence[Item], rng: np.random.Generator) -> Item:
     return items[int(rng.integers(len(items)))]
 
 
+def sample(items: Sequence[Item], most: int, rng: np.random.Generator) -> list[Item]:
+    return [items[index] for index in rng.permutation(len(items))[:most]]
+
+
 class Renamer:
     """It draws on the names of the examples, and keeps a given name's gender."""
 

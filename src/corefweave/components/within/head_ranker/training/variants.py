@@ -10,10 +10,11 @@ import numpy as np
 from corefweave.components.within.head_ranker.training import lexicon
 from corefweave.components.within.head_ranker.training.edits import Edit, edited
 from corefweave.components.within.head_ranker.training.examples import CHAIN, Example, Name
-from corefweave.components.within.head_ranker.training.renaming import Renamer, draw
+from corefweave.components.within.head_ranker.training.renaming import Renamer, draw, sample
 from corefweave.text.lang import Language
 
 LONGEST_HEADLINE = 16  # words
+MOST_OFFICES, UNNAMED_SHARE = 3, 0.4
 HEAD_ALONE = slice(-1, None)  # as the core of a phrase
 
 
@@ -48,6 +49,14 @@ class Text:
                 groups[self.words[name.head]].append(name)
         return list(groups.values())
 
+    def people(self) -> list[list[Name]]:
+        """Of the spellings that are known to be one person's, only the first."""
+        people: dict[int | str, list[Name]] = {}
+        for names in self.entities("person"):
+            chain = self.example.get(names[0].head, "chain")
+            people.setdefault(self.words[names[0].head] if chain is None else chain, names)
+        return list(people.values())
+
     def with_descriptions(self, names: Sequence[Name]) -> list[Name]:
         """The names, and the phrases such as "the company" that are in their chain."""
         chain = self.example.get(names[0].head, "chain")
@@ -68,6 +77,9 @@ class Text:
         )
         return is_open and (following in ".'" or not self._may_be_noun(following))
 
+    def is_bare(self, name: Name) -> bool:
+        return self.is_whole_phrase(name) and self.with_article(name) == name.first
+
     def is_subject(self, name: Name) -> bool:
         following = [*self.after(name), "."][0]
         is_verb = following in self.language.present_auxiliaries or following in ("has", "says")
@@ -83,18 +95,38 @@ class Text:
 
 def described(text: Text, rng: np.random.Generator) -> Iterator[Edit]:
     """ "The carmaker Veltrano", which later is sometimes just "the carmaker"."""
-    kind = draw(list(lexicon.DESCRIPTIONS), rng)
-    noun = draw(lexicon.DESCRIPTIONS[kind], rng)
+    noun = draw(lexicon.TRADES, rng)
     fitting = [
         names
-        for names in text.entities(kind)
-        if text.is_whole_phrase(names[0]) and text.with_article(names[0]) == names[0].first
-        if kind == "person" or names[0].stop - names[0].first < 3
+        for names in text.entities("organization")
+        if text.is_bare(names[0]) and names[0].stop - names[0].first < 3
     ]
-    if not fitting or noun[-1] in map(str.lower, text.words):
-        return
-    name, *later = draw(fitting, rng)
-    is_title = kind == "person" and rng.random() < 0.7
+    if fitting and noun[-1] not in map(str.lower, text.words):
+        yield from _with_noun(text, draw(fitting, rng), noun, rng)
+
+
+def offices(text: Text, rng: np.random.Generator) -> Iterator[Edit]:
+    """Several people get an office each, so that the nearest is seldom the one meant. Some are
+    only ever "the attorney general", and so are none of those who are named."""
+    used = set(map(str.lower, text.words))
+    vacant = [noun for noun in lexicon.OFFICES if noun[-1] not in used]
+    people = text.people()
+    holders = sample(people, MOST_OFFICES, rng)
+    for names, noun in zip(holders, sample(vacant, MOST_OFFICES, rng), strict=False):
+        is_all = text.words.count(text.words[names[0].head]) == len(names)
+        may_vanish = len(people) > 1 and is_all and all(map(text.is_whole_phrase, names))
+        if may_vanish and rng.random() < UNNAMED_SHARE:
+            yield from (_as_noun(text, name, noun, rng) for name in names)
+        elif text.is_bare(names[0]):
+            yield from _with_noun(text, names, noun, rng)
+
+
+def _with_noun(
+    text: Text, names: Sequence[Name], noun: Sequence[str], rng: np.random.Generator
+) -> Iterator[Edit]:
+    """The noun stands before the first name, and in place of some of the later ones."""
+    name, *later = names
+    is_title = name.type == "person" and rng.random() < 0.7
     opening = [word.title() for word in noun] if is_title else ["the", *noun][rng.random() < 0.3 :]
     words = text.cased([*opening, *text.words[name.first : name.stop]], name.first)
     yield Edit(
@@ -103,19 +135,6 @@ def described(text: Text, rng: np.random.Generator) -> Iterator[Edit]:
     for name in later:
         if text.is_whole_phrase(name) and rng.random() < 0.6:
             yield _as_noun(text, name, noun, rng)
-
-
-def unnamed(text: Text, rng: np.random.Generator) -> Iterator[Edit]:
-    """One person is only ever "the attorney general", and so is none of those who are named."""
-    people, noun = text.entities("person"), draw(lexicon.DESCRIPTIONS["person"], rng)
-    fitting = [
-        names
-        for names in people
-        if all(map(text.is_whole_phrase, names))
-        and text.words.count(text.words[names[0].head]) == len(names)
-    ]
-    if fitting and len(people) > 1 and noun[-1] not in map(str.lower, text.words):
-        yield from (_as_noun(text, name, noun, rng) for name in draw(fitting, rng))
 
 
 def _as_noun(text: Text, name: Name, noun: Sequence[str], rng: np.random.Generator) -> Edit:
@@ -195,8 +214,8 @@ _Variant = Callable[[Text, np.random.Generator], Iterator[Edit]]
 # Each with the share of the excerpts that it is tried on.
 VARIANTS: dict[_Variant, float] = {
     neuter_pronouns: 0.5,
-    unnamed: 0.15,
-    described: 0.3,
+    offices: 0.35,
+    described: 0.15,
     classes: 0.15,
 }
 RENAMED_SHARE, TURNS_SHARE, CAPITALS_SHARE = 0.5, 0.25, 0.25
