@@ -50,12 +50,17 @@ class Text:
         return list(groups.values())
 
     def people(self) -> list[list[Name]]:
-        """Of the spellings that are known to be one person's, only the first."""
+        """Each person once, and no surname that several have."""
         people: dict[int | str, list[Name]] = {}
         for names in self.entities("person"):
             chain = self.example.get(names[0].head, "chain")
-            people.setdefault(self.words[names[0].head] if chain is None else chain, names)
+            if len({self.words[name.first] for name in names if name.first < name.head}) < 2:
+                people.setdefault(self.words[names[0].head] if chain is None else chain, names)
         return list(people.values())
+
+    def office_before(self, name: Name) -> tuple[str, ...] | None:
+        words = tuple(word.lower() for word in self.words[max(name.first - 2, 0) : name.first])
+        return next((title for title in (words, words[-1:]) if title in lexicon.OFFICES), None)
 
     def with_descriptions(self, names: Sequence[Name]) -> list[Name]:
         """The names, and the phrases such as "the company" that are in their chain."""
@@ -111,14 +116,18 @@ def offices(text: Text, rng: np.random.Generator) -> Iterator[Edit]:
     used = set(map(str.lower, text.words))
     vacant = [noun for noun in lexicon.OFFICES if noun[-1] not in used]
     people = text.people()
-    holders = sample(people, MOST_OFFICES, rng)
+    # Those who are named again come first, since only they can be meant later.
+    holders = sorted(sample(people, len(people), rng), key=lambda names: len(names) == 1)
     for names, noun in zip(holders, sample(vacant, MOST_OFFICES, rng), strict=False):
         is_all = text.words.count(text.words[names[0].head]) == len(names)
         may_vanish = len(people) > 1 and is_all and all(map(text.is_whole_phrase, names))
-        if may_vanish and rng.random() < UNNAMED_SHARE:
+        bare = [place for place, name in enumerate(names) if text.is_bare(name)]
+        if own := text.office_before(names[0]):
+            yield from _sometimes_as_noun(text, names[1:], own, rng)
+        elif may_vanish and rng.random() < UNNAMED_SHARE:
             yield from (_as_noun(text, name, noun, rng) for name in names)
-        elif text.is_bare(names[0]):
-            yield from _with_noun(text, names, noun, rng)
+        elif bare:
+            yield from _with_noun(text, names[bare[0] :], noun, rng)
 
 
 def _with_noun(
@@ -132,7 +141,13 @@ def _with_noun(
     yield Edit(
         name.first, name.stop, words, name.head, name.head - name.stop, slice(len(opening), None)
     )
-    for name in later:
+    yield from _sometimes_as_noun(text, later, noun, rng)
+
+
+def _sometimes_as_noun(
+    text: Text, names: Sequence[Name], noun: Sequence[str], rng: np.random.Generator
+) -> Iterator[Edit]:
+    for name in names:
         if text.is_whole_phrase(name) and rng.random() < 0.6:
             yield _as_noun(text, name, noun, rng)
 
