@@ -9,7 +9,8 @@ from common import options, show, split_of
 
 from corefweave import Document, load
 from corefweave.components.state import State
-from corefweave.results.resolution import Request, Resolution
+from corefweave.results.findings import Request
+from corefweave.results.resolution import Resolution
 
 if __name__ == "__main__":
     parser = options(__doc__)

@@ -9,7 +9,7 @@ from corefweave.components.entities import as_columns, plain_traits
 from corefweave.components.links import link_table, reasoned_links
 from corefweave.components.state import State
 from corefweave.results.corrections import read_corrections
-from corefweave.results.resolution import Request
+from corefweave.results.findings import Request
 from corefweave.results.saved import SavedResult
 from corefweave.text.collection import Collection
 

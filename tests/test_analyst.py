@@ -117,7 +117,7 @@ def test_each_mention_of_a_copy_is_with_its_twin(stories, tmp_path):
     path = shutil.copytree(NEWS, tmp_path / "model") / "model.json"
     path.write_text(path.read_text().replace('"block_mentions": 5000', '"block_mentions": 100'))
     result = load(path.parent).resolve([stories[1].text, *[stories[0].text] * 11])
-    assert len(set(result._state.mention_attributes["block"])) > 2
+    assert len(set(result._found.state.mention_attributes["block"])) > 2
     assert len({document.mentions for document in result.documents[1:]}) == 1
 
 

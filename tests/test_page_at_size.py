@@ -46,9 +46,19 @@ def resolve():
     )
 
 
+@pytest.fixture(scope="module", params=["one file", "in parts"], autouse=True)
+def form(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "in parts":
+            patch.setattr("corefweave.results.page.MOST_IN_ONE_FILE", 0)
+            patch.setattr("corefweave.results.page.TEXTS_PER_PART", 10)
+        yield request.param
+
+
 @pytest.fixture(scope="module")
-def saved(resolve, tmp_path_factory):
+def saved(resolve, form, tmp_path_factory):
     resolve().save(folder := tmp_path_factory.mktemp("pile"))
+    assert (folder / "index_files").exists() == (form == "in parts")
     return folder
 
 
@@ -66,10 +76,16 @@ def page(browser, saved):
 def find(page, query):
     page.fill("#search", query)
     page.press("#search", "Enter")
+    expect(page.locator("#loading")).to_be_empty()
 
 
 def press(page, name):
     page.get_by_role("button", name=name).first.click()
+
+
+def why_linked(page, place):
+    (details := page.locator("details", has_text="Why linked").nth(place)).click()
+    return details
 
 
 def section(page, heading):
@@ -92,8 +108,7 @@ def test_a_mark_moves_what_was_marked_and_a_rename_stays_with_the_rest(page, res
     find(page, "tony varn")
     page.get_by_text("Why linked").first.click()
     press(page, "“Tony Varn” is not the same")
-    page.get_by_text("Why linked").nth(20).click()
-    page.get_by_role("button", name="None of this article's 2").last.click()
+    press(why_linked(page, 20), "None of this article's 2")
     expect(page.locator("#view section mark.detached").first).to_have_text("Tony Varn")
     page.once("dialog", lambda dialog: dialog.accept("The premier"))
     press(page, "Rename")
@@ -109,8 +124,7 @@ def test_marks_outlive_a_reload_are_listed_and_undone_and_download_nothing(page,
     page.on("download", lambda download: downloads.append(download))
     find(page, "tony varn")
     for place in (0, 1):
-        page.get_by_text("Why linked").nth(place).click()
-        page.get_by_role("button", name="” is not the same").last.click()
+        press(why_linked(page, place), "” is not the same")
     page.reload()
     expect(page.locator("#view mark.detached")).to_have_count(2)
     page.get_by_role("link", name="2 corrections").click()
@@ -195,7 +209,7 @@ def test_names_lead_by_their_documents_and_things_have_a_card(page, saved):
 def test_every_chain_is_listed_and_filters_hold_inside_a_story(page, saved):
     page.get_by_role("link", name="List every chain").click()
     press(page, "Show all")
-    listed = page.evaluate("JSON.parse(document.getElementById('data').text).chains.id.length")
+    listed = page.evaluate("chains.id.length")
     expect(page.locator("#view li")).to_have_count(listed)
     page.go_back()
     page.get_by_text("Filters").click()

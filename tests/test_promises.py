@@ -46,7 +46,7 @@ def half_raw(documents):
 
 def assert_golden(name, resolution):
     golden = json.loads((GOLDENS / f"chains/{name}.json").read_text())
-    state = resolution._state
+    state = resolution._found.state
     names = [f"{name} {start}-{end}" for name, start, end, _ in state.collection.mention_keys()]
     links = {
         f"{names[link.first]} {names[link.second]} {link.source}": link.score

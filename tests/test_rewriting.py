@@ -65,6 +65,6 @@ def test_resolved_text(model, text, expected):
 
 def test_a_doubtful_pronoun_is_left_alone(model):
     result = model.resolve(["Ann Lee resigned. She left."])
-    result._state.links["score"] = 0.5
+    result._found.state.links["score"] = 0.5
     assert any(len(chain.mentions) == 2 for chain in result.chains)
     assert result.resolved_texts == {"0": "Ann Lee resigned. She left."}

@@ -55,7 +55,7 @@ def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
 
 def test_only_the_bridged_model_explains_links_by_bridges_and_trees(stories):
     for name in ("plain", "bridged"):
-        links = load(name, effort="accurate").resolve(stories[:3])._state.links
+        links = load(name, effort="accurate").resolve(stories[:3])._found.state.links
         read = links[links.source == "resolver"]
         assert len(read)
         assert any(map(len, read.bridge)) == any(map(len, read.path)) == (name == "bridged")
@@ -104,8 +104,8 @@ def test_the_default_models_events_cross_the_blocks_of_a_large_story(stories, tm
     ]
     result = load(path.parent).resolve(texts)
     keys, blocks = (
-        result._state.collection.mention_keys(),
-        result._state.mention_attributes["block"],
+        result._found.state.collection.mention_keys(),
+        result._found.state.mention_attributes["block"],
     )
     block_of = {key[0]: block for key, block in zip(keys, blocks, strict=True)}
     inquiry = next(

@@ -17,8 +17,9 @@ from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import find_model, model_name
 from corefweave.results.adding import Intake, add_to, without
 from corefweave.results.corrections import Corrections, read_corrections
+from corefweave.results.findings import Request
 from corefweave.results.known_names import Names, read_names
-from corefweave.results.resolution import Request, Resolution
+from corefweave.results.resolution import Resolution
 from corefweave.results.saved import Earlier, Options, SavedResult
 from corefweave.storage.cache import size_limit, trim, writable_cache
 from corefweave.storage.progress import log

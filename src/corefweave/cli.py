@@ -165,16 +165,15 @@ def remove(
 def _report(resolution: "Resolution", folder: Path) -> None:
     from corefweave.results.changes import summary
 
-    for line in summary(resolution.changes, resolution._named) if resolution._succession else ():
+    found = resolution._found
+    for line in summary(found.changes, found.named) if found.succession else ():
         log.info("%s", line)
-    sizes = [len(chain.mentions) for chain in resolution.chains]
-    found = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
-    read, page = _counted(len(resolution._order), "document"), folder / PAGE_FILE
-    log.info("%s, %s, %s of two or more. Open %s.", read, *found, page)
-    if resolution._problems:
-        log.warning(
-            "Corrections that were not followed: %d, named above.", len(resolution._problems)
-        )
+    sizes = [len(chain.mentions) for chain in found.chains]
+    counts = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
+    read, page = _counted(len(found.inputs), "document"), folder / PAGE_FILE
+    log.info("%s, %s, %s of two or more. Open %s.", read, *counts, page)
+    if found.problems:
+        log.warning("Corrections that were not followed: %d, named above.", len(found.problems))
 
 
 @app.command()

@@ -1,6 +1,6 @@
 """The files in a result's folder: their names, and how they are told from a user's own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 DOCUMENTS_FILE = "documents.jsonl"
@@ -12,6 +12,7 @@ QUOTES_FILE = "quotes.csv"
 CHANGES_FILE = "changes.csv"
 NOTES_FILE = ".result.json"
 PAGE_FILE = "index.html"
+PAGE_FOLDER = "index_files"  # named as a browser would, so that Windows moves the two together
 ENTITIES_FILE, EVENTS_FILE = "entities.conll", "events.conll"
 RUCOCO_FOLDER = "rucoco"
 TABLES = "chains", "stories", "chain_documents", "story_documents"  # each is a CSV file
@@ -61,6 +62,11 @@ def has_signature(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return _SIGNATURES[path.name].encode() in file.read(1000)
+
+
+def page_parts(folder: Path) -> Iterator[Path]:
+    """Each is named by a digest."""
+    return (folder / PAGE_FOLDER).glob(f"{'[0-9a-f]' * 24}.js")
 
 
 def is_result(folder: Path) -> bool:

@@ -1,165 +1,60 @@
-"""Filling the page with its data. The script shows all of it as text, never as markup."""
+"""Writing the page. A large one has only its first screen, and loads the rest from files."""
 
 import base64
 import hashlib
-from collections.abc import Container, Mapping, Sequence
-from datetime import date
 from pathlib import Path
 from string import Template
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic_core import to_json
 
-from corefweave.components.state import State
-from corefweave.results.chains import Chain
-from corefweave.results.corrections import Correction
-from corefweave.results.labels import shortened
-from corefweave.results.quotes import Quote
-from corefweave.results.reasons import shared_by_events
-from corefweave.results.stories import Story
-from corefweave.results.tables import as_text, column_named, title_of, user_columns
-from corefweave.text.collection import Collection
+from corefweave.formats.result_files import PAGE_FOLDER
+from corefweave.results.findings import Findings
+from corefweave.results.page_data import PageData
+from corefweave.storage.files import bytes_digest
 
 ASSETS = Path(__file__).with_suffix(".assets")
-SCRIPTS = "data elements filters timeline overview reasons chain article search marks main".split()
-LONGEST_COLUMN = 200
-_SHOWN_APART = {"title", "headline", "url", "link", "date"}
+SCRIPTS = "parts data elements filters timeline overview reasons chain article search marks main"
+MOST_IN_ONE_FILE = 5_000_000  # characters of text: some 2,000 articles
+TEXTS_PER_PART = 50
 
 
-class PageContent(NamedTuple):
-    state: State
-    names: Sequence[str]  # each mention's chain
-    order: Sequence[int]  # the documents as they are to be listed
-    chains: Sequence[Chain]
-    named: Container[str]
-    stories: Sequence[Story]
-    dates: Mapping[str, date]
-    quotes: Sequence[Quote]
-    corrections: Sequence[Correction]
-    successors: Mapping[str, str]
-
-
-def write_page(path: Path, content: PageContent) -> None:
-    state, order = content.state, content.order
+def write_page(path: Path, found: Findings) -> None:
     page, style, *scripts = (
         (ASSETS / name).read_text(encoding="utf-8")
-        for name in ("page.html", "page.css", *(f"{name}.js" for name in SCRIPTS))
+        for name in ("page.html", "page.css", *(f"{name}.js" for name in SCRIPTS.split()))
     )
-    script = "\n".join(['"use strict";', *scripts])
-    rows = {state.collection.documents[number].id: row for row, number in enumerate(order)}
-    whole = state.collection.whole()
-    data = {
-        "documents": [_document(whole, number, content.dates) for number in order],
-        "stories": [
-            {"id": s.id, "title": s.title, "duplicates": len(s.duplicates)}
-            | {"documents": [rows[name] for name in s.documents]}
-            for s in content.stories
-        ],
-        "pronouns": list(state.collection.language.pronouns),
-        "applied": [c.model_dump(exclude_none=True, exclude={"note"}) for c in content.corrections],
-        "successors": list(content.successors.items()),
-        **_columns(content, _listed(content)),
+    script, data = "\n".join(['"use strict";', *scripts]), PageData(found)
+    is_one_file = sum(len(document.text) for document in found.inputs) <= MOST_IN_ONE_FILE
+    elements = []
+
+    def part(content: Any) -> str:
+        """It is named by its content, so an open page never mixes two results."""
+        name = bytes_digest(text := to_json(content))[:24]
+        if is_one_file:
+            elements.append(_element(name, text))
+        else:
+            (folder := path.with_name(PAGE_FOLDER)).mkdir(exist_ok=True)
+            # From file://, a page may run a script but not read a file.
+            (folder / f"{name}.js").write_bytes(b"received(%s)" % to_json(text.decode()))
+        return name
+
+    starts = range(0, len(found.by_date), TEXTS_PER_PART)
+    parts = {
+        "folder": PAGE_FOLDER,
+        "tables": {name: part(table) for name, table in data.tables()},
+        "texts": [part(data.texts(slice(start, start + TEXTS_PER_PART))) for start in starts],
+        "textsPerPart": TEXTS_PER_PART,
     }
     html = Template(page).substitute(
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         style=style,
-        data=to_json(data)
-        .decode()
-        .replace("<", "\\u003c"),  # so that no text can close the element
+        data="\n".join([_element("data", to_json(data.first_screen() | parts)), *elements]),
     )
     path.write_bytes(html.encode())
 
 
-def _document(collection: Collection, number: int, dates: Mapping[str, date]) -> dict[str, Any]:
-    document, run = collection.documents[number], collection.document_sentences[number]
-    url = column_named(document, "url", "link").strip()
-    starts = [collection.sentences[sentence].offsets[0] for sentence in run]
-    return {
-        "id": document.id,
-        "text": document.text,
-        "title": title_of(document),
-        "date": dates.get(document.id),
-        "source": column_named(document, "source"),
-        "url": url if url.lower().startswith(("http://", "https://")) else None,
-        "columns": {
-            name: shortened(as_text(value), LONGEST_COLUMN)
-            for name, value in user_columns(document).items()
-            if value not in (None, "") and name.lower() not in _SHOWN_APART
-        },
-        "sentences": starts,
-        "paragraphs": [
-            start
-            for place, (sentence, start) in enumerate(zip(run, starts, strict=True))
-            if not place
-            or "\n" in document.text[collection.sentences[sentence - 1].ends[-1] : start]
-        ],
-        "mentions": len(collection.document_mentions[number]),
-    }
-
-
-def _listed(content: PageContent) -> list[Chain]:
-    """Of the lone mentions, which are most chains, only names, speakers, corrected ones, and events
-    with their parties."""
-    state, names, chains = content.state, content.names, content.chains
-    wanted = {chain.id for chain in chains if chain.type and chain.id in content.named}
-    marked = {tuple(place) for correction in content.corrections for place in correction.places}
-    keys = state.collection.mention_keys() if marked else []
-    wanted.update(name for name, key in zip(names, keys, strict=False) if key[:3] in marked)
-    wanted.update(names[quote.speaker] for quote in content.quotes)
-    wanted.update(names[mention] for pair in state.includes for mention in pair)
-    for chain in chains:
-        if chain.mentions[1:] or (chain.kind == "event" and chain.type and not chain.is_minor):
-            wanted.update(filter(None, (chain.id, chain.place, *chain.participants)))
-    return [chain for chain in chains if chain.id in wanted]
-
-
-def _columns(content: PageContent, chains: Sequence[Chain]) -> dict[str, Any]:
-    """Chains, mentions and links go by column, which parses far faster than an object each."""
-    state, names, order = content.state, content.names, content.order
-    collection, links = state.collection, state.links
-    numbers = {chain.id: number for number, chain in enumerate(chains)}
-    listing = [mention for number in order for mention in collection.document_mentions[number]]
-    rows = {mention: row for row, mention in enumerate(listing)}
-    spans = [collection.mentions[mention].span for mention in listing]
-    sources = {source: number for number, source in enumerate(sorted(set(links.source)))}
-    return {
-        "chains": {
-            **{
-                field: [getattr(chain, field) for chain in chains]
-                for field in ("id", "label", "type", "when", "confidence")
-            },
-            "isEvent": [int(chain.kind == "event") for chain in chains],
-            "isMinor": [int(chain.is_minor) for chain in chains],
-            "isInferred": [int(chain.is_when_inferred) for chain in chains],
-            "isNamed": [int(chain.id in content.named) for chain in chains],
-            "documents": [len(chain.documents) for chain in chains],
-            "parties": [
-                [numbers[name] for name in dict.fromkeys((*c.participants, c.place)) if name]
-                or None
-                for c in chains
-            ],
-        },
-        "mentions": {
-            "start": [start for start, _ in spans],
-            "length": [end - start for start, end in spans],
-            "chain": [numbers.get(names[mention], -1) for mention in listing],
-        },
-        "links": {
-            **{end: [rows[n] for n in links[end].tolist()] for end in ("first", "second")},
-            "score": [round(100 * score) for score in links.score.tolist()],
-            "source": [sources[source] for source in links.source.tolist()],
-        },
-        "sources": list(sources),
-        "readings": {
-            number: {"bridge": bridge, "path": path}
-            for number, (bridge, path) in enumerate(zip(links.bridge, links.path, strict=True))
-            if bridge or path
-        },
-        "shared": {
-            link: {"parties": [numbers[c] for c in parties if c in numbers], "day": day}
-            for link, parties, day in shared_by_events(state, names, content.dates)
-        },
-        "quotes": [(rows[speaker], start, end) for speaker, start, end in content.quotes],
-        "includes": [[numbers[names[mention]] for mention in pair] for pair in state.includes],
-    }
+def _element(name: str, json: bytes) -> str:
+    text = json.decode().replace("<", "\\u003c")  # so that no text can close the element
+    return f'<script id="{name}" type="application/json">{text}</script>'

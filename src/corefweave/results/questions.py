@@ -1,20 +1,23 @@
 """Answering questions of a saved result, for `corefweave show`."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import groupby, islice
 from typing import Any
 
 import pandas as pd
 
 from corefweave.documents import Document
-from corefweave.errors import CorefweaveError
+from corefweave.results.mention_pieces import LAST_COLUMNS, mention_pieces
 from corefweave.results.saved import SavedResult
 from corefweave.results.searching import fit, merits, search_words
-from corefweave.results.tables import title_of
+from corefweave.results.tables import MENTIONS, title_of
 from corefweave.text.collection import Collection
 
 TYPES = {"people": "person", "bodies": "organization", "places": "place", "things": "thing"}
 HEADINGS = {"bodies": "Organizations"}
+CHAIN_COLUMNS = "chain", "label", "kind", "document", "type"
 MOST_SENTENCES_SHOWN = 10  # of a chain; JSON has them all
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -23,40 +26,61 @@ Answer = dict[str, Any]
 
 def overview(saved: SavedResult, top: int) -> Answer:
     """As in the tables, by their documents, but with the named entities first."""
-    chains, notes = _chains(_mentions(saved)), saved.notes
-    chains = chains[~chains.chain.isin(notes.minor if notes else [])]
-    entities = chains[chains.kind == "entity"]
-    is_named = entities.chain.isin(notes.named if notes else [])
-    entities = pd.concat([entities[is_named], entities[~is_named]])
-    groups = {heading: entities[entities.type == kind] for heading, kind in TYPES.items()}
-    if entities.type.isna().all():  # a model that gives no types
-        groups = {"entities": entities}
-    groups["events"] = chains[(chains.kind == "event") & (chains.mentions > 1)]
+    minor, named = map(set, (saved.notes.minor, saved.notes.named) if saved.notes else ((), ()))
+    leading, groups = pd.DataFrame(), dict[str, pd.DataFrame]()
+    for mentions in mention_pieces(saved, CHAIN_COLUMNS):
+        chains = _chains(mentions)
+        chains = pd.concat([leading, chains[~chains.chain.map(minor.__contains__).astype(bool)]])
+        groups = {heading: group[:top] for heading, group in _by_heading(chains, named).items()}
+        leading = pd.concat(groups.values())
+        is_settled = leading.chain.map(named.__contains__) | (leading.kind == "event")
+        if is_settled.sum() == top * len(groups):
+            break
     return {
-        "documents": len(saved.texts),
+        "documents": saved.document_count(),
         "stories": _stories(saved)[:top],
-        **{heading: _records(group[:top]) for heading, group in groups.items()},
+        **{heading: _records(group) for heading, group in groups.items()},
     }
+
+
+def _by_heading(chains: pd.DataFrame, named: Container[str]) -> dict[str, pd.DataFrame]:
+    entities = chains[chains.kind == "entity"]
+    entities = entities.sort_values(
+        "chain", key=lambda ids: ids.map(lambda name: name not in named), kind="stable"
+    )
+    groups = {heading: entities[entities.type == kind] for heading, kind in TYPES.items()}
+    if chains.type.isna().all():  # a model that gives no types
+        groups = {"entities": entities}
+    return groups | {"events": chains[(chains.kind == "event") & (chains.mentions > 1)]}
 
 
 def search(saved: SavedResult, query: str, top: int) -> Answer:
     """Among chains, the titles of stories and headlines."""
-    mentions, wanted = _mentions(saved), search_words(query)
-    heir = saved.successors.get(query)
-    ranked = merits(mentions, heir or query).index
-    chains = _chains(mentions[mentions.chain.isin(ranked[:top])]).set_index("chain")
-    found = _records(chains.loc[ranked[:top]].reset_index())
-    for chain in found:
-        chain["sentences"] = list(_sentences(saved, mentions[mentions.chain == chain["chain"]]))
-    headlines = ({"document": d.id, "title": title_of(d)} for d in saved.documents())
+    heir, wanted = saved.successors.get(query), search_words(query)
+    pieces = mention_pieces(saved, ["chain", "label", "kind", "document", "text"])
+    worths = pd.concat([merits(mentions, heir or query) for mentions in pieces])
+    ranked = worths.sort_values(ascending=False, kind="stable").index[:top].tolist()
+    headlines = ({"document": d.id, "title": title_of(d)} for d in saved.each_document())
     return {
         "query": query,
         **({"merged_into": heir} if heir else {}),
-        "matches": len(ranked),
-        "chains": found,
+        "matches": len(worths),
+        "chains": _with_sentences(saved, ranked),
         "stories": [story for story in _stories(saved) if fit(story["title"], wanted)][:top],
-        "headlines": [row for row in headlines if fit(row["title"], wanted)][:top],
+        "headlines": list(islice((row for row in headlines if fit(row["title"], wanted)), top)),
     }
+
+
+def _with_sentences(saved: SavedResult, ids: Sequence[str]) -> list[Answer]:
+    found: dict[str, Answer] = {}
+    for piece in mention_pieces(saved, [*MENTIONS, *LAST_COLUMNS]):
+        mentions = piece[piece.chain.isin(ids)]
+        for chain in _records(_chains(mentions)):
+            sentences = _sentences(saved, mentions[mentions.chain == chain["chain"]])
+            found[chain["chain"]] = chain | {"sentences": list(sentences)}
+        if len(found) == len(ids):
+            break
+    return [found[name] for name in ids]
 
 
 def in_words(answer: Answer) -> str:
@@ -105,14 +129,6 @@ def _stories(saved: SavedResult) -> list[Answer]:
     ]
 
 
-def _mentions(saved: SavedResult) -> pd.DataFrame:
-    if not saved.exists():
-        raise CorefweaveError(f"{saved.folder} holds no result of `corefweave resolve`.")
-    table = saved.mentions()
-    types, sentences = (table.iloc[:, -2], table.iloc[:, -1]) if saved.notes else (None, None)
-    return table.iloc[:, :7].assign(type=types, sentence=sentences)
-
-
 def _chains(mentions: pd.DataFrame) -> pd.DataFrame:
     firsts = {name: (name, "first") for name in ("label", "kind", "type")}
     counts = {"mentions": ("document", "size"), "documents": ("document", "nunique")}
@@ -125,12 +141,18 @@ def _records(table: pd.DataFrame) -> list[Answer]:
 
 def _sentences(saved: SavedResult, mentions: pd.DataFrame) -> Iterator[Answer]:
     """Each once, with the chain's mentions in it."""
-    for name, rows in mentions.groupby("document", sort=False):
-        if not saved.notes:  # its table has no sentences
-            collection = Collection([Document(id=name, text=saved.texts[name])])
-            starts = pd.Series([sentence.offsets[0] for sentence in collection.sentences])
-            numbers = starts.searchsorted(rows.start, "right") - 1
-            rows = rows.assign(sentence=[collection.sentence_text(max(n, 0)) for n in numbers])
-        for sentence, inside in rows.groupby("sentence", sort=False):
-            found = _records(inside[["start", "end", "text"]])
-            yield {"document": name, "sentence": sentence, "mentions": found}
+    if not saved.notes:  # its table has no sentences
+        mentions = mentions.assign(sentence=list(_sentences_in_texts(saved.texts, mentions)))
+    places: dict[tuple[str, str], list[Answer]] = {}
+    for row in _records(mentions[["document", "sentence", "start", "end", "text"]]):
+        places.setdefault((row.pop("document"), row.pop("sentence")), []).append(row)
+    for (name, sentence), found in places.items():
+        yield {"document": name, "sentence": sentence, "mentions": found}
+
+
+def _sentences_in_texts(texts: Mapping[str, str], mentions: pd.DataFrame) -> Iterator[str]:
+    for name, rows in groupby(mentions.itertuples(), lambda row: row.document):
+        collection = Collection([Document(id=name, text=texts[name])])
+        starts = [sentence.offsets[0] for sentence in collection.sentences]
+        for row in rows:
+            yield collection.sentence_text(max(bisect_right(starts, row.start) - 1, 0))

@@ -15,7 +15,7 @@ from corefweave.config import Effort, Scope
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError, describe
 from corefweave.formats.jsonl import read_documents
-from corefweave.formats.records import read_lines
+from corefweave.formats.records import encoding_of
 from corefweave.formats.result_files import (
     DOCUMENTS_FILE,
     EVERY_FILE,
@@ -27,6 +27,7 @@ from corefweave.formats.result_files import (
     files_of,
     has_signature,
     is_result,
+    page_parts,
 )
 from corefweave.formats.rucoco import markup_files, to_markup
 from corefweave.results.adding import dropped, version
@@ -128,22 +129,29 @@ class SavedResult:
     def removed(self) -> set[str]:
         return set(self.notes.removed if self.notes else ())
 
-    def mentions(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    @property
+    def mentions_file(self) -> Path:
         if not (path := self.folder / MENTIONS_FILE).is_file():
             raise CorefweaveError(
                 f"{path} is missing. `corefweave resolve -o {self.folder}` makes it again."
             )
-        return read_table(path, columns)
+        return path
 
     @cached_property
     def texts(self) -> dict[str, str]:
         """By id."""
         return {record["id"]: record["text"] for record in self._records()}
 
+    def document_count(self) -> int:
+        return sum(1 for _ in self._lines())
+
     def documents(self) -> list[Document]:
+        return list(self.each_document())
+
+    def each_document(self) -> Iterator[Document]:
         """As they were given."""
         try:
-            return [self._as_given(record) for record in self._records()]
+            yield from map(self._as_given, self._records())
         except ValidationError as error:
             raise self._damaged(describe(error)) from error
 
@@ -224,6 +232,7 @@ class SavedResult:
     def files(self) -> Iterator[Path]:
         """Those that a later result replaces. RuCoCo's are told by their content."""
         yield from filter(Path.is_file, (self.folder / name for name in self._own))
+        yield from page_parts(self.folder) if self._own else ()
         if RUCOCO_FOLDER in self._own and (self.folder / DOCUMENTS_FILE).is_file():
             with suppress(CorefweaveError):  # then no file can be shown to be an export
                 documents = read_documents(self.folder / DOCUMENTS_FILE)
@@ -242,12 +251,19 @@ class SavedResult:
         listed = set(files_of(self.notes.scope, self.notes.extras)) - {QUOTES_FILE}
         return own | (listed if self.notes.options else listed - {UNREAD_FILE})
 
-    def _records(self) -> Iterator[dict[str, Any]]:
+    def _lines(self) -> Iterator[str]:
         """There are none if the user has taken the documents away."""
         if not (self.exists() and (path := self.folder / DOCUMENTS_FILE).is_file()):
             return
         try:
-            for record in (from_json(line) for line in read_lines(path) if line.strip()):
+            with path.open(encoding=encoding_of(path, "utf-8")) as file:
+                yield from filter(str.strip, (line.removeprefix("\ufeff") for line in file))
+        except UnicodeError as error:
+            raise self._damaged(error) from error
+
+    def _records(self) -> Iterator[dict[str, Any]]:
+        try:
+            for record in map(from_json, self._lines()):
                 yield record | {"id": record["id"], "text": record["text"]}
         except (ValueError, KeyError, TypeError) as error:
             raise self._damaged(error) from error
@@ -270,7 +286,7 @@ class SavedResult:
         """The table of mentions or, if that is lost, what the documents show of it."""
         with suppress(CorefweaveError):
             if self.exists():
-                return self.mentions(CLAIM_COLUMNS)
+                return read_table(self.mentions_file, CLAIM_COLUMNS)
         rows = (
             (
                 r["id"],

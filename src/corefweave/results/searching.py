@@ -29,7 +29,7 @@ def fit(text: str, query: list[str]) -> float:
 
 
 def merits(mentions: pd.DataFrame, query: str) -> pd.Series:
-    """By chain, from the best match down: how often the query is the chain's own wording."""
+    """For each chain that matches, in their order: how often the query is its own wording."""
     wanted = search_words(query)
     fits = {text: fit(text, wanted) for text in {*mentions.label.unique(), *mentions.text.unique()}}
     by_label, by_wording = (mentions[key].map(fits).astype(float) for key in ("label", "text"))
@@ -37,8 +37,4 @@ def merits(mentions: pd.DataFrame, query: str) -> pd.Series:
     worth = by_wording.clip(lower=by_label).mask(mentions.chain == query, 1e9)
     matching = mentions.assign(worth=worth)[worth > 0]
     in_documents = matching.groupby(["chain", "document"], sort=False).worth.max()
-    totals = in_documents.groupby("chain", sort=False).sum().round(9)
-    places = mentions.chain.drop_duplicates()
-    return totals.reindex(places[places.isin(totals.index)]).sort_values(
-        ascending=False, kind="stable"
-    )
+    return in_documents.groupby("chain", sort=False).sum().round(9)

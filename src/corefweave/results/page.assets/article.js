@@ -30,14 +30,12 @@ function highlighted(number, inside, [start, stop], [at, to]) {
 }
 
 function articleView(number, target) {
-  const { id, url, date, columns, paragraphs, text } = documents[number];
-  const listed = mentionsOfDocument(number).filter(
-    (mention) => mentions.chain[mention] !== UNLISTED,
-  );
+  const [{ id, date }, { url, columns, paragraphs }] = [documents[number], textOf(number)];
+  const listed = mentionsOfDocument(number);
   const opened = paragraphs.findLastIndex((start) => start <= target[0]);
   let next = 0;
   const body = paragraphs.map((start, place) => {
-    const [stop, first] = [paragraphs[place + 1] ?? text.length, next];
+    const [stop, first] = [paragraphs[place + 1] ?? Infinity, next];
     while (next < listed.length && mentions.start[listed[next]] < stop) next++;
     const end = start + Array.from(slice(number, start, stop).trimEnd()).length;
     const className = Math.abs(place - opened) < PARAGRAPHS_NEAR ? "near" : "";

@@ -10,9 +10,7 @@ function neighbours(chain, byDocument) {
     return bySentence.flatMap((some) => distinct(some.map((mention) => mentions.chain[mention])));
   });
   const isCast = (other) => other !== chain && CAST.some((type) => isOfType(other, type));
-  return tally(others).filter(
-    ([other]) => other !== UNLISTED && isCast(other) && (!hasTypes || chains.isNamed[other]),
-  );
+  return tally(others).filter(([other]) => isCast(other) && (!hasTypes || chains.isNamed[other]));
 }
 
 function related(heading, others) {
@@ -34,8 +32,8 @@ function quoteRow([speaker, start, end]) {
   const number = mentions.document[speaker];
   const { date, source } = documents[number];
   const link = prose("a", toDocument(number, start, end), titleOf(number));
-  const words = prose("blockquote", {}, `“${slice(number, start, end)}”`);
-  return make("li", {}, words, small(link, joined(date, source)));
+  const words = () => prose("blockquote", {}, `“${slice(number, start, end)}”`);
+  return make("li", {}, deferred([partWith(number)], words), small(link, joined(date, source)));
 }
 
 function chainView(chain) {
@@ -55,7 +53,7 @@ function chainView(chain) {
   );
   const inPeriod = (from, to) => addressOf({ chain: chains.id[chain], from, to });
   const partners = (side) =>
-    includes.filter((pair) => pair[side] === chain).map((pair) => pair[1 - side]);
+    chains.includes.filter((pair) => pair[side] === chain).map((pair) => pair[1 - side]);
   const facts = joined(
     chains.type[chain] ?? kindOf(chain),
     chains.when[chain] && `${chains.isInferred[chain] ? "reported" : "happened"} ${chains.when[chain]}`,

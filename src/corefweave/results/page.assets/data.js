@@ -1,9 +1,23 @@
 // The result, and quick ways through it. Everything is a number into these columns.
 
-const result = JSON.parse(document.getElementById("data").textContent);
-const { documents, stories, chains, mentions, links, sources, readings, includes } = result;
+const { documents, stories, chains, hasTypes } = result; // of the chains, only those that lead
+const [mentions, links, sentences] = [{}, {}, {}];
 const successors = new Map(result.successors); // the chain that each ended id was merged into
-const UNLISTED = -1; // the chain of a lone mention that nobody would look for
+const TABLES = Object.values(result.tables);
+let hasTables = false;
+let mentionsOfChain, mentionsOfDocument, linksOfMention;
+
+// Every view needs this first, but for the first screen.
+function takeTables() {
+  if (hasTables) return;
+  for (const [name, table] of Object.entries({ chains, mentions, links, sentences }))
+    Object.assign(table, part(result.tables[name]));
+  mentions.document = mentions.counts.flatMap((count, number) => Array(count).fill(number));
+  mentionsOfChain = index(chains.id.length, mentions.chain);
+  mentionsOfDocument = index(documents.length, mentions.document);
+  linksOfMention = index(mentions.chain.length, links.first, links.second);
+  hasTables = true;
+}
 
 // The rows of each key, as a function. Typed arrays keep this quick for a million rows.
 function index(size, ...columns) {
@@ -20,18 +34,14 @@ function once(compute) {
   return () => (value ??= compute());
 }
 
-mentions.document = documents.flatMap((text, number) => Array(text.mentions).fill(number));
-const mentionsOfChain = index(chains.id.length, mentions.chain);
-const mentionsOfDocument = index(documents.length, mentions.document);
-const linksOfMention = index(mentions.chain.length, links.first, links.second);
 const endOf = (mention) => mentions.start[mention] + mentions.length[mention];
 const isEvent = (chain) => chains.isEvent[chain] === 1;
 const kindOf = (chain) => (isEvent(chain) ? "event" : "entity");
 const isOfType = (chain, type) => !type || type === kindOf(chain) || type === chains.type[chain];
 const distinct = (values) => [...new Set(values)];
-const everyChain = once(() => chains.id.map((_, chain) => chain));
+const everyChain = () => chains.id.map((_, chain) => chain);
 const everyDocument = documents.map((_, number) => number);
-const quotesOfChain = once(() => Map.groupBy(result.quotes, ([speaker]) => mentions.chain[speaker]));
+const quotesOfChain = once(() => Map.groupBy(mentions.quotes, ([speaker]) => mentions.chain[speaker]));
 const eventsOfEntity = once(() =>
   Map.groupBy(
     everyChain().flatMap((event) => (chains.parties[event] ?? []).map((party) => [party, event])),
@@ -39,27 +49,27 @@ const eventsOfEntity = once(() =>
   ),
 );
 
+const partWith = (number) => result.texts[Math.floor(number / result.textsPerPart)];
+const textOf = (number) => part(partWith(number))[number % result.textsPerPart];
+const wordingOf = (mention) => mentions.wordings[mentions.wording[mention]];
+const wordsOf = (mention) => wordingOf(mention).replace(/\s+/g, " ");
+
 // Offsets count code points, as Python does, where JavaScript counts UTF-16 units.
 function slice(number, start, end) {
-  const text = documents[number];
+  const text = textOf(number);
   text.letters ??= /[\ud800-\udfff]/.test(text.text) ? Array.from(text.text) : text.text;
-  const part = text.letters.slice(start, end);
-  return typeof part === "string" ? part : part.join("");
-}
-
-function wordsOf(mention) {
-  const words = slice(mentions.document[mention], mentions.start[mention], endOf(mention));
-  return words.replace(/\s+/g, " ");
+  const letters = text.letters.slice(start, end);
+  return typeof letters === "string" ? letters : letters.join("");
 }
 
 // Where the sentence around an offset starts and stops.
 function sentenceAt(number, offset) {
-  const { sentences, text } = documents[number];
+  const starts = sentences.starts[number];
   const place = Math.max(
-    sentences.findLastIndex((start) => start <= offset),
+    starts.findLastIndex((start) => start <= offset),
     0,
   );
-  return [sentences[place] ?? 0, sentences[place + 1] ?? text.length];
+  return [starts[place] ?? 0, starts[place + 1] ?? Infinity];
 }
 
 // The values, from the commonest, each with its count.
@@ -76,7 +86,7 @@ function chainsIn(numbers) {
   const found =
     numbers.length === documents.length
       ? everyChain().map((chain) => [chain, chains.documents[chain]])
-      : tally(numbers.flatMap(of)).filter(([chain]) => chain !== UNLISTED);
+      : tally(numbers.flatMap(of));
   const tier = ([chain]) => (chains.isMinor[chain] ? 2 : +!(chains.isNamed[chain] || isEvent(chain)));
   return found.sort((a, b) => tier(a) - tier(b));
 }

@@ -10,7 +10,6 @@ const TYPE_NAMES = {
   entity: "Entities",
   event: "Events",
 };
-const byId = (id) => document.getElementById(id);
 const counted = (count, noun, many = `${noun}s`) =>
   `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
@@ -67,10 +66,10 @@ function endless(items, render, tag = "ul", className = "rows") {
 }
 
 // The first few rows, and a way to the rest: to an address, or else in place.
-function card(heading, items, render, { most = 8, more, className = "" } = {}) {
+function card(heading, items, render, { most = 8, more, className = "", isWhole = true } = {}) {
   if (!items.length) return null;
   const first = make("ul", { className: "rows" }, items.slice(0, most).map(render));
-  const label = `All ${items.length.toLocaleString("en")}`;
+  const label = isWhole ? `All ${items.length.toLocaleString("en")}` : "All";
   const unfold = () => {
     const all = Object.assign(endless(items, render), { tabIndex: -1 });
     first.replaceWith(all);
@@ -118,23 +117,24 @@ function period(numbers) {
 // A sentence with these spans marked, each of which opens the article there.
 function sentenceWith(number, spans) {
   let [done] = sentenceAt(number, spans[0][0]);
-  const parts = [];
+  const pieces = [];
   for (const [start, end, mention] of spans.toSorted((a, b) => a[0] - b[0] || b[1] - a[1])) {
     if (start < done) continue; // inside the last
     const link = make("a", { ...toDocument(number, start, end) }, slice(number, start, end));
-    parts.push(slice(number, done, start), make("mark", { mention }, link));
+    pieces.push(slice(number, done, start), make("mark", { mention }, link));
     done = end;
   }
   const rest = slice(number, done, sentenceAt(number, done - 1)[1]).trimEnd();
-  return prose("p", { className: "sentence" }, parts, rest);
+  return prose("p", { className: "sentence" }, pieces, rest);
 }
 
 const spanOf = (mention) => [mentions.start[mention], endOf(mention)];
-const sentenceOf = (found) =>
-  sentenceWith(
-    mentions.document[found[0]],
-    found.map((mention) => [...spanOf(mention), mention]),
-  );
+
+function sentenceOf(found) {
+  const number = mentions.document[found[0]];
+  const spans = found.map((mention) => [...spanOf(mention), mention]);
+  return deferred([partWith(number)], () => sentenceWith(number, spans));
+}
 
 function unfolding(summary, fill) {
   const details = make("details", {}, make("summary", {}, summary));

@@ -2,7 +2,6 @@
 
 const FILTER_KEYS = ["type", "source", "from", "to", "several"];
 const filter = (key) => address.get(key) ?? "";
-const hasTypes = chains.type.some(Boolean);
 const hasDates = documents.some((text) => text.date);
 const outlets = tally(documents.map((text) => text.source).filter(Boolean));
 

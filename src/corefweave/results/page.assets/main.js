@@ -58,21 +58,23 @@ function chosenView(query) {
 
 // A view that the reader comes back to is as they left it. Any other starts at its top.
 function showView(key, render) {
-  const left = { key: shown.view, parts: [...byId("view").children], top: scroller().scrollTop };
+  const left = { key: shown.view, elements: [...byId("view").children], top: scroller().scrollTop };
   visits.delete(visit);
   visits.set(visit, left);
   if (visits.size > MOST_VISITS) visits.delete(visits.keys().next().value);
   if (!history.state) history.replaceState({ visit: Math.random() }, "");
   visit = history.state.visit;
   const earlier = visits.get(visit)?.key === key ? visits.get(visit) : null;
-  if (!fill("view", key, () => earlier?.parts ?? render())) return false;
-  if (earlier) byId("view").replaceChildren(...earlier.parts);
+  if (!fill("view", key, () => earlier?.elements ?? render())) return false;
+  if (earlier) byId("view").replaceChildren(...earlier.elements);
   scroller().scrollTop = earlier?.top ?? 0;
   return true;
 }
 
+const openArticle = () => documents.findIndex((text) => text.id === address.get("doc"));
+
 function showArticle(chain) {
-  const number = documents.findIndex((text) => text.id === address.get("doc"));
+  const number = openArticle();
   const target = ["at", "end"].map((key) => Number(address.get(key) ?? -1));
   const [pane, wasOpen] = [byId("document"), shown.article === number];
   const place = pane.scrollTop;
@@ -91,8 +93,17 @@ function showArticle(chain) {
   return true;
 }
 
+// What is shown stays until the parts that the address needs are here.
 function show({ typed = false } = {}) {
   address = new URLSearchParams(location.hash.slice(1));
+  const needed = [...(address.size ? TABLES : []), partWith(openArticle()) ?? []].flat();
+  byId("loading").textContent = "";
+  if (!needed.every(isHere)) return whenHere(needed, byId("loading"), () => show({ typed }));
+  if (TABLES.every(isHere)) takeTables();
+  showAddress(typed);
+}
+
+function showAddress(typed) {
   const [query, filters] = [address.get("q") ?? "", addressOf({})];
   if (!typed) byId("search").value = query;
   showFilters();
@@ -104,7 +115,7 @@ function show({ typed = false } = {}) {
   if (isNewSearch) byId("results").scrollTop = 0;
 
   const [kind, value] = chosenView(query);
-  const chain = kind === "chain" ? chains.id.indexOf(value) : UNLISTED;
+  const chain = kind === "chain" ? chains.id.indexOf(value) : -1;
   const views = { overview, list: listView, story: storyView, period: periodView, text: textView };
   const render = kind === "chain" ? () => chain >= 0 && chainView(chain) : () => views[kind](value);
   const isNew = showView(

@@ -39,7 +39,7 @@ const hasMark = (mark) => marks.some((other) => keyOf(other) === keyOf(mark));
 const placeOf = (mention) => [documents[mentions.document[mention]].id, ...spanOf(mention)];
 
 function marking(key, found) {
-  const words = found.map((mention) => slice(mentions.document[mention], ...spanOf(mention)));
+  const words = found.map(wordingOf);
   const places = ["same", "apart"].includes(key) ? found.map(placeOf) : placeOf(found[0]);
   return { [key]: places, kind: kindOf(mentions.chain[found[0]]), words };
 }

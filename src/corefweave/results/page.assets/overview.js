@@ -31,7 +31,7 @@ function overview() {
   );
   const more = (list, className) => ({ more: addressOf({ list }), most: 6, className });
   const ofType = (type, width) =>
-    card(TYPE_NAMES[type], leading(found, type), countedRow, more(type, width));
+    card(TYPE_NAMES[type], leading(found, type), countedRow, { ...more(type, width), isWhole: hasTables });
   const everything = make("a", { href: addressOf({ list: "chains" }) }, "List every chain");
   return [
     make("h1", {}, counted(numbers.length, "article")),

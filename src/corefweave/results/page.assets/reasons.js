@@ -20,11 +20,11 @@ const LEAST_LETTERS = 4; // of a word that is worth pointing out
 
 // Where a network weighed many things, this says what the two can be seen to share.
 function reasonsFor(link) {
-  const source = sources[links.source[link]];
+  const source = links.sources[links.source[link]];
   if (Object.hasOwn(REASONS, source)) return [REASONS[source]];
   const [mine, theirs] = endsOf(link).map((mention) => searchWords(wordsOf(mention)));
   const word = mine.findLast((word) => word.length >= LEAST_LETTERS && theirs.includes(word));
-  const { parties = [], day } = result.shared[link] ?? {};
+  const { parties = [], day } = links.shared[link] ?? {};
   const found = [
     mine.join() === theirs.join() ? "The same words" : word && `Both have “${word}”`,
     parties.length && `Both involve ${parties.map((chain) => chains.label[chain]).join(" and ")}`,
@@ -44,7 +44,7 @@ function strengthOf(link) {
 }
 
 function reason(link) {
-  const { bridge = [], path = [] } = readings[link] ?? {};
+  const { bridge = [], path = [] } = links.readings[link] ?? {};
   const inPlace = (mention) => [small(titleOf(mentions.document[mention])), sentenceOf([mention])];
   const size = sideOf(links.first[link], link).size;
   const moved = Math.min(size, mentionsOfChain(mentions.chain[links.first[link]]).length - size);

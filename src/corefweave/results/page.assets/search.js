@@ -36,20 +36,18 @@ function fit(words, query) {
 
 const labelWords = once(() => chains.label.map(searchWords));
 const titleWords = once(() => documents.map((text) => searchWords(text.title)));
-const foldedTexts = once(() => documents.map((text) => folded(text.text)));
-const mentionsOfWording = once(() => {
-  const listed = [...mentions.chain.keys()].filter((m) => mentions.chain[m] !== UNLISTED);
-  return [...Map.groupBy(listed, wordsOf)].map(([words, some]) => [searchWords(words), some]);
-});
+const foldedTexts = once(() => everyDocument.map((number) => folded(textOf(number).text)));
+const wordingWords = once(() => mentions.wordings.map(searchWords));
+const mentionsOfWording = once(() => index(mentions.wordings.length, mentions.wording));
 
 // From the best match down: by how often the query is the chain's own wording.
 function matchingChains(text) {
   const [query, worths] = [searchWords(text), new Map()];
   const byLabel = labelWords().map((words, c) => fit(words, query) * (isEvent(c) ? EVENT_LABEL : 1));
   byLabel.forEach((worth, chain) => worth && worths.set(chain, new Map()));
-  for (const [words, some] of mentionsOfWording()) {
+  for (const [wording, words] of wordingWords().entries()) {
     const worth = fit(words, query);
-    for (const mention of worth ? some : []) {
+    for (const mention of worth ? mentionsOfWording()(wording) : []) {
       const [chain, number] = [mentions.chain[mention], mentions.document[mention]];
       if (!worths.has(chain)) worths.set(chain, new Map());
       worths.get(chain).set(number, Math.max(worths.get(chain).get(number) ?? 0, worth));
@@ -69,7 +67,7 @@ function matchingSentences(query) {
   foldedTexts().forEach((text, number) => {
     if (!whole.trim() || found.length >= MOST_TEXT_MATCHES) return;
     if (!isWanted(number) || !text.includes(whole)) return;
-    documents[number].sentences.forEach((start, place, starts) => {
+    sentences.starts[number].forEach((start, place, starts) => {
       const sentence = slice(number, start, starts[place + 1]).trimEnd();
       if (folded(sentence).includes(whole))
         found.push([number, start, start + Array.from(sentence).length]);
@@ -79,13 +77,16 @@ function matchingSentences(query) {
 }
 
 function textView(query) {
-  const found = matchingSentences(query);
   const row = ([number, start, stop]) => {
     const title = prose("a", { ...toDocument(number, start, stop) }, titleOf(number));
     return make("li", {}, title, prose("p", { className: "sentence" }, slice(number, start, stop)));
   };
-  const count = `${found.length >= MOST_TEXT_MATCHES ? "The first " : ""}${counted(found.length, "sentence")}`;
-  return [make("h1", {}, `“${query}” in the text`), small(count), endless(found, row)];
+  const list = () => {
+    const found = matchingSentences(query);
+    const count = `${found.length >= MOST_TEXT_MATCHES ? "The first " : ""}${counted(found.length, "sentence")}`;
+    return make("div", {}, small(count), endless(found, row));
+  };
+  return [make("h1", {}, `“${query}” in the text`), deferred(result.texts, list)];
 }
 
 function resultsView(query, all, shown) {

@@ -14,7 +14,8 @@ from corefweave.model.description import read_description
 from corefweave.model.known_answer import check_known_answer
 from corefweave.model.pipeline import Phases, Pipeline, component_names, phases
 from corefweave.model.shipped import find_model, model_name
-from corefweave.results.resolution import Request, Resolution
+from corefweave.results.findings import Request
+from corefweave.results.resolution import Resolution
 from corefweave.results.saved import Options, SavedResult
 from corefweave.storage.files import read_json
 from corefweave.storage.progress import log
