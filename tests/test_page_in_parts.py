@@ -36,7 +36,7 @@ def page(browser, in_parts, tmp_path):
 
 def test_each_view_loads_only_the_files_that_it_needs(page, tmp_path):
     def loaded():
-        return page.evaluate("parts.size + requests.size")
+        return page.evaluate("arrived.size + requests.size")
 
     first_screen = page.locator("#view li").all_inner_texts()
     assert "Norvik 18 articles" in first_screen
@@ -49,6 +49,27 @@ def test_each_view_loads_only_the_files_that_it_needs(page, tmp_path):
     page.goto(page.url + "text=alert")
     expect(page.locator(".sentence")).to_have_count(18)
     assert loaded() == len(list((tmp_path / "index_files").iterdir()))
+
+
+def test_typing_while_a_view_loads_is_not_interrupted(page):
+    page.evaluate("""() => {
+        history.pushState(null, "", "#list=person");
+        show();
+        byId("search").focus();
+        byId("search").value = "ann ";
+    }""")
+    expect(page.locator("h1")).to_have_text("People")
+    expect(page.locator("#search")).to_be_focused()
+    expect(page.locator("#search")).to_have_value("ann ")
+
+
+def test_a_search_of_the_text_that_was_left_while_it_loaded_keeps_its_own_filters(page):
+    page.goto(page.url + "#list=person")
+    expect(page.locator("h1")).to_have_text("People")
+    page.evaluate("go('#text=alert'); go('#list=person&source=None')")
+    page.wait_for_function("() => result.texts.every(hasPart)")
+    page.go_back()
+    expect(page.locator(".sentence")).to_have_count(18)
 
 
 def test_a_pasted_address_opens_its_article_and_its_text_stays_text(page):

@@ -34,6 +34,18 @@ def test_the_answers_do_not_depend_on_the_size_of_the_pieces(saved, rows, monkey
     assert answers() == whole
 
 
+@pytest.mark.parametrize(
+    ("text", "people"),
+    [("[p Ann] [e left].", ["Ann"]), ("It [e left] [t today].", []), ("No.", [])],
+)
+def test_a_result_with_little_or_nothing_in_it(text, people, tmp_path):
+    described({"a": text})().save(tmp_path)
+    listing, found = overview(SavedResult(tmp_path), 3), search(SavedResult(tmp_path), "ann", 3)
+    assert [person["label"] for person in listing.get("people", [])] == people
+    assert (listing["documents"], listing["events"]) == (1, [])
+    assert [chain["label"] for chain in found["chains"] if chain["kind"] == "entity"] == people
+
+
 def test_the_overview_stops_at_the_last_chain_that_it_lists(saved, monkeypatch):
     batches, read = mention_pieces._batches, []
     monkeypatch.setattr(mention_pieces, "ROWS_AT_ONCE", 10)

@@ -153,6 +153,21 @@ def test_an_office_goes_to_its_holder_and_not_to_the_nearest_person():
         assert result.get(noun, "chain") == chain_of(result, "Marsh") == 0
 
 
+@pytest.mark.parametrize(
+    ("opening", "office"),
+    [
+        ("Vice President Ann Lee met Bo Tan.", ("vice", "president")),
+        ("Former president Ann Lee met Bo Tan.", None),
+        ("Deputy Prime Minister Ann Lee met Bo Tan.", None),
+        ("President Ann Lee met President Bo Tan.", None),
+        ("Talks with the mayor\n\nAnn Lee met Bo Tan.", None),
+    ],
+)
+def test_a_title_stands_for_a_person_only_if_it_can_mean_nobody_else(opening, office):
+    text = variants.Text(example(opening, {"Ann Lee": "person", "Bo Tan": "person"}), ENGLISH)
+    assert text.office_of(text.names[0]) == office
+
+
 def test_a_teacher_describes_only_its_own_heads_and_never_overrules_a_label():
     before = example("Veltrano sued staff", {"Veltrano": "organization"})
     logits = np.array([[-5, -5], [-5, -5], [-5, -5]], np.float32)

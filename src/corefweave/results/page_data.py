@@ -65,7 +65,7 @@ class PageData:
         yield "links", self._link_columns()
         runs = (whole.document_sentences[number] for number in found.by_date)
         starts = [[whole.sentences[number].offsets[0] for number in run] for run in runs]
-        yield "sentences", {"starts": starts}
+        yield "layout", {"sentences": starts}
 
     def texts(self, rows: slice) -> list[dict[str, Any]]:
         return list(map(self._text, self._found.by_date[rows]))

@@ -30,10 +30,11 @@ def overview(saved: SavedResult, top: int) -> Answer:
     leading, groups = pd.DataFrame(), dict[str, pd.DataFrame]()
     for mentions in mention_pieces(saved, CHAIN_COLUMNS):
         chains = _chains(mentions)
-        chains = pd.concat([leading, chains[~chains.chain.map(minor.__contains__).astype(bool)]])
+        chains = pd.concat([leading, chains[~_are_in(chains.chain, minor)]])
         groups = {heading: group[:top] for heading, group in _by_heading(chains, named).items()}
         leading = pd.concat(groups.values())
-        is_settled = leading.chain.map(named.__contains__) | (leading.kind == "event")
+        # An entity without a name may yet give way to a named one from further down.
+        is_settled = _are_in(leading.chain, named) | (leading.kind == "event")
         if is_settled.sum() == top * len(groups):
             break
     return {
@@ -45,13 +46,17 @@ def overview(saved: SavedResult, top: int) -> Answer:
 
 def _by_heading(chains: pd.DataFrame, named: Container[str]) -> dict[str, pd.DataFrame]:
     entities = chains[chains.kind == "entity"]
-    entities = entities.sort_values(
-        "chain", key=lambda ids: ids.map(lambda name: name not in named), kind="stable"
-    )
+    is_named = _are_in(entities.chain, named)
+    entities = pd.concat([entities[is_named], entities[~is_named]])
     groups = {heading: entities[entities.type == kind] for heading, kind in TYPES.items()}
     if chains.type.isna().all():  # a model that gives no types
         groups = {"entities": entities}
     return groups | {"events": chains[(chains.kind == "event") & (chains.mentions > 1)]}
+
+
+def _are_in(ids: pd.Series, chosen: Container[str]) -> pd.Series:
+    """`isin` would copy all that are chosen, for every piece."""
+    return ids.map(chosen.__contains__).astype(bool)
 
 
 def search(saved: SavedResult, query: str, top: int) -> Answer:

@@ -170,8 +170,10 @@ class Aliases:
             is_joined = False
         elif not language.abbreviates(short, best):
             is_joined = self._join_if_enough(short, best, count)
-        elif is_joined := count >= LEAST_FOR_ACRONYM * len(documents[short]):
-            self._sets.merge(short, best)
+        else:
+            is_joined = count >= LEAST_FOR_ACRONYM * len(documents[short])
+            if is_joined:
+                self._sets.merge(short, best)
         if not is_joined:
             self.meanings[short] = list(counts)
 

@@ -1,16 +1,16 @@
 // The result, and quick ways through it. Everything is a number into these columns.
 
 const { documents, stories, chains, hasTypes } = result; // of the chains, only those that lead
-const [mentions, links, sentences] = [{}, {}, {}];
+const [mentions, links, layout] = [{}, {}, {}];
 const successors = new Map(result.successors); // the chain that each ended id was merged into
 const TABLES = Object.values(result.tables);
 let hasTables = false;
 let mentionsOfChain, mentionsOfDocument, linksOfMention;
 
-// Every view needs this first, but for the first screen.
+// Every view needs this first, but for the first screen. It renumbers the chains.
 function takeTables() {
   if (hasTables) return;
-  for (const [name, table] of Object.entries({ chains, mentions, links, sentences }))
+  for (const [name, table] of Object.entries({ chains, mentions, links, layout }))
     Object.assign(table, part(result.tables[name]));
   mentions.document = mentions.counts.flatMap((count, number) => Array(count).fill(number));
   mentionsOfChain = index(chains.id.length, mentions.chain);
@@ -64,7 +64,7 @@ function slice(number, start, end) {
 
 // Where the sentence around an offset starts and stops.
 function sentenceAt(number, offset) {
-  const starts = sentences.starts[number];
+  const starts = layout.sentences[number];
   const place = Math.max(
     starts.findLastIndex((start) => start <= offset),
     0,

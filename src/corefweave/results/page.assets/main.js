@@ -6,6 +6,7 @@ const TYPING_PAUSE = 150; // milliseconds
 const MOST_VISITS = 30;
 const visits = new Map(); // by entry of the history, its view as it was left
 let visit = null;
+let turns = 0; // how many addresses were asked for; only the last is shown
 let address = new URLSearchParams();
 const shown = {}; // what each pane was last filled for
 let clicked = null; // the last link
@@ -67,6 +68,7 @@ function showView(key, render) {
   const earlier = visits.get(visit)?.key === key ? visits.get(visit) : null;
   if (!fill("view", key, () => earlier?.elements ?? render())) return false;
   if (earlier) byId("view").replaceChildren(...earlier.elements);
+  for (const status of byId("view").querySelectorAll(".waiting")) status.finish();
   scroller().scrollTop = earlier?.top ?? 0;
   return true;
 }
@@ -96,16 +98,25 @@ function showArticle(chain) {
 // What is shown stays until the parts that the address needs are here.
 function show({ typed = false } = {}) {
   address = new URLSearchParams(location.hash.slice(1));
+  if (!typed) byId("search").value = address.get("q") ?? "";
   const needed = [...(address.size ? TABLES : []), partWith(openArticle()) ?? []].flat();
-  byId("loading").textContent = "";
-  if (!needed.every(isHere)) return whenHere(needed, byId("loading"), () => show({ typed }));
-  if (TABLES.every(isHere)) takeTables();
-  showAddress(typed);
+  const turn = ++turns;
+  const finish = (keepsFocus) => {
+    if (turn !== turns) return;
+    byId("loading").textContent = "";
+    if (TABLES.every(hasPart)) takeTables();
+    showAddress(keepsFocus);
+  };
+  if (needed.every(hasPart)) return finish(typed);
+  byId("loading").textContent = "Loading…";
+  requestAll(needed).then(
+    () => finish(typed || document.activeElement === byId("search")),
+    () => turn === turns && (byId("loading").textContent = MISSING),
+  );
 }
 
-function showAddress(typed) {
+function showAddress(keepsFocus) {
   const [query, filters] = [address.get("q") ?? "", addressOf({})];
-  if (!typed) byId("search").value = query;
   showFilters();
   const isNewSearch = fill("results", query ? `${filters} ${query}` : null, () => {
     const all = matchingChains(query);
@@ -130,7 +141,7 @@ function showAddress(typed) {
   const wasOpen = !byId("document").hidden;
   const opened = showArticle(chain);
   const isClosed = wasOpen && byId("document").hidden;
-  if (typed) return;
+  if (keepsFocus) return;
   if (isNew) byId("view").focus({ preventScroll: true });
   else if (opened) byId("document").focus({ preventScroll: true });
   else if (isClosed) (opener?.isConnected ? opener : byId("view")).focus({ preventScroll: true });

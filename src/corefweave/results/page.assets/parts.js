@@ -2,18 +2,21 @@
 
 const byId = (id) => document.getElementById(id);
 const result = JSON.parse(byId("data").textContent);
-const parts = new Map();
+const MISSING =
+  `A file in the folder ${result.folder} is missing or damaged. If the result has changed, ` +
+  "reload this page. If you have moved the page, put that folder beside it.";
+const arrived = new Map();
 const requests = new Map();
-const isHere = (name) => parts.has(name) || byId(name) !== null;
+const hasPart = (name) => arrived.has(name) || byId(name) !== null;
 
 function part(name) {
-  if (!parts.has(name)) parts.set(name, JSON.parse(byId(name).textContent));
-  return parts.get(name);
+  if (!arrived.has(name)) arrived.set(name, JSON.parse(byId(name).textContent));
+  return arrived.get(name);
 }
 
 // Each file calls this.
 function received(json) {
-  parts.set(document.currentScript.dataset.name, JSON.parse(json));
+  arrived.set(document.currentScript.dataset.name, JSON.parse(json));
 }
 
 function request(name) {
@@ -23,7 +26,7 @@ function request(name) {
     script.onload = script.onerror = () => {
       script.remove();
       requests.delete(name);
-      (parts.has(name) ? done : fail)();
+      (arrived.has(name) ? done : fail)();
     };
     document.head.append(script);
   };
@@ -31,24 +34,18 @@ function request(name) {
   return requests.get(name);
 }
 
-// `status` says that they are on their way, or why they did not come.
-function whenHere(names, status, then) {
-  status.textContent = "Loading…";
-  Promise.all(names.filter((name) => !isHere(name)).map(request)).then(then, () => {
-    status.textContent =
-      `A file in the folder ${result.folder} is missing or damaged. If the result has changed, ` +
-      "reload this page. If you have moved the page, put that folder beside it.";
-  });
-}
+const requestAll = (names) => Promise.all(names.filter((name) => !hasPart(name)).map(request));
 
 // The element that `render` makes or, until those parts are here, one that stands in for it.
 function deferred(names, render) {
-  if (names.every(isHere)) return render();
-  const status = make("p", { className: "waiting" });
-  whenHere(names, status, () => {
+  if (names.every(hasPart)) return render();
+  const status = make("p", { className: "waiting" }, "Loading…");
+  status.finish = () => {
+    if (!status.isConnected || !names.every(hasPart)) return; // the reader has gone elsewhere
     const element = render();
     status.replaceWith(element);
     showMarks(element);
-  });
+  };
+  requestAll(names).then(status.finish, () => (status.textContent = MISSING));
   return status;
 }

@@ -67,7 +67,7 @@ function matchingSentences(query) {
   foldedTexts().forEach((text, number) => {
     if (!whole.trim() || found.length >= MOST_TEXT_MATCHES) return;
     if (!isWanted(number) || !text.includes(whole)) return;
-    sentences.starts[number].forEach((start, place, starts) => {
+    layout.sentences[number].forEach((start, place, starts) => {
       const sentence = slice(number, start, starts[place + 1]).trimEnd();
       if (folded(sentence).includes(whole))
         found.push([number, start, start + Array.from(sentence).length]);

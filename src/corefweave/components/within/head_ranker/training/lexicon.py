@@ -34,6 +34,7 @@ OFFICES = _phrases(
     "premier, deputy mayor, lieutenant governor, special counsel, inspector general, judge, "
     "press secretary, majority leader, security adviser, district attorney, bishop, captain"
 )
+NOT_IN_OFFICE = frozenset("former ex then late future deputy vice assistant shadow".split())
 TRADES = _phrases(
     "carmaker, chipmaker, drugmaker, shipbuilder, steelmaker, airline, bank, lender, insurer, "
     "retailer, supermarket, brewer, publisher, broadcaster, newspaper, charity, union, club, "

@@ -58,9 +58,15 @@ class Text:
                 people.setdefault(self.words[names[0].head] if chain is None else chain, names)
         return list(people.values())
 
-    def office_before(self, name: Name) -> tuple[str, ...] | None:
-        words = tuple(word.lower() for word in self.words[max(name.first - 2, 0) : name.first])
-        return next((title for title in (words, words[-1:]) if title in lexicon.OFFICES), None)
+    def office_of(self, name: Name) -> tuple[str, ...] | None:
+        """The title before the name, if "the president" could mean nobody else."""
+        start = max(name.first - 4, self.starts[self.sentence(name.head)])
+        words = tuple(word.lower() for word in self.words[start : name.first])
+        title = next((last for last in (words[-2:], words[-1:]) if last in lexicon.OFFICES), None)
+        if not title or lexicon.NOT_IN_OFFICE.intersection(words[: -len(title)]):
+            return None
+        titled = (other for other in self.names if self.before(other.first).lower() == title[-1])
+        return title if len({self.words[other.head] for other in titled}) == 1 else None
 
     def with_descriptions(self, names: Sequence[Name]) -> list[Name]:
         """The names, and the phrases such as "the company" that are in their chain."""
@@ -122,7 +128,7 @@ def offices(text: Text, rng: np.random.Generator) -> Iterator[Edit]:
         is_all = text.words.count(text.words[names[0].head]) == len(names)
         may_vanish = len(people) > 1 and is_all and all(map(text.is_whole_phrase, names))
         bare = [place for place, name in enumerate(names) if text.is_bare(name)]
-        if own := text.office_before(names[0]):
+        if own := text.office_of(names[0]):
             yield from _sometimes_as_noun(text, names[1:], own, rng)
         elif may_vanish and rng.random() < UNNAMED_SHARE:
             yield from (_as_noun(text, name, noun, rng) for name in names)
