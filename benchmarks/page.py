@@ -12,6 +12,7 @@ from common import show
 from playwright.sync_api import sync_playwright
 
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+LOADED = "() => !document.querySelector('#loading:not(:empty), .waiting')"
 
 
 def step_seconds(browser, path):
@@ -26,6 +27,7 @@ def step_seconds(browser, path):
         started = time.perf_counter()
         step()
         page.evaluate(PAINTED)
+        page.wait_for_function(LOADED)
         seconds[name] = time.perf_counter() - started
     return seconds
 

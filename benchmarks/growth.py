@@ -1,0 +1,48 @@
+"""Time `corefweave resolve` on a tenth of Reuters-21578, on all of it, and with 20 articles added.
+
+The collection is for research only, and is not downloaded: put `reuters21578.zip` in the folder
+`reuters` of --data-dir.
+"""
+
+import html
+import re
+from datetime import datetime
+from pathlib import Path
+from zipfile import ZipFile
+
+from common import options, show, workspace
+
+from corefweave import Document
+
+ADDED = 20
+ITEM = re.compile(
+    r'NEWID="(\d+)".*?<DATE>\s*(\d+-\w+-\d{4}).*?<TITLE>(.*?)</TITLE>.*?<BODY>(.*?)(?:&#3;)?</BODY>',
+    re.DOTALL,
+)
+
+
+def articles(archive):
+    """In the order of their publication."""
+    with ZipFile(archive) as files:
+        sgml = b"".join(files.read(n) for n in sorted(files.namelist()) if n.endswith(".sgm"))
+    for found in filter(None, map(ITEM.search, sgml.decode("latin-1").split("</REUTERS>"))):
+        number, day, title, body = map(html.unescape, found.groups())
+        text = title + "\n\n" + body.replace("\n    ", "\n\n")  # an indent begins a paragraph
+        yield Document(id=number, text=text, date=str(datetime.strptime(day, "%d-%b-%Y").date()))
+
+
+if __name__ == "__main__":
+    parser = options(__doc__)
+    parser.add_argument("--keep", type=Path, help="a folder to keep the last result in")
+    arguments = parser.parse_args()
+    every = list(articles(arguments.data_dir / "reuters/reuters21578.zip"))
+    first, later = every[:-ADDED], every[-ADDED:]
+    with workspace(arguments.model) as space:
+        show(f"{len(first) // 10} articles", tenth := space.resolve(first[: len(first) // 10]))
+    with workspace(arguments.model, arguments.keep) as space:
+        whole = space.resolve(first)
+        ratio = whole["seconds"] / tenth["seconds"]
+        show(f"{len(first)} articles", whole | {"times_the_tenth": ratio})
+        added = space.resolve(later, "--add")
+        share = added["seconds"] / whole["seconds"]
+        show(f"{ADDED} added", added | {"share_of_the_first_run": share})
