@@ -44,7 +44,7 @@ class Workspace:
         """What the whole process of `corefweave resolve` cost, with its workers."""
         write_documents(self.folder / "in.jsonl", documents)
         command = [sys.executable, "-m", "corefweave", "resolve", "in.jsonl", "-o", self.output]
-        command.append("--replace")
+        command += [] if "--add" in arguments else ["--replace"]
         environment = {**os.environ, "COREFWEAVE_CACHE": str(self.cache)}
         started, peak = time.perf_counter(), 0
         process = psutil.Popen(

@@ -34,8 +34,9 @@ def articles(archive):
 if __name__ == "__main__":
     parser = options(__doc__)
     parser.add_argument("--keep", type=Path, help="a folder to keep the last result in")
+    parser.add_argument("--every", type=int, default=1, help="take only every nth article")
     arguments = parser.parse_args()
-    every = list(articles(arguments.data_dir / "reuters/reuters21578.zip"))
+    every = list(articles(arguments.data_dir / "reuters/reuters21578.zip"))[:: arguments.every]
     first, later = every[:-ADDED], every[-ADDED:]
     with workspace(arguments.model) as space:
         show(f"{len(first) // 10} articles", tenth := space.resolve(first[: len(first) // 10]))
