@@ -177,3 +177,15 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser, saved):
+    """That of the module's `saved` result. Any error in its script fails the test."""
+    page, errors = browser.new_page(), []
+    page.set_default_timeout(5000)
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto((saved / "index.html").as_uri())
+    yield page
+    page.close()
+    assert errors == []

@@ -34,16 +34,6 @@ def saved(model, documents, tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def page(browser, saved):
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-    page.goto((saved / "index.html").as_uri())
-    yield page
-    page.close()
-    assert errors == []
-
-
 def search(page, query):
     page.fill("#search", query)
     page.press("#search", "Enter")

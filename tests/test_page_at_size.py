@@ -62,17 +62,6 @@ def saved(resolve, form, tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def page(browser, saved):
-    page, errors = browser.new_page(), []
-    page.set_default_timeout(5000)
-    page.on("pageerror", lambda error: errors.append(error))
-    page.goto((saved / "index.html").as_uri())
-    yield page
-    page.close()
-    assert errors == []
-
-
 def find(page, query):
     page.fill("#search", query)
     page.press("#search", "Enter")

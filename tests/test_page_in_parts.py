@@ -23,15 +23,9 @@ def in_parts(monkeypatch):
 
 
 @pytest.fixture
-def page(browser, in_parts, tmp_path):
+def saved(in_parts, tmp_path):
     result(18).save(tmp_path)
-    page, errors = browser.new_page(), []
-    page.set_default_timeout(5000)
-    page.on("pageerror", lambda error: errors.append(error))
-    page.goto((tmp_path / "index.html").as_uri())
-    yield page
-    page.close()
-    assert errors == []
+    return tmp_path
 
 
 def test_each_view_loads_only_the_files_that_it_needs(page, tmp_path):

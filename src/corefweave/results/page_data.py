@@ -1,5 +1,6 @@
 """What the page is given. Its script shows all of it as text, never as markup."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -112,14 +113,14 @@ class PageData:
         found, wordings = self._found, dict[str, int]()
         mentions = [found.collection.mentions[number] for number in self._mention_rows]
         texts = (found.collection.documents[m.document].text[slice(*m.span)] for m in mentions)
-        counts = {n: len(some) for n, some in grouped(mentions, lambda m: m.document).items()}
+        counts = Counter(mention.document for mention in mentions)
         return {
             "start": [mention.span[0] for mention in mentions],
             "length": [mention.span[1] - mention.span[0] for mention in mentions],
             "chain": [self._chain_rows[found.names[number]] for number in self._mention_rows],
             "wording": [wordings.setdefault(text, len(wordings)) for text in texts],
             "wordings": list(wordings),
-            "counts": [counts.get(number, 0) for number in found.by_date],
+            "counts": [counts[number] for number in found.by_date],
         }
 
     def _link_columns(self) -> Columns:
