@@ -5,16 +5,21 @@ from contextlib import chdir
 import pytest
 import sentencepiece
 import spacy
+import torch
 
 from corefweave import CorefweaveError, Document, Mention, load, read_documents, score
+from corefweave.components.within.span_ranker import upper_layers
 from corefweave.components.within.span_ranker.decoding import Thresholds, decode
 from corefweave.components.within.span_ranker.ranking import Ranking
 from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.encoders.backends import frozen_encoder
 from corefweave.encoders.int8_backend import Int8Encoder
 from corefweave.encoders.torch_backend import Encoder
+from corefweave.encoders.vectors import Vectors
 from corefweave.formats.inputs import InputReader
+from corefweave.nn.devices import without_bfloat16
 from corefweave.nn.hardware import on_device
+from corefweave.nn.weights import read_tensors, save_weights
 from corefweave.text.collection import Collection
 from corefweave.text.lang import language
 from corefweave.workflow.configuring import load_config
@@ -107,6 +112,51 @@ def test_the_papers_ranker_runs_on_a_tiny_luke(project, tiny_overrides, tiny_mlu
             run_stage(f"document_{stage}", load_config(overrides))
     header = (project / "results/demo/document_model/ranker.safetensors").read_bytes()
     assert [f"encoder.layer.{n}.".encode() in header for n in range(3)] == [False, True, True]
+
+
+def upper_settings(encoder, backend="torch"):
+    changes = {"name": encoder, "layers": [1], "passage_words": 15, "backend": backend}
+    ranker = {"upper_layers": 2, "adapter_rank": 2}
+    config = load_config({"preset": "rucoco", "document_encoder": changes, "ranker": ranker})
+    return config.document_encoder, config.ranker
+
+
+def test_untrained_upper_layers_give_what_the_whole_encoder_does(tiny_encoder, tmp_path):
+    cached, settings = upper_settings(tiny_encoder())
+    collection = Collection([Document(id="d", text="Он жил там. Она ушла. Дом пуст.\n\nДа.")])
+    with on_device("cpu"), without_bfloat16(), torch.no_grad():
+        lower = Vectors(collection, cached, tmp_path)
+        whole = Vectors(collection, cached.model_copy(update={"layers": [1, 3]}), tmp_path)
+        found = upper_layers.word_vectors(
+            lower, range(len(lower)), upper_layers.UpperLayers(cached, settings)
+        )
+    assert torch.allclose(found, whole.words(range(len(whole))), atol=0.05)
+
+
+def test_trained_upper_layers_keep_what_they_learnt_in_int8(tiny_encoder, tmp_path):
+    cached, settings = upper_settings(tiny_encoder())
+    tokens = torch.randn(20, 16, generator=torch.Generator().manual_seed(0))
+    with on_device("cpu"), torch.no_grad():
+        upper = upper_layers.UpperLayers(cached, settings)
+        untrained = upper(tokens)
+        for weight in (weight for weight in upper.parameters() if weight.requires_grad):
+            weight.normal_(std=0.3)
+        save_weights(upper, tmp_path / upper_layers.FILE)
+        in_int8 = cached.model_copy(update={"backend": "int8"})
+        exported = upper_layers.load_upper_layers(tmp_path, in_int8, settings)
+        assert not isinstance(exported, torch.nn.Module)
+        error, learnt = ((upper(tokens) - other).norm() for other in (exported(tokens), untrained))
+    assert error < learnt / 5
+
+
+def test_the_ranker_trains_the_layers_above_the_cached_ones(project, tiny_overrides):
+    ranker = {"upper_layers": 1, "adapter_rank": 2, "width": 8, "epochs": 1}
+    with chdir(project):
+        for stage in ("document_model", "document_evaluation"):
+            run_stage(stage, load_config(tiny_overrides | {"ranker": ranker}))
+    weights = read_tensors(project / "results/demo/document_model" / upper_layers.FILE)
+    assert all(".layer.2." in name and weight.any() for name, weight in weights.items())
+    assert len(weights) == 12
 
 
 def test_the_ablation_has_the_papers_rows(tiny_project):

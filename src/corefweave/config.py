@@ -219,6 +219,13 @@ class RankerSettings(NetworkSettings):
     spans_per_word: Annotated[float, Field(gt=0, le=1)]
     antecedents: PositiveInt
     distances: list[Distance]
+    upper_layers: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _check_layers(self) -> Self:
+        if self.trained_layers and self.upper_layers:
+            raise ValueError("set trained_layers or upper_layers, not both")
+        return self
 
 
 class HeadRankerSettings(NetworkSettings):

@@ -177,7 +177,8 @@ document_trees:
   unit: paragraph # paragraph: their trees are joined, as in the paper; or document
 
 ranker:
-  trained_layers: 0 # the paper's k: the encoder's last layers; at 0, cached vectors are read
+  trained_layers: 0 # the paper's k: the last of the encoder's listed layers, which then runs anew
+  upper_layers: 0 # or this many above the cached ones, which costs far less
   adapter_rank: 0 # 0 trains those layers' own weights
   ner: null # an installed spaCy pipeline, whose entity tags the ranker then sees
   longest_span: 13

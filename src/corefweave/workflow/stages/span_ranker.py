@@ -16,7 +16,6 @@ from corefweave.model.description import read_description, write_description
 from corefweave.model.known_answer import write_known_answer
 from corefweave.model.pipeline import Pipeline
 from corefweave.nn.training import Run
-from corefweave.nn.weights import save_weights
 from corefweave.results.naming import name_chains, with_chains
 from corefweave.scoring.protocol import score
 from corefweave.text.collection import Collection
@@ -48,7 +47,7 @@ def document_model(context: StageContext) -> None:
     train, dev = (_read_inputs(context, collection, split) for split in ("train", "dev"))
     run = Run(config.seed, context.scratch)
     ranker = train_ranker(collection, vectors, train, config.ranker, run, name="ranker")
-    save_weights(ranker, context.output / "ranker.safetensors")
+    ranker.save(context.output)
     for path in context.input("document_parser").glob("*.safetensors"):
         shutil.copyfile(path, context.output / path.name)
 

@@ -14,7 +14,6 @@ from corefweave.discourse.analysis import Analyser, Parsed, parse_documents
 from corefweave.encoders.backends import frozen_encoder
 from corefweave.errors import CorefweaveError
 from corefweave.nn.parallel import in_parallel
-from corefweave.nn.weights import load_weights
 from corefweave.text.collection import Collection
 
 
@@ -30,8 +29,7 @@ class SpanRanker(Component):
         self.encoders = [settings.document_encoder]
         width = frozen_encoder(settings.document_encoder).width
         self._analyser = Analyser(files.folder, settings.document_parser, width)
-        ranker = Ranker(settings.document_encoder, width, settings.ranker)
-        self._ranker = load_weights(ranker, files.folder / "ranker.safetensors")
+        self._ranker = Ranker.load(files.folder, settings.document_encoder, width, settings.ranker)
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         documents = state.collection.documents

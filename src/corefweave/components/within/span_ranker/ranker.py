@@ -1,12 +1,14 @@
 """The span ranker, after Lee et al. 2018 without higher-order inference."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
+from corefweave.components.within.span_ranker import upper_layers
 from corefweave.components.within.span_ranker.inputs import Input
 from corefweave.components.within.span_ranker.pairs import Antecedents, PairScorer
 from corefweave.components.within.span_ranker.spans import SpanFinder, Spans
@@ -15,7 +17,10 @@ from corefweave.encoders.torch_backend import Encoder
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.devices import device, encoder_precision
 from corefweave.nn.layers import span_means
+from corefweave.nn.weights import load_weights, save_weights
 from corefweave.text.collection import Collection, MentionSpan
+
+FILE = "ranker.safetensors"
 
 
 class Gold(NamedTuple):
@@ -27,8 +32,10 @@ class Ranker(nn.Module):
     def __init__(self, cached: EncoderSettings, width: int, settings: RankerSettings) -> None:
         super().__init__()
         layers = cached.layers
-        self.finder = SpanFinder(len(layers) * width, settings)
-        self.pairs = PairScorer(len(layers) + 2, settings)
+        views = len(layers) + bool(settings.upper_layers)
+        self.finder = SpanFinder(views * width, settings)
+        self.pairs = PairScorer(views + 2, settings)
+        self.upper: upper_layers.Layers | None = None  # set by training or loading
         self.encoder = None
         if settings.trained_layers:
             self.encoder = Encoder(cached.name)
@@ -36,19 +43,38 @@ class Ranker(nn.Module):
             dropped = self.encoder.depth - layers[-1]
             self.encoder.unfreeze_top(dropped + settings.trained_layers, settings.adapter_rank)
 
+    @classmethod
+    def load(
+        cls, folder: Path, cached: EncoderSettings, width: int, settings: RankerSettings
+    ) -> "Ranker":
+        ranker = load_weights(cls(cached, width, settings), folder / FILE)
+        if settings.upper_layers:
+            ranker.upper = upper_layers.load_upper_layers(folder, cached, settings)
+        return ranker
+
+    def save(self, folder: Path) -> None:
+        """The upper layers have a file of their own, which a CPU reads only to export them."""
+        upper, self.upper = self.upper, None
+        save_weights(self, folder / FILE)
+        if isinstance(upper, nn.Module):
+            save_weights(upper, folder / upper_layers.FILE)
+        self.upper = upper
+
     def forward(
         self, vectors: Vectors, text: Input, wanted: Tensor | None, only_wanted: bool = False
     ) -> tuple[Spans, Antecedents, Tensor]:
         text = Input._make(p.to(device()) if isinstance(p, Tensor) else p for p in text)
-        words = self._words(vectors, text)
+        words = self.words(vectors, text)
         with encoder_precision():
             spans, logits = self.finder(
                 words, text, None if wanted is None else wanted.to(device()), only_wanted
             )
             return spans, self.pairs(spans, text), logits
 
-    def _words(self, vectors: Vectors, text: Input) -> Tensor:
+    def words(self, vectors: Vectors, text: Input) -> Tensor:
         """[words, layers, width]: from the cache or, if some layers train, passage by passage."""
+        if self.upper is not None:
+            return upper_layers.word_vectors(vectors, text.sentences, self.upper)
         if self.encoder is None:
             return vectors.words(text.sentences).to(device())
         tokenized = self.encoder.tokenize(vectors.passages(text.sentences))

@@ -8,10 +8,13 @@ from torch import Tensor
 
 from corefweave.components.within.span_ranker.inputs import Input
 from corefweave.components.within.span_ranker.ranker import Gold, Ranker, mention_places
+from corefweave.components.within.span_ranker.upper_layers import UpperLayers
 from corefweave.config import RankerSettings
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.training import Run, dealer, fit
 from corefweave.text.collection import Collection
+
+SAMPLED_TEXTS = 60  # which give each input its mean and spread
 
 
 def gold_of(collection: Collection, text: Input, longest: int) -> Gold:
@@ -42,14 +45,17 @@ def train_ranker(
 ) -> Ranker:
     torch.manual_seed(run.seed)
     ranker = Ranker(vectors.settings, vectors.width, settings)
-    sample = (text.sentences[len(text.sentences) // 2] for text in texts[:1000])
-    ranker.finder.standardise.fit(vectors.words(sample).flatten(1))
+    upper = UpperLayers(vectors.settings, settings) if settings.upper_layers else None
+    ranker.upper = upper
+    with torch.no_grad():
+        sample = [ranker.words(vectors, text).cpu() for text in texts[:SAMPLED_TEXTS]]
+    ranker.finder.standardise.fit(torch.cat(sample).flatten(1))
     gold = [gold_of(collection, text, settings.longest_span) for text in texts]
 
     def loss(batch: np.ndarray) -> Tensor:
         return torch.stack([ranker.loss(vectors, texts[i], gold[i]) for i in batch]).mean()
 
     batches = dealer(len(texts), settings.batch_size)
-    gentle = None if settings.adapter_rank else ranker.encoder
+    gentle = None if settings.adapter_rank else upper or ranker.encoder
     fit(ranker, batches, loss, settings, run, name=name, gentle=gentle)
     return ranker
