@@ -16,7 +16,7 @@ from corefweave import CorefweaveError
 from corefweave.cli import app
 
 MONDAY = "Mayor Ann Lee opened the Vell bridge. She thanked Bo Tan."
-TUESDAY = "Ann Lee met Cy Orr. Orr doubted Lee."
+TUESDAY = "Ann Lee has a rival, Cy Orr. Orr is younger than Lee."
 TEXTS = {"a": "[Ann] met [Bo]. [Ann] left [Bo].", "b": "[Mayor] spoke. [Mayor] saw [Cy]."}
 
 

@@ -17,7 +17,7 @@ TEXTS = [
     "Bread has cost more since {}, bakers said.",
     "A new film by Marta Quill is about {}. It opens in spring.",
     "Two nurses wrote a book on {}, and sold it to a hospital.",
-    "Shipping firms lost money because of {}, according to a bank.",
+    "Shipping firms lost money because of {}, a bank said.",
 ]
 
 
