@@ -247,7 +247,7 @@ stages:
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, document_corpus]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, document_corpus, ablation]]
     outs: ["results/${preset}/document_corpus": {persist: true}]
     always_changed: true
   document_vectors:
@@ -256,14 +256,14 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/document_corpus
-    params: [config.yaml: [preset, scopes, reuse, document_encoder, language, shards]]
+    params: [config.yaml: [preset, scopes, reuse, document_encoder, language, shards, ablation]]
     outs: ["results/${preset}/document_vectors": {persist: true}]
   document_treebank:
     cmd: corefweave stage document_treebank
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, document_treebank, language]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, document_treebank, language, ablation]]
     outs: ["results/${preset}/document_treebank": {persist: true}]
     always_changed: true
   document_treebank_vectors:
@@ -272,7 +272,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/document_treebank
-    params: [config.yaml: [preset, scopes, reuse, document_encoder, language, shards]]
+    params: [config.yaml: [preset, scopes, reuse, document_encoder, language, shards, ablation]]
     outs: ["results/${preset}/document_treebank_vectors": {persist: true}]
   document_parser:
     cmd: corefweave stage document_parser
@@ -281,7 +281,7 @@ stages:
       - workflow/presets
       - results/${preset}/document_treebank
       - results/${preset}/document_treebank_vectors
-    params: [config.yaml: [preset, scopes, reuse, document_parser, document_encoder, language, seed]]
+    params: [config.yaml: [preset, scopes, reuse, document_parser, document_encoder, language, seed, ablation]]
     outs: ["results/${preset}/document_parser": {persist: true}]
   document_trees:
     cmd: corefweave stage document_trees
@@ -291,18 +291,8 @@ stages:
       - results/${preset}/document_corpus
       - results/${preset}/document_vectors
       - results/${preset}/document_parser
-    params: [config.yaml: [preset, scopes, reuse, document_trees, document_parser, document_encoder, language, shards]]
+    params: [config.yaml: [preset, scopes, reuse, document_trees, document_parser, document_encoder, language, shards, ablation]]
     outs: ["results/${preset}/document_trees": {persist: true}]
-  document_ablation:
-    cmd: corefweave stage document_ablation
-    deps:
-      - src/corefweave
-      - workflow/presets
-      - results/${preset}/document_corpus
-      - results/${preset}/document_vectors
-      - results/${preset}/document_trees
-    params: [config.yaml: [preset, scopes, reuse, ablation, ranker, document_encoder, language]]
-    outs: ["results/${preset}/document_ablation": {persist: true}]
   document_model:
     cmd: corefweave stage document_model
     deps:
@@ -312,8 +302,19 @@ stages:
       - results/${preset}/document_vectors
       - results/${preset}/document_parser
       - results/${preset}/document_trees
-    params: [config.yaml: [preset, scopes, reuse, ranker, document_corpus, document_trees, document_parser, document_encoder, language, seed, stories]]
+    params: [config.yaml: [preset, scopes, reuse, ranker, document_corpus, document_trees, document_parser, document_encoder, language, seed, stories, ablation]]
     outs: ["results/${preset}/document_model": {persist: true}]
+  document_ablation:
+    cmd: corefweave stage document_ablation
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/document_corpus
+      - results/${preset}/document_vectors
+      - results/${preset}/document_trees
+      - results/${preset}/document_model
+    params: [config.yaml: [preset, scopes, reuse, ablation, ranker, document_encoder, language]]
+    outs: ["results/${preset}/document_ablation": {persist: true}]
   document_evaluation:
     cmd: corefweave stage document_evaluation
     deps:
@@ -477,8 +478,8 @@ stages:
       - results/${preset}/document_treebank_vectors
       - results/${preset}/document_parser
       - results/${preset}/document_trees
-      - results/${preset}/document_ablation
       - results/${preset}/document_model
+      - results/${preset}/document_ablation
       - results/${preset}/document_evaluation
       - results/${preset}/story_corpus
       - results/${preset}/ranker_corpus

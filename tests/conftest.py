@@ -100,7 +100,7 @@ def tiny_overrides(tiny_encoder):
         "fast_encoder": {"name": tiny_encoder(), "layers": [1, 3]},
         "discourse_encoder": {"name": tiny_encoder(), "layers": [1]},
         "nsp": {"encoder": tiny_encoder(), "examples": 8, "epochs": 1},
-        "orders": {"within_document": 40, "cross_document": 10},
+        "orders": {"within_document": 40, "cross_document": 10, "borrowed": 10},
         "coherence": {"width": 8, "epochs": 1},
         "parser": {"width": 8, "segmenter_epochs": 1, "epochs": 1},
         "scorer": {"width": 16, "folds": 2, "epochs": 8, "batch_size": 128, "learning_rate": 0.01},

@@ -40,13 +40,14 @@ def bridged(pile, tiny_overrides, tmp_path):
         expected = [words[sentence] for sentence in chosen]
         return np.array([[float(a == "sank" or b == "rose") for b in expected] for a in expected])
 
-    def texts(barred=(), **settings):
+    def texts(barred=(), kinds=(("event", True),), **settings):
         config = load_config(tiny_overrides | {"bridges": settings})
         vectors = Vectors(pile, config.fast_encoder, tmp_path)
         numbers = {number for number, word in enumerate(words) if word in barred}
         bridger = Bridger(pile, vectors, vectors, config, coherence_of, numbers)
         ends = [sorted([words.index("rose"), words.index(other)]) for other in ("fell", "sank")]
-        candidates = pd.DataFrame(ends, columns=["early", "late"]).assign(kind="event", block=0)
+        rows = [(*pair, *kind) for pair in ends for kind in kinds]
+        candidates = pd.DataFrame(rows, columns=["early", "late", "kind", "asked"]).assign(block=0)
         table = add_texts(bridger, make_blocks(pile, [0, 0], 100), candidates)
         assert len(table.parsed[0]) == 4
         return [[words[sentence] for sentence in text] for text in table.text]
@@ -58,6 +59,21 @@ def test_only_pairs_across_documents_get_a_bridge_in_the_better_direction(bridge
     within, across = bridged(barred=["Cd", "fell", "Ef", "Gh"])
     assert (within, across) == (["rose", "Cd", "fell"], ["sank", "Ab", "rose"])
     assert sorted(bridged(choice="none")[1]) == ["rose", "sank"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "shared", "sizes"),
+    [
+        ((True, True), True, [2, 2]),
+        ((True, False), True, [2, 2]),
+        ((False, True), True, [1, 1]),
+        ((False, True), False, [2, 1]),
+    ],
+)
+def test_two_sentences_share_the_longer_bridge_that_was_asked_for(bridged, asked, shared, sizes):
+    kinds = list(zip(("event", "entity"), asked, strict=True))
+    across = bridged(kinds=kinds, shared=shared)[2:]
+    assert [len(text) - 2 for text in across] == sizes
 
 
 def test_neighbours_come_from_each_ends_own_document(bridged):

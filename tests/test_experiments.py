@@ -74,8 +74,10 @@ def test_the_bootstrap_tells_a_steady_gain_from_one_topics_luck():
         (True, "lda-0", "bridges trees resolver pair_scores tuning trial"),
     ],
 )
-def test_a_variant_builds_only_what_it_changes(retrain, model, stages):
-    grid = Grid({"experiments": {"retrain": retrain}})
+def test_a_variant_builds_only_what_it_changes(retrain, model, stages, tmp_path):
+    group = {"train": "ecbplus", "tests": ["ecbplus"], "seeds": 2, "swapped": ["lda", "nli"]}
+    settings = use_grid(tmp_path, {**group, "trained": ["coherence", "none", "no-tree"]})
+    grid = Grid({"experiments": {**settings, "retrain": retrain}})
     names = (f"ecbplus-{name}-on-ecbplus-test" for name in (model, "coherence-0"))
     assert own_stages(grid, *names) == set(stages.split())
 
@@ -146,16 +148,24 @@ def test_a_grid_run_in_parts_gives_one_table(project, tiny_overrides, edit_code)
     assert test.conll["lemma", "lemma"] == product["lemma_baseline"]["event"]["conll"]
 
 
-def test_the_recorded_trials_open_and_say_which_code_they_came_from(tmp_path):
-    (tmp_path / RECORD).parent.mkdir(parents=True)
-    shutil.copy(ROOT / RECORD, tmp_path / RECORD)
-    stored = [json.loads(line) for line in (ROOT / RECORD).read_text().splitlines()]
-    with chdir(tmp_path):
-        records = {record["name"]: record for record in update_record(Grid({}), [])}
-    assert (tmp_path / RECORD).read_text() == (ROOT / RECORD).read_text()
-    assert records.keys() == {record["name"] for record in stored}
-    for name in (record["name"] for record in stored if "code" not in record):
-        assert (records[name]["code"], records[name]["current_code"]) == (UNRECORDED_CODE, False)
+def reopened(path, folder):
+    (folder / RECORD).parent.mkdir(parents=True)
+    shutil.copy(path, folder / RECORD)
+    with chdir(folder):
+        records = update_record(Grid({}), [])
+    assert (folder / RECORD).read_text() == path.read_text()
+    return records
+
+
+def test_every_recorded_trial_is_one_of_the_grids(tmp_path):
+    stored = map(json.loads, (ROOT / RECORD).read_text().splitlines())
+    records = reopened(ROOT / RECORD, tmp_path)
+    assert {record["name"] for record in records} == {record["name"] for record in stored}
+
+
+def test_a_trial_from_before_code_was_recorded_opens_and_says_so(tmp_path):
+    (record,) = reopened(ROOT / "tests/goldens/trial-without-code.jsonl", tmp_path)
+    assert (record["code"], record["current_code"]) == (UNRECORDED_CODE, False)
 
 
 @pytest.mark.system

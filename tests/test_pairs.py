@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from scipy.special import logit
 from sklearn.preprocessing import normalize
 
 from corefweave import Document, Mention
 from corefweave.components.agglomeration import agglomerate, components, products
 from corefweave.components.linking.linkage import link
+from corefweave.components.linking.second_round import Places, second_columns
 from corefweave.components.links import link_table
 from corefweave.components.mentions.detector import without_overlaps
 from corefweave.components.mentions.training import train_detector
@@ -15,7 +15,6 @@ from corefweave.components.pairs.heuristics import lemma_pairs
 from corefweave.components.pairs.second_opinion import with_missed_links
 from corefweave.components.pairs.training import make_samples, training_block
 from corefweave.components.resolver.cascade import blend, select_candidates
-from corefweave.components.resolver.joint_encoders import FLAGS, Reading, WholeEncoder
 from corefweave.components.subtopics.grouping import (
     cluster_documents,
     kmeans_documents,
@@ -24,9 +23,7 @@ from corefweave.components.subtopics.grouping import (
     share_of_links_kept,
 )
 from corefweave.config import CandidateSettings, DetectorSettings, EncoderSettings
-from corefweave.encoders.torch_backend import Encoder
 from corefweave.encoders.vectors import Vectors
-from corefweave.nn.devices import device
 from corefweave.nn.training import Run
 from corefweave.text.collection import Collection
 from corefweave.workflow.configuring import load_config
@@ -158,7 +155,7 @@ def test_settled_pairs_are_read_only_when_they_come_free():
     collection = Collection([marked("d", "It *rose and *fell . It *sank . It *broke .")])
     pairs = table((0, 2, 0.5), (1, 2, 0.99), (0, 3, 0.01), (2, 3, 0.99))
     settings = CandidateSettings(filter="scorer", floor=0.03, per_mention=5)
-    assert select_candidates(collection, pairs, settings).index.tolist() == [0, 1]
+    assert select_candidates(collection, pairs, settings).asked.to_dict() == {0: True, 1: False}
 
 
 def test_dates_part_like_stories_and_a_missing_one_parts_nothing(stories):
@@ -193,28 +190,13 @@ def test_fasts_links_are_kept_only_where_accurates_are_far_fewer(made, kept, cap
     assert ("links of both" in caplog.text) == (kept == 301)
 
 
-@torch.no_grad()
-def test_the_whole_encoder_reads_the_bridge_and_the_marks(tiny_encoder, full_precision):
-    def document(name, text):
-        mentions = [Mention(start=3, end=7, kind="event")] * text.startswith("It")
-        return Document(id=name, text=text, mentions=mentions)
-
-    texts = "It rose .", "It sank .", "The dam broke .", "A town slept ."
-    collection = Collection(document(text, text) for text in texts)
-    rose, sank, broke, slept = (
-        next(n for n, s in enumerate(collection.sentences) if word in s.words)
-        for word in ("rose", "sank", "broke", "slept")
-    )
-    settings = load_config({"resolver": {"marked": True}}).resolver
-    encoder = WholeEncoder(Encoder(tiny_encoder()), settings).to(device()).eval()
-
-    def read(*texts):
-        return encoder(collection, None, [Reading(text, collection.mentions) for text in texts])
-
-    one, other = read((rose, broke, sank), (rose, slept, sank)).chunk(2)
-    assert torch.allclose(one, read((rose, broke, sank)), atol=1e-5)
-    assert not torch.allclose(one, other, atol=1e-3)
-    encoder.marks[FLAGS.index("entity")] = torch.arange(16)
-    assert torch.allclose(one, read((rose, broke, sank)), atol=1e-5)
-    encoder.marks[FLAGS.index("event")] = torch.arange(16)
-    assert not torch.allclose(one, read((rose, broke, sank)), atol=1e-3)
+def test_a_walk_parts_two_incidents_where_the_cosine_does_not():
+    incidents, lengths = np.repeat([0, 1], 4), np.tile([1, 1, 0.4, 0.4], 2)
+    are_one = np.equal.outer(incidents, incidents)
+    likeness = np.where(are_one, 0.4, 0.15) * np.outer(lengths, lengths)
+    ends = np.column_stack(np.triu_indices(8, 1))
+    places = Places(np.arange(8), np.arange(8), likeness=likeness)
+    columns = second_columns(places, ends, np.zeros(len(ends), np.float32))
+    together, cosines = are_one[*ends.T], likeness[*ends.T]
+    assert cosines[together].min() < cosines[~together].max()
+    assert np.array_equal(columns["documents' lift in 2 steps"] > 0, together)

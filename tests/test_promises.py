@@ -29,12 +29,14 @@ INTERFACE = json.loads((GOLDENS / "interface.json").read_text())
 
 @pytest.fixture
 def released(tmp_path, full_precision):
-    """Gives a model's folder as that commit had it: its description over the package's weights."""
+    """Gives a model's folder as that commit had it. Weights that the package still has are not
+    kept twice."""
 
     def assemble(name):
         folder = shutil.copytree(GOLDENS / "models" / name, tmp_path / name)
         for path in (FOLDER / {"en": "plain"}.get(name, name)).glob("*.safetensors"):
-            (folder / path.name).symlink_to(path)
+            if not (folder / path.name).exists():
+                (folder / path.name).symlink_to(path)
         return folder
 
     return assemble

@@ -65,12 +65,12 @@ def test_the_workflows_model_has_its_recipe(tiny_project, tiny_overrides, storie
     assert "same document" in recipe["inputs"]["fast_linker"]["event"]["first round"]
 
 
-def test_only_a_current_model_of_the_preset_news_is_installed(project, tiny_overrides, tmp_path):
+def test_only_a_current_model_of_a_packaged_preset_is_installed(project, tiny_overrides, tmp_path):
     (package := tmp_path / "package").mkdir()
     (package / "left over.onnx").touch()
     config = load_config(tiny_overrides)
     with chdir(project):
-        with pytest.raises(CorefweaveError, match="Only the preset news"):
+        with pytest.raises(CorefweaveError, match="Only the presets news, ecbplus"):
             install(config, package)
         shutil.move("results/demo", "results/news")
         with pytest.raises(CorefweaveError, match="out of date"):

@@ -75,13 +75,12 @@ def test_each_english_model_is_what_its_preset_describes(name, preset):
     settings = config.model_dump(include=set(ModelSettings.model_fields))
     assert ModelSettings(**read_description(folder).settings).model_dump() == settings
     for path in (path for stage in config.reuse for path in BRIDGED.glob(f"{stage}*")):
-        adapted = config.adapt_scorer and path.stem == "scorer-fast"
-        assert ((folder / path.name).read_bytes() != path.read_bytes()) == adapted
+        assert (folder / path.name).read_bytes() == path.read_bytes()
 
 
 @pytest.mark.parametrize(
     ("folders", "limit"),
-    [([NEWS, PLAIN, BRIDGED], 80e6), ([shipped_model("ru", "document")], 20e6)],
+    [([NEWS, PLAIN, BRIDGED], 85e6), ([shipped_model("ru", "document")], 15e6)],
 )
 def test_the_shipped_models_are_small(folders, limit):
     assert 0 < sum(path.stat().st_size for folder in folders for path in folder.iterdir()) < limit

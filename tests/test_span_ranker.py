@@ -23,6 +23,7 @@ from corefweave.nn.weights import read_tensors, save_weights
 from corefweave.text.collection import Collection
 from corefweave.text.lang import language
 from corefweave.workflow.configuring import load_config
+from corefweave.workflow.metrics import CURVES
 from corefweave.workflow.runner import run_stage
 
 TEXTS = read_documents(DEMO_FOLDER / "document_corpus.jsonl")
@@ -162,6 +163,20 @@ def test_the_ranker_trains_the_layers_above_the_cached_ones(project, tiny_overri
 def test_the_ablation_has_the_papers_rows(tiny_project):
     report = json.loads((tiny_project / "results/demo/document_ablation/report.json").read_text())
     assert list(report) == ["protocol", "baseline", "D_Lin", "D_Rh", "D_LCA"]
+
+
+def test_at_full_size_the_ablation_takes_its_own_row_from_the_model(project, tiny_overrides):
+    ablation = {"rows": ["baseline", "D_Rh"], "documents": None, "epochs": None}
+    with chdir(project):
+        run_stage("document_ablation", load_config(tiny_overrides | {"ablation": ablation}))
+    rows, model = (
+        json.loads((project / f"results/demo/document_{stage}/report.json").read_text())
+        for stage in ("ablation", "model")
+    )
+    assert list(rows) == ["protocol", "baseline", "D_Rh"]
+    assert rows["D_Rh"]["rucoco_lea"]["f1"]["runs"] == [model["dev"]["rucoco_lea"]["f1"]]
+    curves = json.loads((project / "results/demo/document_ablation" / CURVES).read_text())
+    assert {point["network"] for point in curves} == {"baseline-0"}
 
 
 def test_the_shipped_model_resolves_texts_that_it_never_saw(tmp_path, caplog):

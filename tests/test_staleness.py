@@ -90,6 +90,19 @@ def test_vectors_are_kept_apart_by_tokenizer_precision_and_code(
     assert len({*keys, vectors_key(settings)}) == 3
 
 
+def test_a_job_without_a_gpu_reads_the_vectors_of_one_with(encoder, tmp_path, monkeypatch):
+    settings = EncoderSettings(name=str(encoder), layers=[1], passage_words=0)
+    collection = Collection([Document(id="d", text="The dam burst.")])
+    earlier = Vectors(collection, settings, tmp_path / "input")[0].tokens
+    monkeypatch.setattr("corefweave.encoders.torch_backend.encoder_dtype", lambda: "int4")
+    later = Vectors(collection, settings, tmp_path / "scratch", tmp_path / "input")[0].tokens
+    assert torch.equal(later, earlier) and not (tmp_path / "scratch").exists()
+
+    other_layer = settings.model_copy(update={"layers": [2]})
+    Vectors(collection, other_layer, tmp_path / "scratch", tmp_path / "input")
+    assert list((tmp_path / "scratch").glob("*/*.safetensors"))
+
+
 def test_links_are_kept_apart_by_precision_and_code(tiny_model, stories, monkeypatch, edit_code):
     links, linked = BlockLinker.links, []
     monkeypatch.setattr(BlockLinker, "links", lambda *given: linked.append(1) or links(*given))
@@ -144,13 +157,19 @@ def test_a_model_refuses_another_encoder_of_the_same_name(
 
 def test_weights_are_not_reused_by_code_that_reads_them_otherwise(tmp_path, monkeypatch):
     tables = features._string_tables
-    monkeypatch.setattr(features, "_string_tables", lambda given: reversed([*tables(given)]))
+
+    def mixed_up(given):
+        *plain, both_ways = tables(given)
+        names, values = zip(*plain, strict=True)
+        return [*zip(names, reversed(values), strict=True), both_ways]
+
+    monkeypatch.setattr(features, "_string_tables", mixed_up)
     with chdir(tmp_path), pytest.raises(CorefweaveError, match="known answer"):
         run_stage("joiner", load_config({"preset": "ecbplus-plain"}))
 
 
 @pytest.mark.parametrize(
-    ("file", "bias"), [("joiner", "logits.bias"), ("scorer-fast", "second.0.pair.2.bias")]
+    ("file", "bias"), [("joiner", "logits.bias"), ("scorer-fast", "second.0.output.bias")]
 )
 def test_the_known_answer_notices_a_small_shift_and_covers_the_joiner(tmp_path, file, bias):
     path = shutil.copytree(BRIDGED, tmp_path / "model") / f"{file}.safetensors"
@@ -162,7 +181,9 @@ def test_the_known_answer_notices_a_small_shift_and_covers_the_joiner(tmp_path, 
 
 def test_a_released_answer_that_holds_only_roughly_gets_a_warning(tmp_path, caplog):
     path = shutil.copytree(BRIDGED, tmp_path / "model") / known_answer.FILE
-    released = json.loads((ROOT / "tests/goldens/models/bridged" / path.name).read_text())["fast"]
+    golden = ROOT / "tests/goldens/models/bridged"
+    shutil.copytree(golden, path.parent, dirs_exist_ok=True)
+    released = json.loads(path.read_text())["fast"]
     path.write_text(json.dumps({"fast": {name: 0.9 * score for name, score in released.items()}}))
     load(path.parent)
     assert "only roughly" in caplog.text

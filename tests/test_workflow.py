@@ -81,7 +81,7 @@ def test_config_yaml_and_the_stages_cover_every_section():
 @pytest.mark.parametrize(
     ("override", "stale"),
     [
-        ({"bridges": {"event": 2}}, {"bridges", "model"}),
+        ({"bridges": {"event": 1}}, {"bridges", "model"}),
         ({"scorer": {"epochs": 2}}, {"scorer", "adapted_scorer", "model"}),
         ({"data_dir": "elsewhere"}, set()),
     ],
@@ -143,9 +143,11 @@ def test_a_bad_start_gives_one_message_and_no_results(tmp_path, arguments, messa
 
 
 def test_encoders_that_cannot_do_their_job_are_refused_at_once(tiny_overrides, tiny_encoder):
+    too_high = {"discourse_encoder": {"name": tiny_encoder(), "layers": [3]}}
+    check_ready(load_config(tiny_overrides | too_high), TRAINING)
     for override, message in (
         ({"nsp": {"encoder": tiny_encoder("roberta")}}, "must be a BERT model"),
-        ({"discourse_encoder": {"name": tiny_encoder(), "layers": [3]}}, "can go up to 2"),
+        (too_high | {"resolver": {"marked": False}}, "can go up to 2"),
     ):
         with pytest.raises(CorefweaveError, match=message):
             check_ready(load_config(tiny_overrides | override), TRAINING)
@@ -211,7 +213,7 @@ def test_the_paper_preset_runs_on_tiny_encoders(build_project, tiny_overrides, t
 def test_a_model_without_bridges_or_trees_needs_neither_and_still_links(project, tiny_overrides):
     plain = {
         "bridges": {"choice": "none"},
-        "resolver": {**tiny_overrides["resolver"], "tree": False},
+        "resolver": {**tiny_overrides["resolver"], "marked": False, "tree": False},
     }
     config = load_config(tiny_overrides | plain | {"scopes": ["collection"]})
     assert not {"nsp", "orders", "coherence", "matrices", "parser", "trees"} & {

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -26,6 +26,7 @@ EFFORTS: tuple[Effort, ...] = ("fast", "accurate")
 Scope = Literal["collection", "document"]
 Device = Literal["auto", "cpu", "cuda"]
 Distance = Literal["linear", "rhetorical", "lca"]
+AblationRow = Literal["baseline", "D_Lin", "D_Rh", "D_LCA"]
 Linkage = Literal["average_link", "best_first"]
 BridgeChoice = Literal[
     "coherence", "none", "random", "median", "bertscore", "sbert", "lda", "llm", "neighbours"
@@ -154,6 +155,7 @@ class BridgeSettings(Settings):
     choice: BridgeChoice = "coherence"
     without: Literal["entity_dense", "event_dense"] | None = None
     llm: str = "google/flan-t5-base"
+    shared: bool = False
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
@@ -200,6 +202,11 @@ class ResolverSettings(NetworkSettings):
     local_features: Literal["symmetric", "paper"]
     tree: bool = True
     marked: bool = False
+    int8: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return self.marked or bool(self.whole_encoder)
 
 
 class ClusteringSettings(Settings):
@@ -278,8 +285,13 @@ class YardstickSettings(CorpusList):
 
 class AblationSettings(Settings):
     seeds: NonNegativeInt
-    documents: PositiveInt
-    epochs: PositiveInt
+    documents: PositiveInt | None
+    epochs: PositiveInt | None
+    rows: Annotated[list[AblationRow], Field(min_length=1)] = list(get_args(AblationRow))
+
+    @property
+    def is_full_size(self) -> bool:
+        return self.seeds > 0 and self.documents is None and self.epochs is None
 
 
 class ResolveSettings(Settings):

@@ -36,7 +36,7 @@ fast_encoder:
   name: sentence-transformers/all-MiniLM-L6-v2
   layers: [1, 3, 6]
   passage_words: 0
-discourse_encoder: # the resolver trains the layers above the last one listed
+discourse_encoder:
   name: FacebookAI/roberta-base
   layers: [8]
   passage_words: 160
@@ -61,8 +61,8 @@ nsp:
 orders: # the coherence model's training instances
   longest: 3 # sentences in an order
   within_document: 12000
-  cross_document: 500 # ranked by the NSP model
-  borrowed: 0 # across documents, as the author of a paraphrase went on; they need no judge
+  cross_document: 0 # ranked by the NSP model, which is a poor judge on a CPU's budget
+  borrowed: 12000 # across documents, as the author of a paraphrase went on; they need no judge
   nli: null # an NLI model, whose entailment ranks them in the NSP model's place
 
 coherence:
@@ -82,9 +82,9 @@ bridges:
   choice: coherence
   llm: google/flan-t5-base # the instruction-tuned model that the choice llm asks
   without: null # entity_dense or event_dense: the sentences that may not be bridges
-  # Sentences per bridge, 0 to 3. Where the two are equal, one pass serves both kinds.
-  event: 1
+  event: 2 # sentences in a bridge, 0 to 3
   entity: 1
+  shared: true # two sentences are read once, with the longer bridge of the kinds that asked
   window: 1 # within a document: sentences read before the later mention's
 
 parser:
@@ -131,8 +131,11 @@ candidates: # the pairs that the resolver reads
   per_mention: 6
 
 resolver:
-  whole_encoder: null # an encoder to train and run whole, in place of discourse_encoder's top
-  marked: false # whether that one is told the mentions, the bridge and the repeated words
+  # Every layer reads the text, and is told the mentions, the bridge and the repeated words. With
+  # false, only the layers above discourse_encoder's do, in under a third of the time.
+  marked: true
+  whole_encoder: null # an encoder in place of discourse_encoder's; marked or not, it runs whole
+  int8: true # a CPU applies a whole encoder in int8, if its family allows
   adapter_rank: 16 # 0 trains the layers' own weights
   shared_trunk: true # false trains events and entities apart
   local_features: symmetric # symmetric, or paper: [v_i, v_j, v_i * v_j]
@@ -193,6 +196,8 @@ ranker:
 
 ablation: # the paper's Table 2: a ranker with no distance, and one with each
   seeds: 3 # 0 skips it
+  rows: [baseline, D_Lin, D_Rh, D_LCA]
+  # With null for both, it is the model's own training, and so one row is the model's.
   documents: 500 # of the train split
   epochs: 1
 

@@ -6,3 +6,5 @@ subtopics: {distance: 0.88, days: 30}
 scorer: {mention_width: 128, vector_width: 128, epochs: 12}
 detector: {epochs: 3}
 candidates: {per_mention: 3}
+bridges: {event: 1}
+resolver: {marked: false}

@@ -11,14 +11,16 @@ nsp:
   epochs: 3
   batch_size: 8
   learning_rate: 1.0e-5
-orders: {within_document: 20000, cross_document: 20000}
+orders: {within_document: 20000, cross_document: 20000, borrowed: 0}
 coherence: {epochs: 10, batch_size: 8, learning_rate: 1.0e-5, dropout: 0.2}
 matrices: {pool: 600}
-bridges: {event: 2, entity: 1, window: 20}
+bridges: {shared: false, window: 20}
 candidates: {filter: lemma}
 resolver:
   # If the hub has only pickled weights for it, the run stops at once: see docs/workflow.md.
   whole_encoder: allenai/longformer-base-4096
+  marked: false
+  int8: false
   adapter_rank: 0
   shared_trunk: false
   local_features: paper

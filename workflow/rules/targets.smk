@@ -36,7 +36,7 @@ rule metrics:
 
 
 rule install:
-    """Make the model of the preset `news` the package's default."""
+    """Put the preset's model in the package."""
     input:
         lambda wildcards: pipeline.to_install(),
     log:

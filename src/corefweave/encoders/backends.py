@@ -22,10 +22,11 @@ def frozen_encoder(settings: EncoderSettings) -> FrozenEncoder:
 
 
 def vectors_key(settings: EncoderSettings) -> str:
-    """All that a passage's vectors depend on, besides its words."""
+    """All that a passage's vectors depend on, besides its words. After the hyphen is what the
+    machine decides."""
     code = [code_digest(f"encoders.{module}") for module in ("backends", "cache")]
-    how = settings.backend, _backend(settings).precision()
-    return digest([code, how, fingerprint(settings.name), settings.layers])
+    asked = digest([code, settings.backend, fingerprint(settings.name), settings.layers])
+    return f"{asked}-{digest(_backend(settings).precision())[:8]}"
 
 
 def _backend(settings: EncoderSettings) -> type[FrozenEncoder]:

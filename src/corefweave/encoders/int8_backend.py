@@ -7,31 +7,28 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from corefweave.encoders.first_use import exported_once
 from corefweave.encoders.hub import fingerprint
 from corefweave.encoders.interface import Encoded, Passage
 from corefweave.encoders.onnx_session import Session
 from corefweave.encoders.tokenizer import Tokenizer
 from corefweave.encoders.torch_backend import Encoder
 from corefweave.nn.hardware import on_device
-from corefweave.storage.cache import writable_cache
-from corefweave.storage.files import digest
-from corefweave.storage.fingerprints import source_digest
-from corefweave.storage.memo import mark_as_used
-from corefweave.storage.progress import log
 from corefweave.text.lang import LANGUAGES
+
+FILE = "layers.onnx"
 
 
 class Int8Encoder:
-    """A `FrozenEncoder` for a CPU. It is exported when first used, and kept in the cache."""
+    """A `FrozenEncoder` for a CPU."""
 
     def __init__(self, name: str, layers: Sequence[int]) -> None:
-        key = digest([fingerprint(name), layers, source_digest("encoders")])
-        path = writable_cache() / "vectors" / "int8" / f"{key}.onnx"
-        if not path.exists():
-            log.info("Exporting %s to int8, which is done once.", name)
-            _export(name, layers, path)
-        mark_as_used(path)
-        self._session = Session(path)
+        self._session = exported_once(
+            name,
+            [fingerprint(name), layers],
+            lambda folder: _export(name, layers, folder / FILE),
+            lambda folder: Session(folder / FILE),
+        )
         notes = self._session.notes
         self._tokenizer = Tokenizer(notes["tokenizer"], int(notes["max_tokens"]))
         self.width = int(notes["width"])
@@ -41,15 +38,26 @@ class Int8Encoder:
         return f"int8, {Session.VERSION}"
 
     def encode(self, passages: Sequence[Passage]) -> list[Encoded]:
-        return [Encoded(self._read(ids), words) for ids, words in map(self._tokenizer, passages)]
+        most = self._tokenizer.max_tokens
+        return [
+            Encoded(read_in_windows(self._session, most, ids).astype(np.float16), words)
+            for ids, words in map(self._tokenizer, passages)
+        ]
 
-    def _read(self, ids: np.ndarray) -> np.ndarray:
-        """A text too long for the model is read in windows."""
-        inner, size = ids[1:-1], self._tokenizer.max_tokens - 2
-        windows = (inner[start : start + size] for start in range(0, len(inner) or 1, size))
-        read = [self._session(np.concatenate([ids[:1], w, ids[-1:]]))[0] for w in windows]
-        parts = read[0][:1], *(states[1:-1] for states in read), read[-1][-1:]
-        return np.concatenate(parts).astype(np.float16)
+
+def read_in_windows(session: Session, max_tokens: int, *inputs: np.ndarray) -> np.ndarray:
+    """Each input has a row for each token of a text, and every window gets the first and last."""
+    count, size = len(inputs[0]), max_tokens - 2
+    inner = np.arange(1, count - 1)
+    windows = (np.r_[0, inner[n : n + size], count - 1] for n in range(0, len(inner) or 1, size))
+    read = [session(*(rows[window] for rows in inputs))[0] for window in windows]
+    return np.concatenate([read[0][:1], *(states[1:-1] for states in read), read[-1][-1:]])
+
+
+def sample_ids(encoder: Encoder) -> list[np.ndarray]:
+    """Ordinary text, which shows how large an encoder's activations are."""
+    texts = [text for language in LANGUAGES.values() for text in language.sample_texts]
+    return [encoder.to_tokens([text.split()]).ids[: encoder.max_tokens] for text in texts]
 
 
 class _Layers(nn.Module):
@@ -69,9 +77,7 @@ def _export(name: str, layers: Sequence[int], path: Path) -> None:
     with on_device("cpu"):
         encoder = Encoder(name)
     encoder.keep_lower(layers[-1])
-    network, tokenizer = _Layers(encoder, layers), encoder.to_tokens
-    texts = [text for language in LANGUAGES.values() for text in language.sample_texts]
-    samples = [tokenizer([text.split()]).ids[: encoder.max_tokens] for text in texts]
+    network, tokenizer, samples = _Layers(encoder, layers), encoder.to_tokens, sample_ids(encoder)
     prepare_for_export(encoder, lambda: [network(torch.from_numpy(ids)) for ids in samples])
     notes = {"max_tokens": encoder.max_tokens, "width": encoder.width}
     written = {"tokenizer": tokenizer.description, **{k: str(n) for k, n in notes.items()}}

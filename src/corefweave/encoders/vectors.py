@@ -28,9 +28,15 @@ class SentenceStates(NamedTuple):
 
 
 class Vectors:
-    """Indexed by sentence. Passages that no folder has are encoded into the first, at once."""
+    """Indexed by sentence. Passages that no folder has are encoded into `folder`, at once.
 
-    def __init__(self, collection: Collection, settings: EncoderSettings, *folders: Path) -> None:
+    `inputs` are those of earlier stages, which are read in any precision: the job that filled
+    them may have had a GPU where this one has none.
+    """
+
+    def __init__(
+        self, collection: Collection, settings: EncoderSettings, folder: Path, *inputs: Path
+    ) -> None:
         self.settings = settings
         self._places: list[tuple[bytes, slice]] = []  # each sentence's passage, and its words there
         wanted: dict[bytes, Passage] = {}
@@ -42,7 +48,9 @@ class Vectors:
                 self._places.append((key, slice(first, first + len(words))))
                 first += len(words)
         name = vectors_key(settings)
-        self._cache = VectorCache([folder / name for folder in folders], wanted)
+        pattern = name.partition("-")[0] + "-*"
+        given = [path for stage in inputs for path in sorted(stage.glob(pattern))]
+        self._cache = VectorCache([folder / name, *given], wanted)
         if missing := {
             key: passage for key, passage in wanted.items() if key not in self._cache.places
         }:

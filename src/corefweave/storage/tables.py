@@ -18,7 +18,7 @@ BLOCKS = {"number": _NUMBER, "subtopic": _NUMBER, "sentences": _NUMBERS, "sites"
 ORDERS = {"split": _STRING, "source": _STRING, "better": _NUMBERS, "worse": _NUMBERS}
 MATRIX = {"sentence": _NUMBER, "coherence": pa.list_(pa.float32())}  # a row of the matrix each
 PAIRS = {**_PAIR, "logit": pa.float32()}
-CANDIDATES = {**_PAIR, "early": _NUMBER, "late": _NUMBER}
+CANDIDATES = {**_PAIR, "early": _NUMBER, "late": _NUMBER, "asked": pa.bool_()}
 TEXTS = {**_PAIR, "text": _NUMBERS, "parsed": _NUMBERS}
 LINKS = {
     "first": _NUMBER,

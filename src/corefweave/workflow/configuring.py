@@ -13,6 +13,8 @@ from pydantic import ValidationError
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError, describe
 
+JUDGED_ORDERS = 500
+
 
 def pipeline_folder() -> Path:
     """Where the Snakefile is: inside an installed package, or at the top of a checkout."""
@@ -72,8 +74,10 @@ def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, An
 
 
 def _without_outdated(base: Mapping[str, Any], given: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The layers that were chosen for one encoder say nothing of another, and whoever gives `days`
-    asks for the cosine that it scales, not for learnt weights."""
+    """The layers that were chosen for one encoder say nothing of another. Whoever names an `nli`
+    judge wants orders for it, and whoever gives `days` asks for the cosine that it scales."""
+    if given.get("nli") and base.get("cross_document") == 0:
+        return {**base, "cross_document": JUDGED_ORDERS}
     if "layers" in base and given.get("encoder", base.get("encoder")) != base.get("encoder"):
         return {**base, "layers": None}
     return {**base, "weights": None} if given.get("days") and "weights" in base else base

@@ -1,32 +1,38 @@
-"""Putting the model that the preset `news` trained in the package, as its default."""
+"""Putting the model that a preset has trained in the package."""
 
 import shutil
 from pathlib import Path
 
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
-from corefweave.model.shipped import NEWS
+from corefweave.model.shipped import BRIDGED, DEFAULTS, NEWS, PLAIN
 from corefweave.storage.files import read_json, replacing
 from corefweave.storage.progress import log
 from corefweave.workflow.context import REPORT
 from corefweave.workflow.graph import folder_of
 from corefweave.workflow.manifest import MANIFEST, is_current
 
-PRESET, STAGE = "news", "news_model"
+PACKAGED = {  # by preset: the stage that exports the model, and its folder
+    "news": ("news_model", NEWS),
+    "ecbplus": ("model", BRIDGED),
+    "ecbplus-plain": ("model", PLAIN),
+    "rucoco": ("document_model", DEFAULTS["ru"]),
+}
 
 
 def check_installable(config: Config) -> None:
-    if config.preset != PRESET:
+    if config.preset not in PACKAGED:
         raise CorefweaveError(
-            f"Only the preset {PRESET} makes the package's default model, and this is "
+            f"Only the presets {', '.join(PACKAGED)} make the package's models, and this is "
             f"{config.preset}. Any other model's folder can be given to --model."
         )
 
 
-def install(config: Config, target: Path = NEWS) -> None:
+def install(config: Config, target: Path | None = None) -> None:
     check_installable(config)
-    source = folder_of(STAGE, config)
-    if not is_current(STAGE, config):
+    stage, packaged = PACKAGED[config.preset]
+    source, target = folder_of(stage, config), target or packaged
+    if not is_current(stage, config):
         raise CorefweaveError(f"{source} is out of date. Run snakemake, or dvc repro --force.")
     names = read_json(source / MANIFEST)["files"].keys() - {REPORT}
     for name in sorted(names):
@@ -34,4 +40,4 @@ def install(config: Config, target: Path = NEWS) -> None:
             shutil.copyfile(source / name, scratch)
     for path in [path for path in target.iterdir() if path.name not in names]:
         path.unlink()
-    log.info("%s is now the default model, in %s.", source, target)
+    log.info("%s is now the packaged model in %s.", source, target)

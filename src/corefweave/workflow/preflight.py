@@ -39,7 +39,7 @@ def check_ready(config: Config, stages: Sequence[str]) -> None:
         if section.endswith("_encoder"):
             last = getattr(config, section).layers[-1]
             highest = model.get("num_hidden_layers", last)
-            if section == "discourse_encoder" and "resolver" not in names:
+            if section == "discourse_encoder" and not config.resolver.is_whole:
                 highest -= model["model_type"] in SPLITTABLE  # the resolver needs a layer to train
             if last > highest:
                 raise CorefweaveError(

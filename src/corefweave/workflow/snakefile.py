@@ -74,7 +74,7 @@ class Rules:
         ]
 
     def to_install(self) -> list[str]:
-        """Any preset but `news` is refused before it is trained."""
+        """A preset that makes no packaged model is refused before it is trained."""
         with _plain_errors():
             check_installable(self.config)
         return [f"{self.results}/metrics.json", *self.folders(graph.training_stages(self.config))]

@@ -11,14 +11,17 @@ from corefweave.components.agglomeration import membership
 from corefweave.components.linking.features import BothWays, Columns, Named, gather, ordered
 from corefweave.documents import KINDS
 
+WALKS = 2, 4  # steps
+
 
 class Places(NamedTuple):
-    """Of a block's items. The last two are given where it holds both kinds."""
+    """Of a block's items. `kinds` and `starts` are given where it holds both kinds."""
 
     sentences: np.ndarray
     documents: np.ndarray
     kinds: np.ndarray | None = None
     starts: np.ndarray | None = None  # words of the sentence
+    likeness: np.ndarray | None = None  # [documents, documents], in the order of their numbers
 
 
 def second_columns(places: Places, ends: np.ndarray, logits: np.ndarray) -> Columns:
@@ -43,7 +46,29 @@ def second_columns(places: Places, ends: np.ndarray, logits: np.ndarray) -> Colu
         for kind in KINDS:
             tables = _beside(places.kinds == kind, places.starts, scores, rivals["sentence"])
             columns |= gather(((f"{kind} beside, {name}", t) for name, t in tables), ends)
+    if places.likeness is not None:
+        rows = np.unique(places.documents, return_inverse=True)[1]
+        lifts = gather(_lifts(places.likeness), rows[ends])
+        columns |= lifts
+        if places.kinds is not None:  # two incidents share entities far more often than events
+            is_event = places.kinds[ends[:, 0]] == "event"
+            columns |= {f"{name}, of events": lift * is_event for name, lift in lifts.items()}
     return columns
+
+
+def _lifts(likeness: np.ndarray) -> Iterator[Named]:
+    """How much likelier than chance a random walk over like documents leads from one to the other.
+
+    Where a block holds two like incidents, this parts them far better than the cosine does.
+    """
+    edges = likeness * (1 - np.eye(len(likeness))) + 1e-4
+    degrees = edges.sum(1)
+    values, vectors = np.linalg.eigh(edges / np.sqrt(np.outer(degrees, degrees)))
+    # The last is the chance itself.
+    values, vectors = values[:-1].clip(min=0), vectors[:, :-1] / np.sqrt(degrees[:, None])
+    for steps in WALKS:
+        lifts = degrees.sum() * (vectors * values**steps) @ vectors.T
+        yield f"documents' lift in {steps} steps", np.sign(lifts) * abs(lifts) ** (1 / steps)
 
 
 def _chain_columns(scores: sparse.csr_array, ends: np.ndarray, direct: np.ndarray) -> Columns:

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from corefweave.components.agglomeration import products
+from corefweave.components.groups import grouped
 from corefweave.components.linking.features import Features
 from corefweave.components.linking.scorer import Rounds
 from corefweave.components.linking.second_round import Places, second_columns
@@ -18,6 +20,7 @@ from corefweave.encoders.vectors import Vectors
 from corefweave.storage.arrays import read_arrays, write_arrays
 from corefweave.storage.progress import progress
 from corefweave.text.collection import Block, Collection
+from corefweave.text.tfidf import document_views
 
 
 class Scorer:
@@ -70,6 +73,9 @@ def second_features(collection: Collection, block: Block, pairs: pd.DataFrame) -
 
 
 def places_of(collection: Collection, block: Block) -> Places:
-    mentions = map(collection.mentions.__getitem__, block.mentions)
+    mentions = [collection.mentions[number] for number in block.mentions]
     rows = [(m.sentence, m.document, m.kind, m.words.start) for m in mentions]
-    return Places(*map(np.array, zip(*rows, strict=True)))
+    runs = grouped(block.sentences, lambda number: collection.sentences[number].document)
+    views = document_views(collection, (runs[d] for d in sorted({m.document for m in mentions})))
+    likeness = np.mean([products(view) for view in views.values()], axis=0)
+    return Places(*map(np.array, zip(*rows, strict=True)))._replace(likeness=likeness)

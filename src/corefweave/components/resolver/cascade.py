@@ -23,10 +23,13 @@ def select_candidates(
     collection: Collection, pairs: pd.DataFrame, settings: CandidateSettings
 ) -> pd.DataFrame:
     """Each mention names its most doubtful pairs. Their sentence pairs are read, and with them
-    every other pair that they hold, since those come free. Adds the columns `early` and `late`."""
+    every other pair that they hold, since those come free.
+
+    Adds the columns `early` and `late`, the two sentences, and `asked`: whether the pair was named.
+    """
     mentions, ends = np.unique(pairs[["first", "second"]].to_numpy(), return_inverse=True)
     early, late = np.array([collection.mentions[m].sentence for m in mentions], int)[ends].T
-    pairs = pairs.assign(early=early, late=late)
+    pairs = pairs.assign(early=early, late=late, asked=True)
     if settings.filter != "scorer":
         return pairs
     doubt = pd.Series(expit(-np.abs(pairs.logit.to_numpy())))
@@ -40,6 +43,7 @@ def select_candidates(
         .head(settings.per_mention)
     )
     sentence_pairs = (pairs.early * len(collection.sentences) + pairs.late).to_numpy()
+    pairs = pairs.assign(asked=np.isin(np.arange(len(pairs)), chosen.index))
     return pairs[np.isin(sentence_pairs, sentence_pairs[chosen.index])]
 
 
@@ -63,8 +67,11 @@ def _with_texts(bridger: Bridger, block: Block, candidates: pd.DataFrame) -> pd.
         documents.setdefault(collection.sentences[sentence].document, []).append(sentence)
     whole = {sentence: text for text in map(tuple, documents.values()) for sentence in text}
 
-    sizes = {kind: getattr(settings, kind) for kind in KINDS}
-    keys = list(zip(candidates.kind.map(sizes), candidates.early, candidates.late, strict=True))
+    sizes = candidates.kind.map({kind: getattr(settings, kind) for kind in KINDS})
+    if settings.shared:
+        ends = [candidates.early, candidates.late]
+        sizes = sizes.where(candidates.asked, 0).groupby(ends).transform("max")
+    keys = list(zip(sizes, candidates.early, candidates.late, strict=True))
     texts = {}
     across: dict[int, list[tuple[int, int]]] = {}
     for size, early, late in dict.fromkeys(keys):

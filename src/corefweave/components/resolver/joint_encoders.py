@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise, starmap
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from corefweave.components.resolver.int8 import Int8Layers
 from corefweave.config import EncoderSettings, ResolverSettings
 from corefweave.documents import KINDS
 from corefweave.encoders.torch_backend import Encoder, Marks
@@ -32,7 +34,7 @@ def make_joint_encoder(
     settings: ResolverSettings, cached: EncoderSettings
 ) -> "SplitEncoder | WholeEncoder":
     encoder = Encoder(settings.whole_encoder or cached.name)
-    if settings.whole_encoder or not encoder.splittable:
+    if settings.is_whole or not encoder.splittable:
         return WholeEncoder(encoder, settings)
     return SplitEncoder(encoder, cached.layers[-1], settings.adapter_rank)
 
@@ -47,6 +49,13 @@ class WholeEncoder(nn.Module):
         self.marks = None
         if settings.marked:
             self.marks = nn.Parameter(0.02 * torch.randn(len(FLAGS), encoder.width))
+        self._int8: Int8Layers | None = None
+
+    def use_int8(self, weights: Path) -> None:
+        """From now on it cannot be trained. The `weights` are those that it has loaded."""
+        marks = torch.zeros(len(FLAGS), self.encoder.width) if self.marks is None else self.marks
+        self._int8 = Int8Layers(self.encoder, marks, weights)
+        del self.encoder.model
 
     def forward(
         self, collection: Collection, vectors: Vectors, readings: Sequence[Reading]
@@ -61,9 +70,12 @@ class WholeEncoder(nn.Module):
             ids.append(torch.from_numpy(tokens.ids))
             spans.append(size + tokens.words[mentions - [0, 1], [0, 1]])
             size += len(tokens.ids)
-        outputs = self.encoder(ids, [self.encoder.depth], Marks(flags, self.marks))
-        rows = torch.from_numpy(np.concatenate(spans)).to(device())
-        return span_means(torch.cat(outputs)[:, 0], rows)
+        if self._int8:
+            states = torch.cat(self._int8(ids, flags))
+        else:
+            layers = self.encoder(ids, [self.encoder.depth], Marks(flags, self.marks))
+            states = torch.cat(layers)[:, 0]
+        return span_means(states, torch.from_numpy(np.concatenate(spans)).to(device()))
 
 
 def _flags(collection: Collection, reading: Reading) -> tuple[np.ndarray, np.ndarray]:

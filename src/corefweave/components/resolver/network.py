@@ -166,8 +166,13 @@ class Resolvers:
     ) -> None:
         self._by_kinds = {}
         for name, kinds in kind_groups(settings).items():
-            resolver = Resolver(settings, cached, width)
-            load_weights(resolver, folder / f"{name}.safetensors").trunk.encoder.merge_adapters()
+            path = folder / f"{name}.safetensors"
+            resolver = load_weights(Resolver(settings, cached, width), path)
+            trunk = resolver.trunk
+            trunk.encoder.merge_adapters()
+            in_int8 = settings.int8 and device().type == "cpu" and trunk.encoder.splittable
+            if in_int8 and isinstance(trunk, WholeEncoder):
+                trunk.use_int8(path)
             self._by_kinds[kinds] = resolver
 
     def read(self, discourse: Discourse, candidates: pd.DataFrame) -> pd.DataFrame:

@@ -67,8 +67,14 @@ def model(context: StageContext) -> None:
         }
     settings = context.config.model_dump(mode="json", include=set(ModelSettings.model_fields))
     synonyms = read_json(context.input("candidates") / "synonyms.json")
+    resolver = context.config.resolver
     write_description(
-        context.output, "collection", settings, decisions=decisions, synonyms=synonyms
+        context.output,
+        "collection",
+        settings,
+        decisions=decisions,
+        synonyms=synonyms,
+        int8_on_first_use=["accurate"] if resolver.int8 and resolver.is_whole else [],
     )
     write_known_answer(context.output)
     context.report(report)

@@ -7,7 +7,7 @@ from typing import Any
 from corefweave.components.within.span_ranker.decoding import tune
 from corefweave.components.within.span_ranker.inputs import Input, make_input
 from corefweave.components.within.span_ranker.training import train_ranker
-from corefweave.config import Distance, DocumentModelSettings
+from corefweave.config import AblationRow, Distance, DocumentModelSettings
 from corefweave.corpora.registry import CORPORA
 from corefweave.discourse.analysis import Parsed
 from corefweave.documents import Document
@@ -18,14 +18,15 @@ from corefweave.model.pipeline import Pipeline
 from corefweave.nn.training import Run
 from corefweave.results.naming import name_chains, with_chains
 from corefweave.scoring.protocol import score
+from corefweave.storage.files import read_json
 from corefweave.text.collection import Collection
-from corefweave.workflow.context import StageContext
+from corefweave.workflow.context import REPORT, StageContext
 from corefweave.workflow.graph import Stage
 from corefweave.workflow.tables import read_trees
 from corefweave.workflow.training_data import TrainingData
 
 ACROSS_DOCUMENTS = ["span_ranker", "name_finder", "stories", "names", "reporter"]
-ROWS: dict[str, list[Distance]] = {
+ROWS: dict[AblationRow, list[Distance]] = {
     "baseline": [],
     "D_Lin": ["linear"],
     "D_Rh": ["rhetorical"],
@@ -68,32 +69,37 @@ def document_model(context: StageContext) -> None:
 
 
 @Stage(
-    inputs="document_corpus document_vectors document_trees",
+    inputs="document_corpus document_vectors document_trees document_model",
     settings="ablation ranker document_encoder language",
+    only_if={"document_model": "ablation.is_full_size"},
     ends="document",
     mem_mb=6000,
     minutes=240,
 )
 def document_ablation(context: StageContext) -> None:
     """Table 2 of Chistova and Smirnov 2023: a ranker with no distance, and one with each."""
-    ablation = context.config.ablation
+    config, ablation = context.config, context.config.ablation
     if not ablation.seeds:
         return
-    data = TrainingData(context)
+    data, epochs = TrainingData(context), ablation.epochs or config.ranker.epochs
     collection, vectors = data.collection, data.vectors
     train = _read_inputs(context, collection, "train", ablation.documents)
     dev = _read_inputs(context, collection, "dev")
 
-    def trial(row: str, seed: int) -> dict[str, Any]:
-        changes = {"distances": ROWS[row], "epochs": ablation.epochs}
-        settings, run = context.config.ranker.model_copy(update=changes), Run(seed, context.scratch)
+    def trial(row: AblationRow, seed: int) -> dict[str, Any]:
+        settings = config.ranker.model_copy(update={"distances": ROWS[row], "epochs": epochs})
+        if ablation.is_full_size and (settings, seed) == (config.ranker, config.seed):
+            return read_json(context.input("document_model") / REPORT)["dev"]
+        run = Run(seed, context.scratch)
         ranker = train_ranker(collection, vectors, train, settings, run, name=f"{row}-{seed}")
         return tune(ranker, collection, vectors, dev)[1]
 
-    rows = {row: _summary([trial(row, seed) for seed in range(ablation.seeds)]) for row in ROWS}
+    rows: dict[str, Any] = {
+        row: _summary([trial(row, seed) for seed in range(ablation.seeds)]) for row in ablation.rows
+    }
     protocol = (
         f"dev, from raw text, thresholds tuned there; {len(train)} training documents, "
-        f"{ablation.epochs} epochs, {ablation.seeds} seeds"
+        f"{epochs} epochs, {ablation.seeds} seeds"
     )
     context.report({"protocol": protocol, **rows})
 
