@@ -329,7 +329,7 @@ stages:
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, story_corpora, stories, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, story_corpora, stories, story_resolver, yardstick]]
     outs: ["results/${preset}/story_corpus": {persist: true}]
     always_changed: true
   ranker_corpus:
@@ -337,7 +337,7 @@ stages:
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, ranker_corpora, fast_ranker, train_rankers, train_names, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, ranker_corpora, fast_ranker, train_rankers, train_names, story_resolver, yardstick]]
     outs: ["results/${preset}/ranker_corpus": {persist: true}]
     always_changed: true
   named_corpus:
@@ -346,7 +346,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/ranker_corpus
-    params: [config.yaml: [preset, scopes, reuse, name_teacher, fast_ranker, train_rankers, train_names, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, name_teacher, fast_ranker, train_rankers, train_names, story_resolver, yardstick]]
     outs: ["results/${preset}/named_corpus": {persist: true}]
   accurate_ranker:
     cmd: corefweave stage accurate_ranker
@@ -354,7 +354,7 @@ stages:
       - src/corefweave
       - workflow/presets
       - results/${preset}/named_corpus
-    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, ranker_corpora, seed, fast_ranker, train_rankers, train_names, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, ranker_corpora, seed, fast_ranker, train_rankers, train_names, story_resolver, yardstick]]
     outs: ["results/${preset}/accurate_ranker": {persist: true}]
   verdicts:
     cmd: corefweave stage verdicts
@@ -363,7 +363,7 @@ stages:
       - workflow/presets
       - results/${preset}/named_corpus
       - results/${preset}/accurate_ranker
-    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, int8, int8_on_first_use, shards, fast_ranker, train_rankers, train_names, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, accurate_ranker, int8, int8_on_first_use, shards, fast_ranker, train_rankers, train_names, story_resolver, yardstick]]
     outs: ["results/${preset}/verdicts": {persist: true}]
   fast_ranker:
     cmd: corefweave stage fast_ranker
@@ -373,14 +373,14 @@ stages:
       - results/${preset}/named_corpus
       - results/${preset}/accurate_ranker
       - results/${preset}/verdicts
-    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, ranker_corpora, seed, train_rankers, train_names, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, ranker_corpora, seed, train_rankers, train_names, story_resolver, yardstick]]
     outs: ["results/${preset}/fast_ranker": {persist: true}]
   gazetteer:
     cmd: corefweave stage gazetteer
     deps:
       - src/corefweave
       - workflow/presets
-    params: [config.yaml: [preset, scopes, reuse, data_dir, gazetteer, train_names, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, data_dir, gazetteer, train_names, story_resolver, yardstick]]
     outs: ["results/${preset}/gazetteer": {persist: true}]
     always_changed: true
   name_linker:
@@ -391,7 +391,7 @@ stages:
       - results/${preset}/ranker_corpus
       - results/${preset}/gazetteer
       - results/${preset}/fast_ranker
-    params: [config.yaml: [preset, scopes, reuse, name_linker, stories, fast_ranker, train_rankers, int8, int8_on_first_use, seed, train_names, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, name_linker, stories, fast_ranker, train_rankers, int8, int8_on_first_use, seed, train_names, story_resolver, yardstick]]
     outs: ["results/${preset}/name_linker": {persist: true}]
   fast_linker:
     cmd: corefweave stage fast_linker
@@ -411,8 +411,19 @@ stages:
       - results/${preset}/story_corpus
       - results/${preset}/accurate_ranker
       - results/${preset}/name_linker
-    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, train_names, int8, int8_on_first_use, seed, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, train_names, int8, int8_on_first_use, seed, story_resolver, yardstick]]
     outs: ["results/${preset}/accurate_linker": {persist: true}]
+  story_resolver:
+    cmd: corefweave stage story_resolver
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/story_corpus
+      - results/${preset}/accurate_ranker
+      - results/${preset}/name_linker
+      - results/${preset}/accurate_linker
+    params: [config.yaml: [preset, scopes, reuse, story_resolver, stories, accurate_ranker, train_rankers, train_names, int8, int8_on_first_use, seed, yardstick]]
+    outs: ["results/${preset}/story_resolver": {persist: true}]
   int8_export:
     cmd: corefweave stage int8_export
     deps:
@@ -434,8 +445,9 @@ stages:
       - results/${preset}/name_linker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
+      - results/${preset}/story_resolver
       - results/${preset}/int8_export
-    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, train_rankers, train_names, int8, int8_on_first_use, calibration_corpus, yardstick]]
+    params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, story_resolver, train_rankers, train_names, int8, int8_on_first_use, calibration_corpus, yardstick]]
     outs: ["results/${preset}/news_model": {persist: true}]
   yardstick:
     cmd: corefweave stage yardstick
@@ -491,6 +503,7 @@ stages:
       - results/${preset}/name_linker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
+      - results/${preset}/story_resolver
       - results/${preset}/int8_export
       - results/${preset}/news_model
       - results/${preset}/yardstick

@@ -151,13 +151,16 @@ def test_the_large_ranker_is_exported_once_and_again_if_damaged(tiny_project, tm
         model = load(tiny_project / "results/demo/news_model", effort="accurate", device="cpu")
         return model.resolve(["Ann Lee resigned. She left."]).chains
 
+    def exports():
+        return caplog.text.count("Exporting") - caplog.text.count("Exporting the resolver")
+
     caplog.set_level("INFO", "corefweave")
     assert chains() == (first := chains())
-    assert caplog.text.count("Exporting") == 1
+    assert exports() == 1
     (path,) = (tmp_path / "cache").rglob("ranker-accurate-windows.onnx")
     path.write_bytes(path.read_bytes()[:100])
     assert chains() == first
-    assert caplog.text.count("Exporting") == 2
+    assert exports() == 2
 
 
 def test_gum_gives_heads_names_and_roles(corpora):

@@ -80,7 +80,7 @@ def test_each_english_model_is_what_its_preset_describes(name, preset):
 
 @pytest.mark.parametrize(
     ("folders", "limit"),
-    [([NEWS, PLAIN, BRIDGED], 85e6), ([shipped_model("ru", "document")], 15e6)],
+    [([NEWS, PLAIN, BRIDGED], 90e6), ([shipped_model("ru", "document")], 10e6)],
 )
 def test_the_shipped_models_are_small(folders, limit):
     assert 0 < sum(path.stat().st_size for folder in folders for path in folder.iterdir()) < limit

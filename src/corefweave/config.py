@@ -209,6 +209,30 @@ class ResolverSettings(NetworkSettings):
         return self.marked or bool(self.whole_encoder)
 
 
+class StoryResolverSettings(NetworkSettings):
+    budget: NonNegativeFloat
+    floor: Share
+    per_mention: PositiveInt
+    cheap_share: Share
+    from_bridged: bool
+    adapter_rank: NonNegativeInt
+
+    @property
+    def candidates(self) -> CandidateSettings:
+        return CandidateSettings(filter="scorer", floor=self.floor, per_mention=self.per_mention)
+
+    def resolver(self, encoder: str, int8: bool) -> ResolverSettings:
+        return ResolverSettings(
+            **self.model_dump(include=set(ResolverSettings.model_fields)),
+            whole_encoder=encoder,
+            shared_trunk=True,
+            local_features="symmetric",
+            tree=False,
+            marked=True,
+            int8=int8,
+        )
+
+
 class ClusteringSettings(Settings):
     methods: Annotated[list[Linkage], Field(min_length=1)]
     resolver_weights: Annotated[list[Share], Field(min_length=1)]
@@ -405,6 +429,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     name_linker: NameLinkerSettings
     story_corpora: CorpusList
     story_linker: ScorerSettings
+    story_resolver: StoryResolverSettings
     calibration_corpus: str | None
     yardstick: YardstickSettings
     resolve: ResolveSettings

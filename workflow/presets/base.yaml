@@ -281,6 +281,19 @@ story_linker:
   learning_rate: 4.0e-3
   dropout: 0.1
 
+story_resolver: # the last step of `accurate`: the paper's resolver, over accurate_ranker's encoder
+  budget: 0.75 # sentence pairs that it may read, for each sentence of a story; 0 leaves it out
+  floor: 0.03 # as in `candidates`
+  per_mention: 4
+  cheap_share: 0.6 # of the story linker's logit, to which it learns what to add
+  from_bridged: true # it starts as the packaged `bridged`'s, if it has that encoder and rank
+  adapter_rank: 16
+  width: 256
+  epochs: 1
+  batch_size: 12 # sentence pairs
+  learning_rate: 6.0e-4
+  dropout: 0.1
+
 yardstick:
   trained: true # false scores the packaged model
   names: [gap, tne, gum-entities, redocred, bbc, allsides, lgl, ecbplus, gvc, wec, nerel]

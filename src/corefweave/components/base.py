@@ -77,7 +77,7 @@ class Component(ABC):
     adds: ClassVar[tuple[str, ...]]
     efforts: ClassVar[tuple[Effort, ...]] = ("fast",)  # those that it tells apart
     joins_groups: ClassVar[bool] = False  # with weights that no other component uses
-    words_per_second: ClassVar[float] = math.inf  # roughly, at `accurate` on two cores
+    words_per_second: float = math.inf  # roughly, at `accurate` on two cores
     encoders: Sequence[EncoderSettings] = ()  # whose vectors it asks the runtime for
     fine_tuned: Sequence[str] = ()  # the pretrained encoders that its own weights change
 

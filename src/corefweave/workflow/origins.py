@@ -7,7 +7,7 @@ from corefweave.corpora.loading import local_files
 from corefweave.model.description import read_description
 from corefweave.model.shipped import DEFAULTS, NEWS, find_model
 from corefweave.workflow.graph import STAGES
-from corefweave.workflow.reuse import packaged_files
+from corefweave.workflow.reuse import packaged_files, story_resolver_start
 
 
 def corpus_files(name: str, config: Config) -> dict[str, list[Path]]:
@@ -48,6 +48,8 @@ def outside_files(name: str, config: Config) -> list[Path]:
         paths += sorted(NEWS.glob("ranker-*"))
     if "train_names" in STAGES[name].sections and not config.train_names:
         paths += NEWS / "names.json", NEWS / "gazetteer.parquet"
+    if name == "story_resolver" and (start := story_resolver_start(config)):
+        paths.append(start)
     if name == "yardstick" and not config.yardstick.trained:
         paths += DEFAULTS.values()
     if name == "input_documents":

@@ -32,6 +32,14 @@ def copy_packaged(stage: str, folder: Path) -> None:
         shutil.copyfile(path, folder / path.name)
 
 
+def story_resolver_start(config: Config) -> Path | None:
+    """The packaged resolver's weights, if they are wanted and fit the encoder and its adapters."""
+    ours, packaged = config.story_resolver, ModelSettings(**read_description(BRIDGED).settings)
+    shape = packaged.discourse_encoder.name, packaged.resolver.adapter_rank
+    fits = (config.accurate_ranker.encoder, ours.adapter_rank) == shape
+    return BRIDGED / "resolver.safetensors" if ours.from_bridged and fits else None
+
+
 def check_reusable(stage: str, config: Config) -> None:
     stored = ModelSettings.model_validate(read_description(BRIDGED).settings)
     packaged = load_config({"preset": PACKAGED_PRESET}).model_copy(update=dict(stored))

@@ -12,7 +12,7 @@ from corefweave.components.groups import grouped
 from corefweave.components.joining.blocks import Blocks, stories_in_blocks
 from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
-from corefweave.components.story.component import StoryLinker, remembered_story_links
+from corefweave.components.story.component import StoryComponent, remembered_story_links
 from corefweave.components.story.facts import united
 from corefweave.components.story.items import Item, Story
 from corefweave.components.story.linker import kinds_to_link, link_items, merge_chains
@@ -24,9 +24,9 @@ NEIGHBOURHOOD = 800  # chains of different blocks that are compared with each ot
 ROUNDS = 3
 
 
-class StoryJoiner(StoryLinker):
+class StoryJoiner(StoryComponent):
     unit = "collection"
-    needs = (*StoryLinker.needs, "subtopic", "block")
+    needs = (*StoryComponent.needs, "subtopic", "block")
     adds = ("links",)
 
     def __call__(self, state: State, runtime: Runtime) -> State:
@@ -66,7 +66,7 @@ def _join(
         rows = np.array([item.vectors["word"] for item in waiting])
         groups, found = neighbourhoods(rows - rows.mean(0), NEIGHBOURHOOD, seed), []
         for near in ([waiting[row] for row in group] for group in groups):
-            ends, scores = scorer(story, near, rounds=1)
+            ends, scores = scorer.first_round(story, near).scores
             # Two chains of one block were kept apart there, by a scorer that saw more.
             apart = np.not_equal(*np.array([block_of[item.mention] for item in near])[ends.T])
             found += link_items(story, near, Scores(ends[apart], scores[apart]), threshold)

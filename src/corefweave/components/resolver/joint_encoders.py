@@ -1,6 +1,6 @@
 """The joint pass: mention vectors from an encoder that reads a whole bridged text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
@@ -31,8 +31,10 @@ class Reading(NamedTuple):
 
 
 def make_joint_encoder(
-    settings: ResolverSettings, cached: EncoderSettings
+    settings: ResolverSettings, cached: EncoderSettings | None
 ) -> "SplitEncoder | WholeEncoder":
+    if cached is None:
+        return WholeEncoder(Encoder(str(settings.whole_encoder)), settings)
     encoder = Encoder(settings.whole_encoder or cached.name)
     if settings.is_whole or not encoder.splittable:
         return WholeEncoder(encoder, settings)
@@ -57,6 +59,9 @@ class WholeEncoder(nn.Module):
         self._int8 = Int8Layers(self.encoder, marks, weights)
         del self.encoder.model
 
+    def length(self, collection: Collection, text: Sequence[int]) -> int:
+        return _token_count(self.encoder, collection, text)
+
     def forward(
         self, collection: Collection, vectors: Vectors, readings: Sequence[Reading]
     ) -> Tensor:
@@ -76,6 +81,10 @@ class WholeEncoder(nn.Module):
             layers = self.encoder(ids, [self.encoder.depth], Marks(flags, self.marks))
             states = torch.cat(layers)[:, 0]
         return span_means(states, torch.from_numpy(np.concatenate(spans)).to(device()))
+
+
+def _token_count(encoder: Encoder, collection: Collection, sentences: Iterable[int]) -> int:
+    return sum(len(encoder.to_tokens([collection.sentences[s].words]).ids) for s in sentences)
 
 
 def _flags(collection: Collection, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
@@ -130,6 +139,9 @@ class SplitEncoder(nn.Module):
         self.reach = nn.Parameter(
             torch.tensor([0.0, -0.5, -2.0]).repeat(len(self.layers), heads, 1) / BIAS_SCALE
         )
+
+    def length(self, collection: Collection, text: Sequence[int]) -> int:
+        return _token_count(self.encoder, collection, {text[0], text[-1]})
 
     def forward(
         self, collection: Collection, vectors: Vectors, readings: Sequence[Reading]

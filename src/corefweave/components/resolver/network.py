@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,11 @@ class Discourse(NamedTuple):
     units: Units
     trees: Mapping[Text, Tree]  # like the units, empty if the resolver does without
 
+    @classmethod
+    def of_text(cls, collection: Collection) -> Self:
+        """For a resolver with a whole encoder and no tree, which reads no stored vectors."""
+        return cls(collection, cast(Vectors, None), cast(Units, None), {})
+
 
 class Example(NamedTuple):
     text: Text  # what the encoder reads
@@ -59,7 +64,7 @@ def make_examples(candidates: pd.DataFrame, kinds: Sequence[Kind]) -> list[Examp
 
 class Resolver(nn.Module):
     def __init__(
-        self, settings: ResolverSettings, cached: EncoderSettings, cached_width: int
+        self, settings: ResolverSettings, cached: EncoderSettings | None, cached_width: int = 0
     ) -> None:
         super().__init__()
         self.trunk = make_joint_encoder(settings, cached)  # so named in stored weights
@@ -106,9 +111,7 @@ class Resolver(nn.Module):
 
     def lengths(self, discourse: Discourse, examples: Sequence[Example]) -> list[int]:
         """The tokens that the encoder rewrites, by which examples are batched."""
-        is_whole = isinstance(self.trunk, WholeEncoder)
-        texts = (e.text if is_whole else {e.text[0], e.text[-1]} for e in examples)
-        return [sum(map(discourse.vectors.token_count, text)) for text in texts]
+        return [self.trunk.length(discourse.collection, e.text) for e in examples]
 
     @torch.no_grad()
     def score(self, discourse: Discourse, examples: Sequence[Example], logits: np.ndarray) -> None:
@@ -162,7 +165,11 @@ class Resolvers:
     """Those saved in a folder: one for both kinds, or one for each."""
 
     def __init__(
-        self, folder: Path, settings: ResolverSettings, cached: EncoderSettings, width: int
+        self,
+        folder: Path,
+        settings: ResolverSettings,
+        cached: EncoderSettings | None = None,
+        width: int = 0,
     ) -> None:
         self._by_kinds = {}
         for name, kinds in kind_groups(settings).items():

@@ -1,11 +1,12 @@
 """Linking within each block of a story, and across stories."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
-from corefweave.components.base import Component, ModelFiles, Runtime, Unit
+from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits
 from corefweave.components.linking.memo import remembered_links
 from corefweave.components.linking.scorer import part
@@ -13,6 +14,7 @@ from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.items import Story
 from corefweave.components.story.linker import (
+    Revise,
     link_across_stories,
     link_block,
     load_scorers,
@@ -23,11 +25,15 @@ from corefweave.config import EFFORTS, Effort, SubtopicSettings
 from corefweave.documents import KINDS, Kind
 from corefweave.nn.processes import in_processes
 from corefweave.storage.arrays import read_arrays
+from corefweave.storage.progress import progress
 from corefweave.text.collection import Block
 
+WORDS_PER_SECOND = 200  # with the resolver
 
-class StoryLinker(Component):
-    unit: ClassVar[Unit] = "group"
+
+class StoryComponent(Component):
+    """What the steps that use the story linker's scorers share."""
+
     needs: ClassVar[tuple[str, ...]] = (
         "mentions",
         "links",
@@ -38,13 +44,30 @@ class StoryLinker(Component):
         "sentence_vectors",
         *Traits._fields,
     )
-    adds: ClassVar[tuple[str, ...]] = ("links", "block")
     efforts = EFFORTS
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         self._settings = files.read("settings.stories", SubtopicSettings)
         self._thresholds = {k: files.read(f"story_thresholds.{effort}.{k}", float) for k in KINDS}
         self._scorers = load_scorers(files.folder / f"story-{effort}.safetensors")
+
+    def _chosen(self, runtime: Runtime) -> dict[Kind, float]:
+        return {kind: runtime.threshold or default for kind, default in self._thresholds.items()}
+
+
+class StoryLinker(StoryComponent):
+    unit = "group"
+    adds = ("links", "block")
+
+    def __init__(self, files: ModelFiles, effort: Effort) -> None:
+        super().__init__(files, effort)
+        self._revise: Revise | None = None
+        if effort == "accurate" and (weight := files.read("resolver_weight", float | None)):
+            from corefweave.components.story.resolver import StoryResolver  # which needs torch
+
+            resolver = StoryResolver(files.folder, files)
+            self._revise = partial(resolver.revise, weight)
+            self.fine_tuned, self.words_per_second = [resolver.encoder], WORDS_PER_SECOND
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         story, thresholds = Story(state), self._chosen(runtime)
@@ -60,23 +83,24 @@ class StoryLinker(Component):
                 block.mentions,
                 runtime,
                 "block",
-                lambda: link_block(story, block.mentions, self._scorers, thresholds),
+                lambda: link_block(story, block.mentions, self._scorers, thresholds, self._revise),
             )
 
         largest_first = sorted(blocks, key=lambda block: -len(block.mentions))
-        linked = in_processes(link, largest_first, "Linking stories", len(block_of))
+        linked: Iterable[list]
+        if self._revise:  # it has threads of its own, and a fork would break them
+            linked = map(link, progress(largest_first, "Linking stories"))
+        else:
+            linked = in_processes(link, largest_first, "Linking stories", len(block_of))
         links = reasoned_links(link for of_block in linked for link in of_block)
         return state.add(links, mentions={"block": block_of.tolist()})
-
-    def _chosen(self, runtime: Runtime) -> dict[Kind, float]:
-        return {kind: runtime.threshold or default for kind, default in self._thresholds.items()}
 
 
 class IndexLinker(Component):
     """Links the events that have a name, a place or a year, whatever their stories."""
 
     unit = "collection"
-    needs = (*StoryLinker.needs, "subtopic")
+    needs = (*StoryComponent.needs, "subtopic")
     adds = ("links",)
     efforts = EFFORTS
 

@@ -92,18 +92,16 @@ def fit_linker(
         fitted.weights.update(under(name, weights))
 
     def tune(name: Part, curves: dict[str, list[float]]) -> None:
-        means = np.mean(list(curves.values()), axis=0)
-        threshold = THRESHOLDS[np.flatnonzero(means >= means.max() - SMALLEST_GAIN)[-1]]
-        fitted.thresholds[name] = threshold
+        threshold = fitted.thresholds[name] = best_threshold(curves.values())
         fitted.report[name] = {"threshold": threshold, "thresholds": THRESHOLDS, "dev": curves}
 
     for kind in ("entity", "event"):
         keep(kind, (b for state in train if _teaches(state, kind) for b in in_stories(state, kind)))
-        blocks = {name: list(scored(s, kind)) for name, s in dev.items() if _gold(s, kind)}
+        blocks = {name: list(scored(s, kind)) for name, s in dev.items() if gold_of(s, kind)}
         tune(
             kind,
             {
-                name: [_conll(dev[name], kind, _links(of_name, t)) for t in THRESHOLDS]
+                name: [conll_with(dev[name], kind, _links(of_name, t)) for t in THRESHOLDS]
                 for name, of_name in blocks.items()
             },
         )
@@ -118,11 +116,19 @@ def fit_linker(
         state = dev[name].add(reasoned_links(_links(of_name, fitted.thresholds["event"])))
         stories = state.document_attributes["subtopic"]
         curves[name] = [
-            _conll(state, "event", link_across_stories(Story(state), stories, scorers["index"], t))
+            conll_with(
+                state, "event", link_across_stories(Story(state), stories, scorers["index"], t)
+            )
             for t in THRESHOLDS
         ]
     tune("index", curves)
     return fitted
+
+
+def best_threshold(curves: Iterable[Sequence[float]]) -> float:
+    """From each dev set's scores at the `THRESHOLDS`."""
+    means = np.mean(list(curves), axis=0)
+    return THRESHOLDS[np.flatnonzero(means >= means.max() - SMALLEST_GAIN)[-1]]
 
 
 def _links(blocks: Sequence[_Scored], threshold: float) -> list[ReasonedLink]:
@@ -160,7 +166,7 @@ def _train(
     return under("scales", scales) | rounds.arrays()
 
 
-def _gold(state: State, kind: Kind) -> dict[int, str]:
+def gold_of(state: State, kind: Kind) -> dict[int, str]:
     chains = enumerate(state.collection.gold_chains())
     return {n: chain for n, chain in chains if chain and state.collection.mentions[n].kind == kind}
 
@@ -169,15 +175,15 @@ def _teaches(state: State, kind: Kind) -> bool:
     """Entities are found in any document, so a raw copy of a labelled one adds nothing to them."""
     if not any(state.collection.gold_chains()):
         return True
-    return bool(_gold(state, kind)) and not (
+    return bool(gold_of(state, kind)) and not (
         kind == "entity" and any(state.document_attributes["raw"])
     )
 
 
-def _conll(state: State, kind: Kind, links: Sequence[ReasonedLink]) -> float:
+def conll_with(state: State, kind: Kind, links: Sequence[ReasonedLink]) -> float:
     """On the gold mentions. Among detected ones, as from raw text, singletons do not count."""
     ends = [*state.links[["first", "second"]].to_numpy().tolist(), *(link[:2] for link in links)]
-    chains, key = components(len(state.collection.mentions), ends), _gold(state, kind)
+    chains, key = components(len(state.collection.mentions), ends), gold_of(state, kind)
     sides = key, {mention: chains[mention] for mention in key}
     is_raw = any(state.document_attributes["raw"])
     return score_chains(*(map(without_singletons, sides) if is_raw else sides))["conll"]

@@ -1,6 +1,6 @@
 """From a block's mentions to its links: the entities first, so that events can be told by them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +15,13 @@ from corefweave.components.story.facts import EntityFacts, EventFacts, Facts
 from corefweave.components.story.features import index_features
 from corefweave.components.story.index import EventIndex
 from corefweave.components.story.items import Item, Story
-from corefweave.components.story.scorer import Scores, StoryScorer
+from corefweave.components.story.scorer import FirstRound, Scores, StoryScorer
 from corefweave.documents import KINDS, Kind
 from corefweave.nn.processes import in_processes
 from corefweave.storage.arrays import read_arrays
 
 Thresholds = Mapping[Kind, float]
+Revise = Callable[[Story, Sequence[int], FirstRound], FirstRound]  # given a block's mentions
 
 
 def load_scorers(path: Path) -> dict[Kind, StoryScorer]:
@@ -33,14 +34,25 @@ def link_block(
     mentions: Sequence[int],
     scorers: Mapping[Kind, StoryScorer],
     thresholds: Thresholds,
+    revise: Revise | None = None,
 ) -> list[ReasonedLink]:
-    links: list[ReasonedLink] = []
-    for kind in kinds_to_link(story, mentions):
-        items, copied = without_copies(story, story.items(mentions, kind))
-        scores = scorers[kind](story, items)
-        links += copied + link_items(story, items, scores, thresholds[kind])
-        if kind == "entity":
-            merge_chains(story, mentions, links)
+    """`revise` may change the events' scores between the two rounds."""
+    links = link_entities(story, mentions, scorers["entity"], thresholds["entity"])
+    items, copied = without_copies(story, story.events(mentions))
+    first = scorers["event"].first_round(story, items)
+    scores = scorers["event"].second_round(revise(story, mentions, first) if revise else first)
+    return links + copied + link_items(story, items, scores, thresholds["event"])
+
+
+def link_entities(
+    story: Story, mentions: Sequence[int], scorer: StoryScorer, threshold: float
+) -> list[ReasonedLink]:
+    """It also merges their chains in the `story`."""
+    if "entity" not in kinds_to_link(story, mentions):
+        return []
+    items, copied = without_copies(story, story.entities(mentions))
+    links = copied + link_items(story, items, scorer(story, items), threshold)
+    merge_chains(story, mentions, links)
     return links
 
 
@@ -51,7 +63,8 @@ def link_across_stories(
 
     def link(block: list[int]) -> list[ReasonedLink]:
         items = story.events(block)
-        scores = scorer.apply(items, index_features(items, scorer.scales, index.candidates(block)))
+        features = index_features(items, scorer.scales, index.candidates(block))
+        scores = scorer.second_round(scorer.from_features(items, features))
         return link_items(story, items, scores, threshold)
 
     for by_title in (False, True, *[False] * index.has_long_runs):

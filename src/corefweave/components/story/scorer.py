@@ -18,6 +18,7 @@ LEAST_LOGIT = -4.6  # a first score of 0.01; a pair below it is dropped
 UNREAD = [
     f"{fact} differ" for fact in "genders sorts actors targets speakers title moods times".split()
 ]
+NO_PAIRS = Features(np.zeros((0, 2), int), {}, {}, np.zeros((0, 0)))
 
 
 class Scores(NamedTuple):
@@ -25,24 +26,50 @@ class Scores(NamedTuple):
     scores: np.ndarray
 
 
+class FirstRound(NamedTuple):
+    """The pairs that it has kept. Their `features` lack the columns of pairs."""
+
+    items: Sequence[Item]
+    features: Features
+    logits: np.ndarray
+
+    @property
+    def scores(self) -> Scores:
+        return Scores(self.features.ends, expit(self.logits))
+
+
 class StoryScorer:
     def __init__(self, weights: Weights) -> None:
         self.scales, self.rounds = part(weights, "scales"), open_rounds(weights)
 
-    def __call__(self, story: Story, items: Sequence[Item], rounds: int = 2) -> Scores:
-        if len(items) < 2:
-            return Scores(np.zeros((0, 2), int), np.zeros(0))
-        return self.apply(items, story_features(story, items, self.scales), rounds)
+    def __call__(self, story: Story, items: Sequence[Item]) -> Scores:
+        return self.second_round(self.first_round(story, items))
 
-    def apply(self, items: Sequence[Item], features: Features, rounds: int = 2) -> Scores:
-        logits = self.rounds.first.logits(features)
+    def first_round(
+        self, story: Story, items: Sequence[Item], fold: int | None = None
+    ) -> FirstRound:
+        if len(items) < 2:
+            return FirstRound(items, NO_PAIRS, np.zeros(0))
+        return self.from_features(items, story_features(story, items, self.scales), fold)
+
+    def from_features(
+        self, items: Sequence[Item], features: Features, fold: int | None = None
+    ) -> FirstRound:
+        logits = self.rounds.first.logits(features, fold)
         if self.rounds.first.pairs is None:
             logits[np.any([features.pairs.get(name, logits * 0) for name in UNREAD], 0)] = -np.inf
-        ends, logits = features.ends[logits > LEAST_LOGIT], logits[logits > LEAST_LOGIT]
-        if rounds == 2 and len(ends):
-            around = second_columns(places_of(items), ends, logits)
-            logits = self.rounds.second.logits(features._replace(ends=ends, pairs=around))
-        return Scores(ends, expit(logits))
+        kept = logits > LEAST_LOGIT
+        return FirstRound(
+            items, features._replace(ends=features.ends[kept], pairs={}), logits[kept]
+        )
+
+    def second_round(self, first: FirstRound) -> Scores:
+        items, features, logits = first
+        if not len(logits):
+            return first.scores
+        around = second_columns(places_of(items), features.ends, logits)
+        logits = self.rounds.second.logits(features._replace(pairs=around))
+        return Scores(features.ends, expit(logits))
 
 
 def places_of(items: Sequence[Item]) -> Places:

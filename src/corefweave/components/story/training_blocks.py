@@ -84,15 +84,19 @@ def in_long_stories(documents: Sequence[Document], settings: SubtopicSettings) -
     ]
 
 
+def topics_of(documents: Sequence[Document], subtopics: Sequence[int]) -> list[int]:
+    """A number for each. Two stories of one topic read alike, so they must share a fold."""
+    return number_in_order(
+        [getattr(d, "topic", subtopic) for d, subtopic in zip(documents, subtopics, strict=True)]
+    )
+
+
 def training_blocks(
     story: Story, subtopics: Sequence[int], most: int, seed: int
 ) -> Iterator[tuple[list[int], int]]:
     """The mentions of each, and its fold: every story, then the same in handfuls of articles."""
     rng, documents = np.random.default_rng(seed), story.collection.documents
-    # Two stories of one topic read alike, so they share a fold, and are mixed in the handfuls.
-    topics = number_in_order(
-        [getattr(d, "topic", subtopic) for d, subtopic in zip(documents, subtopics, strict=True)]
-    )
+    topics = topics_of(documents, subtopics)  # the handfuls mix the stories of each
     handfuls: list[Hashable] = [None] * len(documents)
     for topic in set(topics):
         members = rng.permutation(np.flatnonzero(np.array(topics) == topic))

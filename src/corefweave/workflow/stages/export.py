@@ -23,6 +23,7 @@ from corefweave.components.subtopics.grouping import (
 from corefweave.config import EFFORTS, Effort, ModelSettings
 from corefweave.corpora.loading import copy_protocol
 from corefweave.documents import KINDS, Document, Kind
+from corefweave.encoders.hub import can_export
 from corefweave.formats.jsonl import write_documents
 from corefweave.model.description import read_description, write_description
 from corefweave.model.known_answer import write_known_answer
@@ -68,13 +69,15 @@ def model(context: StageContext) -> None:
     settings = context.config.model_dump(mode="json", include=set(ModelSettings.model_fields))
     synonyms = read_json(context.input("candidates") / "synonyms.json")
     resolver = context.config.resolver
+    encoder = resolver.whole_encoder or context.config.discourse_encoder.name
+    in_int8 = resolver.int8 and resolver.is_whole and can_export(encoder)
     write_description(
         context.output,
         "collection",
         settings,
         decisions=decisions,
         synonyms=synonyms,
-        int8_on_first_use=["accurate"] if resolver.int8 and resolver.is_whole else [],
+        int8_on_first_use=["accurate"] if in_int8 else [],
     )
     write_known_answer(context.output)
     context.report(report)

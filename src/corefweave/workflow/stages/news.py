@@ -10,6 +10,13 @@ from corefweave.components.names.component import FILES, NameLinker
 from corefweave.components.state import State
 from corefweave.components.story.calibration import fit_calibration
 from corefweave.components.story.fitting import fit_linker
+from corefweave.components.story.linker import load_scorers
+from corefweave.components.story.resolver import WEIGHTS, StoryResolver
+from corefweave.components.story.resolver_fitting import (
+    TrainedLinker,
+    train_story_resolver,
+    weigh_resolver,
+)
 from corefweave.components.story.training_blocks import in_long_stories
 from corefweave.components.subtopics.component import Stories
 from corefweave.components.subtopics.grouping import number_in_order
@@ -29,11 +36,12 @@ from corefweave.storage.arrays import write_arrays
 from corefweave.storage.files import cache_folder, read_json, rounded, write_json
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
-from corefweave.workflow.context import StageContext
+from corefweave.workflow.context import REPORT, StageContext
 from corefweave.workflow.corpus_lists import by_corpus, read_corpora, write_corpora
 from corefweave.workflow.graph import Stage
 from corefweave.workflow.provenance import LINKER_COLUMNS, write_recipe
 from corefweave.workflow.ranker_files import is_exportable, ranker_files, ranker_folder
+from corefweave.workflow.reuse import story_resolver_start
 
 COMPONENTS = {
     "collection": [
@@ -112,33 +120,62 @@ def _without_catch_all(document: Document) -> Document:
 def train_linker(context: StageContext, effort: Effort) -> None:
     """Train the linker of a story's nameless entities and events, and tune it on dev."""
     config = context.config
-    files = ranker_files(context, effort)
-    names = NameLinker(ModelFiles(_names_folder(context), {}), effort)
-    steps = [EntityAndEventRanker(files, effort), Stories(files, effort), names]
-    steps.append(EventNameLinker(files, effort))
-    runtime = Runtime([context.scratch, cache_folder() / "vectors"], context.scratch)
-
-    def states(split: str) -> Iterator[tuple[str, State]]:
-        """A corpus that is labelled in part comes twice: alone, and among detected mentions."""
-        for name, documents in by_corpus(
-            d for d in context.documents() if d.split == split
-        ).items():
-            starts = {name: State.start(documents, ENGLISH)}
-            if any(d.mentions and d.annotated is not None for d in documents):
-                raw = {"raw": [True] * len(documents)}
-                starts[f"{name}, among detected mentions"] = starts[name].add(documents=raw)
-            for label, state in starts.items():
-                for step in steps:
-                    state = step(state, runtime)
-                yield label, state
-
-    train, dev = [state for _, state in states("train")], dict(states("dev"))
+    train = [state for _, state in _states(context, effort, "train")]
+    dev = dict(_states(context, effort, "dev"))
     run = Run(config.seed, context.scratch)
     fitted = fit_linker(train, dev, config.story_linker, config.stories.block_mentions, run)
     write_arrays(context.output / f"story-{effort}.safetensors", fitted.weights)
     write_json(context.output / "thresholds.json", fitted.thresholds)
     write_json(context.output / LINKER_COLUMNS, fitted.columns)
     context.report(fitted.report)
+
+
+@Stage(
+    inputs="story_corpus accurate_ranker name_linker accurate_linker",
+    settings="story_resolver stories accurate_ranker train_rankers train_names int8 "
+    "int8_on_first_use seed",
+    only_if={"accurate_ranker": "train_rankers", "name_linker": "train_names"},
+    mem_mb=12000,
+    minutes=120,
+)
+def story_resolver(context: StageContext) -> None:
+    """Train the resolver on the events that `accurate` doubts, and weigh it on dev."""
+    config, folder = context.config, context.input("accurate_linker")
+    linker = TrainedLinker(
+        load_scorers(folder / "story-accurate.safetensors"),
+        read_json(folder / "thresholds.json")["entity"],
+        config.stories.block_mentions,
+    )
+    files, run = ranker_files(context, "accurate"), Run(config.seed, context.scratch)
+    train = (state for _, state in _states(context, "accurate", "train", only_gold=True))
+    start = story_resolver_start(config)
+    train_story_resolver(train, linker, files, run, context.output, start)
+    dev = _states(context, "accurate", "dev")
+    report = weigh_resolver(dev, linker, StoryResolver(context.output, files))
+    context.report(report | {"from_bridged": bool(start)})
+
+
+def _states(
+    context: StageContext, effort: Effort, split: str, only_gold: bool = False
+) -> Iterator[tuple[str, State]]:
+    """Each corpus as the story linker gets it. One that is labelled in part comes twice: alone,
+    and among detected mentions."""
+    files = ranker_files(context, effort)
+    names = NameLinker(ModelFiles(_names_folder(context), {}), effort)
+    steps = [EntityAndEventRanker(files, effort), Stories(files, effort), names]
+    steps.append(EventNameLinker(files, effort))
+    runtime = Runtime([context.scratch, cache_folder() / "vectors"], context.scratch)
+    for name, documents in by_corpus(d for d in context.documents() if d.split == split).items():
+        if only_gold and not any(document.mentions for document in documents):
+            continue
+        starts = {name: State.start(documents, ENGLISH)}
+        if not only_gold and any(d.mentions and d.annotated is not None for d in documents):
+            raw = {"raw": [True] * len(documents)}
+            starts[f"{name}, among detected mentions"] = starts[name].add(documents=raw)
+        for label, state in starts.items():
+            for step in steps:
+                state = step(state, runtime)
+            yield label, state
 
 
 @Stage(
@@ -174,13 +211,14 @@ def int8_export(context: StageContext) -> None:
 @Stage(
     "news_model",
     inputs="story_corpus fast_ranker accurate_ranker name_linker fast_linker accurate_linker "
-    "int8_export",
-    settings="fast_ranker accurate_ranker stories train_rankers train_names int8 "
+    "story_resolver int8_export",
+    settings="fast_ranker accurate_ranker stories story_resolver train_rankers train_names int8 "
     "int8_on_first_use calibration_corpus",
     only_if={
         "fast_ranker": "train_rankers",
         "accurate_ranker": "train_rankers",
         "name_linker": "train_names",
+        "story_resolver": "story_resolver.budget",
     },
 )
 def news_model(context: StageContext) -> None:
@@ -198,11 +236,21 @@ def news_model(context: StageContext) -> None:
     for path in (*context.input("int8_export").glob("*.onnx"), *for_names):
         shutil.copyfile(path, context.output / path.name)
     thresholds = {e: read_json(folder / "thresholds.json") for e, folder in linkers.items()}
+    weighed = (
+        read_json(context.input("story_resolver") / REPORT)
+        if context.reads("story_resolver")
+        else {}
+    )
+    if weight := weighed.get("weight"):
+        shutil.copyfile(context.input("story_resolver") / WEIGHTS, context.output / WEIGHTS)
+        thresholds["accurate"]["event"] = weighed["threshold"]
     has_index = all("index" in of_effort for of_effort in thresholds.values())
     write_description(
         context.output,
         "collection",
-        context.config.model_dump(mode="json", include=set(NewsSettings.model_fields)),
+        context.config.model_dump(
+            mode="json", include={*NewsSettings.model_fields, "story_resolver"}
+        ),
         components={
             scope: [name for name in names if has_index or name != "index_linker"]
             for scope, names in COMPONENTS.items()
@@ -212,6 +260,7 @@ def news_model(context: StageContext) -> None:
             e for e in context.config.int8_on_first_use if is_exportable(context.config, e)
         ],
         story_thresholds=thresholds,
+        resolver_weight=weight,
     )
     held_out = by_corpus(document for document in context.documents() if document.split == "dev")
     calibrate(context.output, held_out.get(context.config.calibration_corpus or "", []))

@@ -1,0 +1,148 @@
+"""Training the story linker's resolver on that linker's own doubts, and weighing it on dev."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import torch
+
+from corefweave.components.base import ModelFiles
+from corefweave.components.links import ReasonedLink, renumbered
+from corefweave.components.resolver.network import Discourse, Resolver
+from corefweave.components.resolver.training import fit_resolver
+from corefweave.components.state import State
+from corefweave.components.story.copies import without_copies
+from corefweave.components.story.fitting import THRESHOLDS, best_threshold, conll_with, gold_of
+from corefweave.components.story.items import Story
+from corefweave.components.story.linker import link_entities, link_items
+from corefweave.components.story.resolver import (
+    WEIGHTS,
+    StoryResolver,
+    doubtful_pairs,
+    resolver_settings,
+    with_texts,
+)
+from corefweave.components.story.scorer import FirstRound, StoryScorer
+from corefweave.components.story.training_blocks import topics_of
+from corefweave.components.subtopics.grouping import make_blocks
+from corefweave.config import StoryResolverSettings
+from corefweave.documents import Kind
+from corefweave.errors import CorefweaveError
+from corefweave.nn.training import Run
+from corefweave.nn.weights import read_tensors, save_weights
+from corefweave.storage.progress import log, progress
+from corefweave.text.collection import Collection
+
+RESOLVER_WEIGHTS = 0.0, 0.5, 0.75, 1.0, 1.25, 1.5
+
+
+class _Block(NamedTuple):
+    story: Story
+    mentions: list[int]
+    copied: list[ReasonedLink]
+    first: FirstRound  # of its events
+
+
+class TrainedLinker(NamedTuple):
+    scorers: Mapping[Kind, StoryScorer]
+    entity_threshold: float
+    block_mentions: int
+
+    def blocks(self, state: State, is_train: bool) -> Iterator[_Block]:
+        """A block that the linker was trained on is scored by the fold that left it out."""
+        story, scorer = Story(state), self.scorers["event"]
+        groups = state.document_attributes["group"]
+        topics = topics_of(state.collection.documents, state.document_attributes["subtopic"])
+        for *_, mentions in progress(
+            make_blocks(state.collection, groups, self.block_mentions), "Scoring events"
+        ):
+            link_entities(story, mentions, self.scorers["entity"], self.entity_threshold)
+            items, copied = without_copies(story, story.events(mentions))
+            topic = topics[state.collection.mentions[mentions[0]].document]
+            fold = topic % len(scorer.rounds.first.folds) if is_train else None
+            yield _Block(story, mentions, copied, scorer.first_round(story, items, fold))
+
+    def doubts(self, train: State, settings: StoryResolverSettings) -> Iterator[pd.DataFrame]:
+        for story, mentions, _, first in self.blocks(train, is_train=True):
+            if len(pairs := doubtful_pairs(story.collection, mentions, first, settings)):
+                yield pairs
+
+
+def train_story_resolver(
+    train: Iterable[State],
+    linker: TrainedLinker,
+    files: ModelFiles,
+    run: Run,
+    folder: Path,
+    start: Path | None = None,
+) -> None:
+    """Its encoder's adapters and marks may `start` as those in another resolver's file."""
+    settings, network = resolver_settings(files)
+    found = [
+        (state.collection, pd.concat(tables))
+        for state in train
+        if (tables := list(linker.doubts(state, settings)))
+    ]
+    if not found:
+        raise CorefweaveError(
+            "The story linker doubts no pair of the train split's events, so a resolver has "
+            "nothing to learn from. Leave it out, with story_resolver: {budget: 0}."
+        )
+    collection, pairs = _in_one_collection(found)
+    log.info("The resolver learns from %d pairs of sentences.", pairs.text.nunique())
+    torch.manual_seed(run.seed)
+    resolver, discourse = Resolver(network, None), Discourse.of_text(collection)
+    if start:
+        trunk = {name: t for name, t in read_tensors(start).items() if name.startswith("trunk.")}
+        resolver.load_state_dict(trunk, strict=False)
+    share = settings.cheap_share
+    fit_resolver(resolver, discourse, pairs, network, run, name="resolver", cheap_share=share)
+    save_weights(resolver, folder / WEIGHTS)
+
+
+def _in_one_collection(
+    found: list[tuple[Collection, pd.DataFrame]],
+) -> tuple[Collection, pd.DataFrame]:
+    """So that a batch can mix the corpora. Pairs with an unlabelled end are left out."""
+    documents = [
+        document.model_copy(update={"id": f"{number} {document.id}"})
+        for number, (part, _) in enumerate(found)
+        for document in part.documents
+    ]
+    whole, tables = Collection(documents), []
+    places = {key: place for place, key in enumerate(whole.mention_keys())}
+    for number, (part, pairs) in enumerate(found):
+        numbers = [places[f"{number} {key[0]}", *key[1:]] for key in part.mention_keys()]
+        tables.append(renumbered(pairs, np.array(numbers)))
+    pairs = pd.concat(tables, ignore_index=True)
+    ends = pairs[["first", "second"]].to_numpy()
+    early, late = np.array([mention.sentence for mention in whole.mentions])[ends.T]
+    are_labelled = pd.notna(np.array(whole.gold_chains(), object))[ends].all(1)
+    return whole, with_texts(pairs.assign(early=early, late=late)[are_labelled])
+
+
+def weigh_resolver(
+    dev: Iterable[tuple[str, State]], linker: TrainedLinker, resolver: StoryResolver
+) -> dict[str, Any]:
+    """The `weight` and the events' `threshold` that are best on the dev sets, and the scores."""
+    curves: dict[float, dict[str, list[float]]] = {weight: {} for weight in RESOLVER_WEIGHTS}
+    for name, state in dev:
+        if not gold_of(state, "event"):
+            continue
+        links = {(w, t): list[ReasonedLink]() for w in RESOLVER_WEIGHTS for t in THRESHOLDS}
+        for story, mentions, copied, first in linker.blocks(state, is_train=False):
+            changes = resolver.changes(story, mentions, first)
+            for weight in RESOLVER_WEIGHTS:
+                revised = first._replace(logits=first.logits + weight * changes)
+                scores = linker.scorers["event"].second_round(revised)
+                for threshold in THRESHOLDS:
+                    found = link_items(story, first.items, scores, threshold)
+                    links[weight, threshold] += copied + found
+        for weight, of_weight in curves.items():
+            of_weight[name] = [conll_with(state, "event", links[weight, t]) for t in THRESHOLDS]
+    weight = max(curves, key=lambda weight: np.mean([*curves[weight].values()], 0).max())
+    threshold = best_threshold(curves[weight].values())
+    by_weight = {str(weight): of_weight for weight, of_weight in curves.items()}
+    return {"weight": weight, "threshold": threshold, "thresholds": THRESHOLDS, "dev": by_weight}
