@@ -23,16 +23,18 @@ from corefweave.components.story.resolver_fitting import (
     weigh_resolver,
 )
 from corefweave.components.story.scorer import FirstRound
-from corefweave.model.shipped import NEWS
+from corefweave.model.shipped import BRIDGED, NEWS
 from corefweave.nn.training import Run
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
 from corefweave.workflow.configuring import load_config
 from corefweave.workflow.graph import training_stages
+from corefweave.workflow.reuse import story_resolver_start
 
 STEPS = "head_ranker_with_events", "stories", "names"
 SETTINGS = load_config({}).story_resolver
-LINKER = TrainedLinker(load_scorers(NEWS / "story-fast.safetensors"), 0.3, 5000)
+THRESHOLDS = {"entity": 0.3, "event": 0.3}
+LINKER = TrainedLinker(load_scorers(NEWS / "story-fast.safetensors"), THRESHOLDS, 5000)
 
 
 def falls(name, chains):
@@ -104,13 +106,20 @@ def test_training_mends_the_linkers_errors_in_sample(read, tiny_overrides, tmp_p
     files = files_of(tiny_overrides, epochs=12, learning_rate=0.01, budget=2, floor=0)
     train_story_resolver([read], LINKER, files, Run(0), tmp_path)
     report = weigh_resolver([("demo", read)], LINKER, StoryResolver(tmp_path, files))
-    before, after = (max(report["dev"][str(w)]["demo"]) for w in (0.0, report["weight"]))
+    before, after = (report["dev"][str(w)]["demo"] for w in (0.0, report["weight"]))
     assert after > before + 3
 
 
 def test_a_corpus_without_doubts_is_refused_with_the_way_out(read, tiny_overrides, tmp_path):
     with pytest.raises(CorefweaveError, match="budget: 0"):
         train_story_resolver([read], LINKER, files_of(tiny_overrides, floor=0.6), Run(0), tmp_path)
+
+
+def test_it_starts_from_bridged_only_with_that_encoder_and_rank(tiny_overrides):
+    others = [{"story_resolver": keys} for keys in ({"adapter_rank": 8}, {"from_bridged": False})]
+    others.append({"accurate_ranker": tiny_overrides["accurate_ranker"]})
+    starts = [story_resolver_start(load_config({"preset": "news", **o})) for o in ({}, *others)]
+    assert starts == [BRIDGED / "resolver.safetensors", None, None, None]
 
 
 def test_without_a_budget_the_stage_is_left_out():

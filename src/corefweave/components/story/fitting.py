@@ -92,7 +92,9 @@ def fit_linker(
         fitted.weights.update(under(name, weights))
 
     def tune(name: Part, curves: dict[str, list[float]]) -> None:
-        threshold = fitted.thresholds[name] = best_threshold(curves.values())
+        means = np.mean(list(curves.values()), axis=0)
+        threshold = THRESHOLDS[np.flatnonzero(means >= means.max() - SMALLEST_GAIN)[-1]]
+        fitted.thresholds[name] = threshold
         fitted.report[name] = {"threshold": threshold, "thresholds": THRESHOLDS, "dev": curves}
 
     for kind in ("entity", "event"):
@@ -123,12 +125,6 @@ def fit_linker(
         ]
     tune("index", curves)
     return fitted
-
-
-def best_threshold(curves: Iterable[Sequence[float]]) -> float:
-    """From each dev set's scores at the `THRESHOLDS`."""
-    means = np.mean(list(curves), axis=0)
-    return THRESHOLDS[np.flatnonzero(means >= means.max() - SMALLEST_GAIN)[-1]]
 
 
 def _links(blocks: Sequence[_Scored], threshold: float) -> list[ReasonedLink]:

@@ -14,9 +14,9 @@ from corefweave.components.resolver.network import Discourse, Resolver
 from corefweave.components.resolver.training import fit_resolver
 from corefweave.components.state import State
 from corefweave.components.story.copies import without_copies
-from corefweave.components.story.fitting import THRESHOLDS, best_threshold, conll_with, gold_of
+from corefweave.components.story.fitting import conll_with, gold_of
 from corefweave.components.story.items import Story
-from corefweave.components.story.linker import link_entities, link_items
+from corefweave.components.story.linker import Thresholds, link_entities, link_items
 from corefweave.components.story.resolver import (
     WEIGHTS,
     StoryResolver,
@@ -47,7 +47,7 @@ class _Block(NamedTuple):
 
 class TrainedLinker(NamedTuple):
     scorers: Mapping[Kind, StoryScorer]
-    entity_threshold: float
+    thresholds: Thresholds
     block_mentions: int
 
     def blocks(self, state: State, is_train: bool) -> Iterator[_Block]:
@@ -58,7 +58,7 @@ class TrainedLinker(NamedTuple):
         for *_, mentions in progress(
             make_blocks(state.collection, groups, self.block_mentions), "Scoring events"
         ):
-            link_entities(story, mentions, self.scorers["entity"], self.entity_threshold)
+            link_entities(story, mentions, self.scorers["entity"], self.thresholds["entity"])
             items, copied = without_copies(story, story.events(mentions))
             topic = topics[state.collection.mentions[mentions[0]].document]
             fold = topic % len(scorer.rounds.first.folds) if is_train else None
@@ -126,23 +126,18 @@ def _in_one_collection(
 def weigh_resolver(
     dev: Iterable[tuple[str, State]], linker: TrainedLinker, resolver: StoryResolver
 ) -> dict[str, Any]:
-    """The `weight` and the events' `threshold` that are best on the dev sets, and the scores."""
-    curves: dict[float, dict[str, list[float]]] = {weight: {} for weight in RESOLVER_WEIGHTS}
-    for name, state in dev:
-        if not gold_of(state, "event"):
-            continue
-        links = {(w, t): list[ReasonedLink]() for w in RESOLVER_WEIGHTS for t in THRESHOLDS}
+    """The `weight` that is best on the dev sets, and their scores. The linker keeps its threshold,
+    since in raw text the resolver leaves most pairs unread."""
+    scores: dict[float, dict[str, float]] = {weight: {} for weight in RESOLVER_WEIGHTS}
+    scorer, threshold = linker.scorers["event"], linker.thresholds["event"]
+    for name, state in ((name, state) for name, state in dev if gold_of(state, "event")):
+        links = {weight: list[ReasonedLink]() for weight in RESOLVER_WEIGHTS}
         for story, mentions, copied, first in linker.blocks(state, is_train=False):
             changes = resolver.changes(story, mentions, first)
-            for weight in RESOLVER_WEIGHTS:
-                revised = first._replace(logits=first.logits + weight * changes)
-                scores = linker.scorers["event"].second_round(revised)
-                for threshold in THRESHOLDS:
-                    found = link_items(story, first.items, scores, threshold)
-                    links[weight, threshold] += copied + found
-        for weight, of_weight in curves.items():
-            of_weight[name] = [conll_with(state, "event", links[weight, t]) for t in THRESHOLDS]
-    weight = max(curves, key=lambda weight: np.mean([*curves[weight].values()], 0).max())
-    threshold = best_threshold(curves[weight].values())
-    by_weight = {str(weight): of_weight for weight, of_weight in curves.items()}
-    return {"weight": weight, "threshold": threshold, "thresholds": THRESHOLDS, "dev": by_weight}
+            for weight, found in links.items():
+                second = scorer.second_round(first._replace(logits=first.logits + weight * changes))
+                found += copied + link_items(story, first.items, second, threshold)
+        for weight, found in links.items():
+            scores[weight][name] = conll_with(state, "event", found)
+    best = max(scores, key=lambda weight: sum(scores[weight].values()))
+    return {"weight": best, "dev": {str(weight): of_sets for weight, of_sets in scores.items()}}

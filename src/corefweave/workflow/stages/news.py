@@ -143,7 +143,7 @@ def story_resolver(context: StageContext) -> None:
     config, folder = context.config, context.input("accurate_linker")
     linker = TrainedLinker(
         load_scorers(folder / "story-accurate.safetensors"),
-        read_json(folder / "thresholds.json")["entity"],
+        read_json(folder / "thresholds.json"),
         config.stories.block_mentions,
     )
     files, run = ranker_files(context, "accurate"), Run(config.seed, context.scratch)
@@ -236,14 +236,11 @@ def news_model(context: StageContext) -> None:
     for path in (*context.input("int8_export").glob("*.onnx"), *for_names):
         shutil.copyfile(path, context.output / path.name)
     thresholds = {e: read_json(folder / "thresholds.json") for e, folder in linkers.items()}
-    weighed = (
-        read_json(context.input("story_resolver") / REPORT)
-        if context.reads("story_resolver")
-        else {}
-    )
-    if weight := weighed.get("weight"):
+    weight = None
+    if context.reads("story_resolver"):
+        weight = read_json(context.input("story_resolver") / REPORT)["weight"]
+    if weight:
         shutil.copyfile(context.input("story_resolver") / WEIGHTS, context.output / WEIGHTS)
-        thresholds["accurate"]["event"] = weighed["threshold"]
     has_index = all("index" in of_effort for of_effort in thresholds.values())
     write_description(
         context.output,
