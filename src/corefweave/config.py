@@ -399,6 +399,7 @@ class NewsSettings(Settings):
     fast_ranker: HeadRankerSettings
     accurate_ranker: HeadRankerSettings
     stories: SubtopicSettings
+    story_resolver: StoryResolverSettings
 
 
 class Config(ModelSettings, DocumentModelSettings, NewsSettings):
@@ -429,7 +430,6 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     name_linker: NameLinkerSettings
     story_corpora: CorpusList
     story_linker: ScorerSettings
-    story_resolver: StoryResolverSettings
     calibration_corpus: str | None
     yardstick: YardstickSettings
     resolve: ResolveSettings

@@ -34,10 +34,12 @@ def copy_packaged(stage: str, folder: Path) -> None:
 
 def story_resolver_start(config: Config) -> Path | None:
     """The packaged resolver's weights, if they are wanted and fit the encoder and its adapters."""
-    ours, packaged = config.story_resolver, ModelSettings(**read_description(BRIDGED).settings)
-    shape = packaged.discourse_encoder.name, packaged.resolver.adapter_rank
-    fits = (config.accurate_ranker.encoder, ours.adapter_rank) == shape
-    return BRIDGED / "resolver.safetensors" if ours.from_bridged and fits else None
+    if not config.story_resolver.from_bridged:
+        return None
+    packaged = ModelSettings.model_validate(read_description(BRIDGED).settings)
+    theirs = packaged.discourse_encoder.name, packaged.resolver.adapter_rank
+    ours = config.accurate_ranker.encoder, config.story_resolver.adapter_rank
+    return BRIDGED / "resolver.safetensors" if ours == theirs else None
 
 
 def check_reusable(stage: str, config: Config) -> None:

@@ -1,5 +1,7 @@
 """Training the discourse resolver."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import torch
@@ -13,6 +15,7 @@ from corefweave.components.resolver.network import (
     make_examples,
 )
 from corefweave.config import ResolverSettings
+from corefweave.documents import KINDS, Kind
 from corefweave.errors import CorefweaveError
 from corefweave.nn.training import Run, dealer, fit
 
@@ -27,7 +30,8 @@ def train_resolver(
 ) -> Resolver:
     torch.manual_seed(run.seed)
     resolver = Resolver(settings, discourse.vectors.settings, discourse.vectors.width)
-    fit_resolver(resolver, discourse, candidates, settings, run, name=name)
+    kinds = kind_groups(settings)[name]
+    fit_resolver(resolver, discourse, candidates, settings, run, name=name, kinds=kinds)
     return resolver
 
 
@@ -39,10 +43,11 @@ def fit_resolver(
     run: Run,
     *,
     name: str,
+    kinds: Sequence[Kind] = KINDS,
     cheap_share: float = 0,
 ) -> None:
     """It learns what to add to `cheap_share` of each candidate's logit."""
-    examples = make_examples(candidates, kind_groups(settings)[name])
+    examples = make_examples(candidates, kinds)
     if not examples:
         raise CorefweaveError(f"The train split gives the {name} no candidate pair to learn from.")
     resolver.calibrate(discourse, examples[:: len(examples) // 100 + 1])

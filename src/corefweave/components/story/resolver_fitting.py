@@ -97,8 +97,8 @@ def train_story_resolver(
     if start:
         trunk = {name: t for name, t in read_tensors(start).items() if name.startswith("trunk.")}
         resolver.load_state_dict(trunk, strict=False)
-    share = settings.cheap_share
-    fit_resolver(resolver, discourse, pairs, network, run, name="resolver", cheap_share=share)
+    name, share = "story-resolver", settings.cheap_share
+    fit_resolver(resolver, discourse, pairs, network, run, name=name, cheap_share=share)
     save_weights(resolver, folder / WEIGHTS)
 
 

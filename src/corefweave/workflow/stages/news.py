@@ -245,9 +245,7 @@ def news_model(context: StageContext) -> None:
     write_description(
         context.output,
         "collection",
-        context.config.model_dump(
-            mode="json", include={*NewsSettings.model_fields, "story_resolver"}
-        ),
+        context.config.model_dump(mode="json", include=set(NewsSettings.model_fields)),
         components={
             scope: [name for name in names if has_index or name != "index_linker"]
             for scope, names in COMPONENTS.items()
