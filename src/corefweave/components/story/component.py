@@ -62,11 +62,11 @@ class StoryLinker(StoryComponent):
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         super().__init__(files, effort)
         self._revise: Revise | None = None
-        if effort == "accurate" and (weight := files.read("resolver_weight", float | None)):
+        if effort == "accurate" and files.description.get("resolver_weight"):
             from corefweave.components.story.resolver import StoryResolver  # which needs torch
 
             resolver = StoryResolver(files.folder, files)
-            self._revise = partial(resolver.revise, weight)
+            self._revise = partial(resolver.revise, files.read("resolver_weight", float))
             self.fine_tuned, self.words_per_second = [resolver.encoder], WORDS_PER_SECOND
 
     def __call__(self, state: State, runtime: Runtime) -> State:
