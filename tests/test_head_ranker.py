@@ -151,16 +151,14 @@ def test_the_large_ranker_is_exported_once_and_again_if_damaged(tiny_project, tm
         model = load(tiny_project / "results/demo/news_model", effort="accurate", device="cpu")
         return model.resolve(["Ann Lee resigned. She left."]).chains
 
-    def exports():
-        return caplog.text.count("Exporting") - caplog.text.count("Exporting the resolver")
-
+    resolvers = int((tiny_project / "results/demo/news_model/resolver.safetensors").exists())
     caplog.set_level("INFO", "corefweave")
     assert chains() == (first := chains())
-    assert exports() == 1
+    assert caplog.text.count("Exporting") == 1 + resolvers
     (path,) = (tmp_path / "cache").rglob("ranker-accurate-windows.onnx")
     path.write_bytes(path.read_bytes()[:100])
     assert chains() == first
-    assert exports() == 2
+    assert caplog.text.count("Exporting") == 2 + resolvers
 
 
 def test_gum_gives_heads_names_and_roles(corpora):
