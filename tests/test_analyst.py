@@ -143,11 +143,11 @@ def test_neither_cores_nor_the_cache_nor_an_interruption_change_a_file(
 
 
 def test_an_added_article_has_only_its_own_story_linked_again(model, stories, monkeypatch):
-    from corefweave.components.story import component
+    from corefweave.components.story.linker import BlockLinker
 
-    texts, link, linked = [story.text for story in stories], component.link_block, []
+    texts, link, linked = [story.text for story in stories], BlockLinker.open, []
     model.resolve(texts[1:])
-    monkeypatch.setattr(component, "link_block", lambda *given: linked.append(1) or link(*given))
+    monkeypatch.setattr(BlockLinker, "open", lambda *given: linked.append(1) or link(*given))
     assert len(model.resolve(texts).stories) > 3
     assert len(linked) == 1
 

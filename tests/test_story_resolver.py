@@ -14,11 +14,11 @@ from corefweave.components.linking.features import Features
 from corefweave.components.linking.table import are_linked
 from corefweave.components.state import State
 from corefweave.components.story.component import StoryLinker
-from corefweave.components.story.linker import load_scorers
+from corefweave.components.story.linker import BlockLinker, OpenBlock, load_scorers
 from corefweave.components.story.resolver import StoryResolver, doubtful_pairs
 from corefweave.components.story.resolver_fitting import (
-    TrainedLinker,
     _in_one_collection,
+    open_blocks,
     train_story_resolver,
     weigh_resolver,
 )
@@ -34,7 +34,7 @@ from corefweave.workflow.reuse import story_resolver_start
 STEPS = "head_ranker_with_events", "stories", "names"
 SETTINGS = load_config({}).story_resolver
 THRESHOLDS = {"entity": 0.3, "event": 0.3}
-LINKER = TrainedLinker(load_scorers(NEWS / "story-fast.safetensors"), THRESHOLDS, 5000)
+LINKER = BlockLinker(load_scorers(NEWS / "story-fast.safetensors"), THRESHOLDS)
 
 
 def falls(name, chains):
@@ -80,8 +80,22 @@ def test_a_verdict_is_the_resolvers_logit_over_a_share_of_the_linkers(monkeypatc
     resolver = StoryResolver(NEWS, files_of({}, cheap_share=0.5))
     story = SimpleNamespace(collection=Collection([falls("A", "abcd")]))
     first = first_round({(0, 1): -1, (0, 2): 6})
-    assert resolver.revise(1, story, range(4), first).logits.tolist() == [1.5, 6]
-    assert resolver.revise(0.5, story, range(4), first).logits.tolist() == [0.25, 6]
+    changes = resolver.changes(OpenBlock(story, range(4), [], first))
+    assert (first.logits + changes).tolist() == [1.5, 6]
+
+
+def test_the_resolvers_changes_count_by_the_models_weight(read, monkeypatch):
+    def says_no(folder, files):
+        return SimpleNamespace(encoder="", changes=lambda block: block.first.logits * 0 - 2)
+
+    def event_links(weight):
+        description = json.loads((NEWS / "model.json").read_text()) | {"resolver_weight": weight}
+        linker = StoryLinker(ModelFiles(NEWS, description), "accurate")
+        linker._scorers = LINKER.scorers  # the state is of the small ranker
+        return linker(read, Runtime([], None)).links.source.str.startswith("event").sum()
+
+    monkeypatch.setattr("corefweave.components.story.resolver.StoryResolver", says_no)
+    assert event_links(None) > event_links(0.5) > event_links(2)
 
 
 def test_corpora_keep_their_labels_in_one_collection_even_with_the_same_ids():
@@ -96,7 +110,9 @@ def test_corpora_keep_their_labels_in_one_collection_even_with_the_same_ids():
 
 
 def test_a_training_block_is_scored_by_one_fold(read):
-    (story, *_, held_out), (*_, whole) = (next(LINKER.blocks(read, way)) for way in (True, False))
+    (story, *_, held_out), (*_, whole) = (
+        next(open_blocks(read, LINKER, 5000, is_train)) for is_train in (True, False)
+    )
     folds = [LINKER.scorers["event"].first_round(story, whole.items, fold) for fold in range(3)]
     assert [np.array_equal(fold.logits, held_out.logits) for fold in folds].count(True) == 1
     assert not np.array_equal(whole.logits, held_out.logits)
@@ -105,7 +121,7 @@ def test_a_training_block_is_scored_by_one_fold(read):
 def test_training_mends_the_linkers_errors_in_sample(read, tiny_overrides, tmp_path):
     files = files_of(tiny_overrides, epochs=12, learning_rate=0.01, budget=2, floor=0)
     train_story_resolver([read], LINKER, files, Run(0), tmp_path)
-    report = weigh_resolver([("demo", read)], LINKER, StoryResolver(tmp_path, files))
+    report = weigh_resolver([("demo", read)], LINKER, files, tmp_path)
     before, after = (report["dev"][str(w)]["demo"] for w in (0.0, report["weight"]))
     assert after > before + 3
 

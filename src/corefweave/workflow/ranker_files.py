@@ -1,4 +1,4 @@
-"""The ranker that a stage reads texts with: the one trained here, or else the packaged one."""
+"""The ranker and the names that a stage reads texts with: those trained here, or the packaged."""
 
 from pathlib import Path
 
@@ -11,6 +11,10 @@ from corefweave.workflow.context import StageContext
 
 def ranker_folder(context: StageContext, effort: Effort) -> Path:
     return context.input(f"{effort}_ranker") if context.reads(f"{effort}_ranker") else NEWS
+
+
+def names_folder(context: StageContext) -> Path:
+    return context.input("name_linker") if context.reads("name_linker") else NEWS
 
 
 def ranker_files(context: StageContext, effort: Effort) -> ModelFiles:

@@ -13,12 +13,7 @@ from corefweave.components.linking.scorer import part
 from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.items import Story
-from corefweave.components.story.linker import (
-    Revise,
-    link_across_stories,
-    link_block,
-    load_scorers,
-)
+from corefweave.components.story.linker import BlockLinker, link_across_stories, load_scorers
 from corefweave.components.story.scorer import StoryScorer
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EFFORTS, Effort, SubtopicSettings
@@ -61,34 +56,35 @@ class StoryLinker(StoryComponent):
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         super().__init__(files, effort)
-        self._revise: Revise | None = None
+        self._resolver = None
         if effort == "accurate" and files.description.get("resolver_weight"):
             from corefweave.components.story.resolver import StoryResolver  # which needs torch
 
-            resolver = StoryResolver(files.folder, files)
-            self._revise = partial(resolver.revise, files.read("resolver_weight", float))
-            self.fine_tuned, self.words_per_second = [resolver.encoder], WORDS_PER_SECOND
+            self._resolver = StoryResolver(files.folder, files)
+            self._weight = files.read("resolver_weight", float)
+            self.fine_tuned, self.words_per_second = [self._resolver.encoder], WORDS_PER_SECOND
 
     def __call__(self, state: State, runtime: Runtime) -> State:
-        story, thresholds = Story(state), self._chosen(runtime)
+        story, linker = Story(state), BlockLinker(self._scorers, self._chosen(runtime))
         groups = state.document_attributes["group"]
         blocks = make_blocks(state.collection, groups, self._settings.block_mentions)
         block_of = np.zeros(len(story.traits), int)
         for block in blocks:
             block_of[block.mentions] = block.number
 
-        def link(block: Block) -> list:
-            return remembered_story_links(
-                story,
-                block.mentions,
-                runtime,
-                "block",
-                lambda: link_block(story, block.mentions, self._scorers, thresholds, self._revise),
-            )
+        def link_anew(block: Block) -> list[ReasonedLink]:
+            opened = linker.open(story, block.mentions)
+            if not self._resolver:
+                return linker.close(opened)
+            return linker.close(opened, self._weight * self._resolver.changes(opened))
+
+        def link(block: Block) -> list[ReasonedLink]:
+            anew = partial(link_anew, block)
+            return remembered_story_links(story, block.mentions, runtime, "block", anew)
 
         largest_first = sorted(blocks, key=lambda block: -len(block.mentions))
         linked: Iterable[list]
-        if self._revise:  # it has threads of its own, and a fork would break them
+        if self._resolver:  # it has threads of its own, and a fork would break them
             linked = map(link, progress(largest_first, "Linking stories"))
         else:
             linked = in_processes(link, largest_first, "Linking stories", len(block_of))

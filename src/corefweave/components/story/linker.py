@@ -1,7 +1,8 @@
 """From a block's mentions to its links: the entities first, so that events can be told by them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -21,27 +22,38 @@ from corefweave.nn.processes import in_processes
 from corefweave.storage.arrays import read_arrays
 
 Thresholds = Mapping[Kind, float]
-Revise = Callable[[Story, Sequence[int], FirstRound], FirstRound]  # given a block's mentions
+
+
+class OpenBlock(NamedTuple):
+    """A block between its events' two rounds, where the resolver may change their scores."""
+
+    story: Story
+    mentions: Sequence[int]
+    links: list[ReasonedLink]  # of its entities, and of the events in copied sentences
+    first: FirstRound
+
+
+class BlockLinker(NamedTuple):
+    scorers: Mapping[Kind, StoryScorer]
+    thresholds: Thresholds
+
+    def open(self, story: Story, mentions: Sequence[int], fold: int | None = None) -> OpenBlock:
+        """With a `fold`, only the network that left that fold out scores the events."""
+        links = link_entities(story, mentions, self.scorers["entity"], self.thresholds["entity"])
+        items, copied = without_copies(story, story.events(mentions))
+        first = self.scorers["event"].first_round(story, items, fold)
+        return OpenBlock(story, mentions, links + copied, first)
+
+    def close(self, block: OpenBlock, changes: np.ndarray | float = 0.0) -> list[ReasonedLink]:
+        """All its links. The `changes` are added to the first round's logits."""
+        first = block.first._replace(logits=block.first.logits + changes)
+        scores = self.scorers["event"].second_round(first)
+        return block.links + link_items(block.story, first.items, scores, self.thresholds["event"])
 
 
 def load_scorers(path: Path) -> dict[Kind, StoryScorer]:
     weights = read_arrays(path)
     return {kind: StoryScorer(part(weights, kind)) for kind in KINDS}
-
-
-def link_block(
-    story: Story,
-    mentions: Sequence[int],
-    scorers: Mapping[Kind, StoryScorer],
-    thresholds: Thresholds,
-    revise: Revise | None = None,
-) -> list[ReasonedLink]:
-    """`revise` may change the events' scores between the two rounds."""
-    links = link_entities(story, mentions, scorers["entity"], thresholds["entity"])
-    items, copied = without_copies(story, story.events(mentions))
-    first = scorers["event"].first_round(story, items)
-    scores = scorers["event"].second_round(revise(story, mentions, first) if revise else first)
-    return links + copied + link_items(story, items, scores, thresholds["event"])
 
 
 def link_entities(

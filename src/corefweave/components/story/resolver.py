@@ -11,7 +11,7 @@ from scipy.special import expit
 from corefweave.components.base import ModelFiles
 from corefweave.components.resolver.cascade import select_candidates
 from corefweave.components.resolver.network import Discourse, Resolvers
-from corefweave.components.story.items import Story
+from corefweave.components.story.linker import OpenBlock
 from corefweave.components.story.scorer import FirstRound
 from corefweave.config import ResolverSettings, StoryResolverSettings
 from corefweave.text.collection import Collection
@@ -24,13 +24,9 @@ class StoryResolver:
         self._settings, resolver = resolver_settings(files)
         self.encoder, self._resolvers = str(resolver.whole_encoder), Resolvers(folder, resolver)
 
-    def revise(
-        self, weight: float, story: Story, mentions: Sequence[int], first: FirstRound
-    ) -> FirstRound:
-        return first._replace(logits=first.logits + weight * self.changes(story, mentions, first))
-
-    def changes(self, story: Story, mentions: Sequence[int], first: FirstRound) -> np.ndarray:
+    def changes(self, block: OpenBlock) -> np.ndarray:
         """From each logit of a block's first round to the resolver's verdict; 0 if it is unread."""
+        story, mentions, _, first = block
         changes = np.zeros_like(first.logits)
         pairs = doubtful_pairs(story.collection, mentions, first, self._settings)
         if len(pairs):

@@ -1,8 +1,8 @@
 """Training the story linker's resolver on that linker's own doubts, and weighing it on dev."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,9 @@ from corefweave.components.links import ReasonedLink, renumbered
 from corefweave.components.resolver.network import Discourse, Resolver
 from corefweave.components.resolver.training import fit_resolver
 from corefweave.components.state import State
-from corefweave.components.story.copies import without_copies
 from corefweave.components.story.fitting import conll_with, gold_of
 from corefweave.components.story.items import Story
-from corefweave.components.story.linker import Thresholds, link_entities, link_items
+from corefweave.components.story.linker import BlockLinker, OpenBlock
 from corefweave.components.story.resolver import (
     WEIGHTS,
     StoryResolver,
@@ -24,11 +23,8 @@ from corefweave.components.story.resolver import (
     resolver_settings,
     with_texts,
 )
-from corefweave.components.story.scorer import FirstRound, StoryScorer
 from corefweave.components.story.training_blocks import topics_of
 from corefweave.components.subtopics.grouping import make_blocks
-from corefweave.config import StoryResolverSettings
-from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
 from corefweave.nn.training import Run
 from corefweave.nn.weights import read_tensors, save_weights
@@ -38,41 +34,21 @@ from corefweave.text.collection import Collection
 RESOLVER_WEIGHTS = 0.0, 0.5, 0.75, 1.0, 1.25, 1.5
 
 
-class _Block(NamedTuple):
-    story: Story
-    mentions: list[int]
-    copied: list[ReasonedLink]
-    first: FirstRound  # of its events
-
-
-class TrainedLinker(NamedTuple):
-    scorers: Mapping[Kind, StoryScorer]
-    thresholds: Thresholds
-    block_mentions: int
-
-    def blocks(self, state: State, is_train: bool) -> Iterator[_Block]:
-        """A block that the linker was trained on is scored by the fold that left it out."""
-        story, scorer = Story(state), self.scorers["event"]
-        groups = state.document_attributes["group"]
-        topics = topics_of(state.collection.documents, state.document_attributes["subtopic"])
-        for *_, mentions in progress(
-            make_blocks(state.collection, groups, self.block_mentions), "Scoring events"
-        ):
-            link_entities(story, mentions, self.scorers["entity"], self.thresholds["entity"])
-            items, copied = without_copies(story, story.events(mentions))
-            topic = topics[state.collection.mentions[mentions[0]].document]
-            fold = topic % len(scorer.rounds.first.folds) if is_train else None
-            yield _Block(story, mentions, copied, scorer.first_round(story, items, fold))
-
-    def doubts(self, train: State, settings: StoryResolverSettings) -> Iterator[pd.DataFrame]:
-        for story, mentions, _, first in self.blocks(train, is_train=True):
-            if len(pairs := doubtful_pairs(story.collection, mentions, first, settings)):
-                yield pairs
+def open_blocks(
+    state: State, linker: BlockLinker, most: int, is_train: bool
+) -> Iterator[OpenBlock]:
+    """Of up to `most` mentions. One that the linker trained on gets the fold that left it out."""
+    story, folds = Story(state), len(linker.scorers["event"].rounds.first.folds)
+    blocks = make_blocks(state.collection, state.document_attributes["group"], most)
+    topics = topics_of(state.collection.documents, state.document_attributes["subtopic"])
+    for *_, mentions in progress(blocks, "Scoring events"):
+        topic = topics[state.collection.mentions[mentions[0]].document]
+        yield linker.open(story, mentions, topic % folds if is_train else None)
 
 
 def train_story_resolver(
     train: Iterable[State],
-    linker: TrainedLinker,
+    linker: BlockLinker,
     files: ModelFiles,
     run: Run,
     folder: Path,
@@ -80,11 +56,12 @@ def train_story_resolver(
 ) -> None:
     """Its encoder's adapters and marks may `start` as those in another resolver's file."""
     settings, network = resolver_settings(files)
-    found = [
-        (state.collection, pd.concat(tables))
-        for state in train
-        if (tables := list(linker.doubts(state, settings)))
-    ]
+    found, most = [], files.read("settings.stories.block_mentions", int)
+    for state in train:
+        blocks = open_blocks(state, linker, most, is_train=True)
+        doubts = (doubtful_pairs(state.collection, b.mentions, b.first, settings) for b in blocks)
+        if tables := [pairs for pairs in doubts if len(pairs)]:
+            found.append((state.collection, pd.concat(tables)))
     if not found:
         raise CorefweaveError(
             "The story linker doubts no pair of the train split's events, so a resolver has "
@@ -124,19 +101,19 @@ def _in_one_collection(
 
 
 def weigh_resolver(
-    dev: Iterable[tuple[str, State]], linker: TrainedLinker, resolver: StoryResolver
+    dev: Iterable[tuple[str, State]], linker: BlockLinker, files: ModelFiles, folder: Path
 ) -> dict[str, Any]:
     """The `weight` that is best on the dev sets, and their scores. The linker keeps its threshold,
     since in raw text the resolver leaves most pairs unread."""
     scores: dict[float, dict[str, float]] = {weight: {} for weight in RESOLVER_WEIGHTS}
-    scorer, threshold = linker.scorers["event"], linker.thresholds["event"]
+    resolver = StoryResolver(folder, files)
+    most = files.read("settings.stories.block_mentions", int)
     for name, state in ((name, state) for name, state in dev if gold_of(state, "event")):
         links = {weight: list[ReasonedLink]() for weight in RESOLVER_WEIGHTS}
-        for story, mentions, copied, first in linker.blocks(state, is_train=False):
-            changes = resolver.changes(story, mentions, first)
+        for block in open_blocks(state, linker, most, is_train=False):
+            changes = resolver.changes(block)
             for weight, found in links.items():
-                second = scorer.second_round(first._replace(logits=first.logits + weight * changes))
-                found += copied + link_items(story, first.items, second, threshold)
+                found += linker.close(block, weight * changes)
         for weight, found in links.items():
             scores[weight][name] = conll_with(state, "event", found)
     best = max(scores, key=lambda weight: sum(scores[weight].values()))
