@@ -4,13 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from corefweave.errors import CorefweaveError
 from corefweave.results.saved import SavedResult
 from corefweave.results.tables import MENTIONS
-from corefweave.storage.files import check_version
+from corefweave.storage.tables import open_parquet
 
 ROWS_AT_ONCE = 20_000
 LAST_COLUMNS = "type", "sentence"  # known by their place, since a user's columns keep these names
@@ -32,15 +30,10 @@ def mention_pieces(saved: SavedResult, columns: Sequence[str]) -> Iterator[pd.Da
 
 
 def _batches(path: Path, columns: Sequence[str], has_last: bool) -> Iterator[pd.DataFrame]:
-    try:
-        with pq.ParquetFile(path, buffer_size=1 << 20, page_checksum_verification=True) as file:
-            schema = file.schema_arrow
-            check_version((schema.metadata or {}).get(b"format_version", b"none").decode(), path)
-            stored = {name: name for name in MENTIONS}
-            stored |= zip(LAST_COLUMNS, schema.names[-2:], strict=True) if has_last else ()
-            ours = {stored[name]: name for name in columns if name in stored}
-            absent = dict.fromkeys(name for name in columns if name not in stored)
-            for batch in file.iter_batches(ROWS_AT_ONCE, columns=[*ours]):
-                yield batch.to_pandas().rename(columns=ours).assign(**absent)
-    except (OSError, pa.ArrowException) as error:
-        raise CorefweaveError(f"Cannot read {path} ({error}). Copy or make it again.") from error
+    with open_parquet(path) as file:
+        stored = {name: name for name in MENTIONS}
+        stored |= zip(LAST_COLUMNS, file.schema_arrow.names[-2:], strict=True) if has_last else ()
+        ours = {stored[name]: name for name in columns if name in stored}
+        absent = dict.fromkeys(name for name in columns if name not in stored)
+        for batch in file.iter_batches(ROWS_AT_ONCE, columns=[*ours]):
+            yield batch.to_pandas().rename(columns=ours).assign(**absent)

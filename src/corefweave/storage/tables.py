@@ -1,6 +1,7 @@
 """The Parquet tables that are stored. Sentences and mentions are numbered as in `Collection`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -55,13 +56,21 @@ def read_shards(folders: Sequence[Path], name: str) -> pd.DataFrame:
     return pd.concat([read_table(folder / name) for folder in folders], ignore_index=True)
 
 
-def read_arrow(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+@contextmanager
+def open_parquet(path: Path) -> Iterator[pq.ParquetFile]:
+    """Damage that shows only while it is read is reported too."""
     try:
-        table = pq.ParquetFile(path, page_checksum_verification=True).read(columns)
+        with pq.ParquetFile(path, buffer_size=1 << 20, page_checksum_verification=True) as file:
+            version = (file.schema_arrow.metadata or {}).get(b"format_version", b"none")
+            check_version(version.decode(), path)
+            yield file
     except (OSError, pa.ArrowException) as error:
         raise CorefweaveError(f"Cannot read {path} ({error}). Copy or make it again.") from error
-    check_version((table.schema.metadata or {}).get(b"format_version", b"none").decode(), path)
-    return table
+
+
+def read_arrow(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+    with open_parquet(path) as file:
+        return file.read(columns)
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
