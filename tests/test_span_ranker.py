@@ -129,7 +129,7 @@ def test_untrained_upper_layers_give_what_the_whole_encoder_does(tiny_encoder, t
         lower = Vectors(collection, cached, tmp_path)
         whole = Vectors(collection, cached.model_copy(update={"layers": [1, 3]}), tmp_path)
         found = upper_layers.word_vectors(
-            lower, range(len(lower)), upper_layers.UpperLayers(cached, settings)
+            lower, range(len(lower)), 1, upper_layers.UpperLayers(cached, settings)
         )
     assert torch.allclose(found, whole.words(range(len(whole))), atol=0.05)
 
@@ -158,6 +158,22 @@ def test_the_ranker_trains_the_layers_above_the_cached_ones(project, tiny_overri
     weights = read_tensors(project / "results/demo/document_model" / upper_layers.FILE)
     assert all(".layer.2." in name and weight.any() for name, weight in weights.items())
     assert len(weights) == 12
+
+
+@pytest.mark.parametrize(("distances", "encoded"), [([], [1]), (["rhetorical"], [1, 2])])
+def test_the_parsers_layers_run_only_for_distances(project, tiny_overrides, distances, encoded):
+    ranker = {"upper_layers": 1, "lower_layers": 1, "adapter_rank": 2, "distances": distances}
+    config = load_config(tiny_overrides | {"ranker": tiny_overrides["ranker"] | ranker})
+    with chdir(project):
+        run_stage("document_model", config)
+    model = load(folder := project / "results/demo/document_model")
+    assert [encoder.layers for encoder in model._pipeline.encoders] == [encoded]
+    assert all(".layer.1." in name for name in read_tensors(folder / upper_layers.FILE))
+    dev = [text for text in TEXTS if text.split == "dev"]
+    found = model.resolve([Document(id=text.id, text=text.text) for text in dev]).documents
+    in_training = json.loads((folder / "report.json").read_text())["dev"]["rucoco_lea"]["f1"]
+    assert score(dev, found)["entity"]["rucoco_lea"]["f1"] == pytest.approx(in_training, abs=0.5)
+    assert in_training > 5
 
 
 def test_the_ablation_has_the_papers_rows(tiny_project):

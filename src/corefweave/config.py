@@ -251,12 +251,18 @@ class RankerSettings(NetworkSettings):
     antecedents: PositiveInt
     distances: list[Distance]
     upper_layers: NonNegativeInt = 0
+    lower_layers: PositiveInt | None = None
 
     @model_validator(mode="after")
     def _check_layers(self) -> Self:
         if self.trained_layers and self.upper_layers:
             raise ValueError("set trained_layers or upper_layers, not both")
         return self
+
+    def cached(self, encoder: EncoderSettings) -> EncoderSettings:
+        """The encoder with only those of its cached layers that the ranker reads."""
+        count = self.lower_layers if self.upper_layers else None
+        return encoder.model_copy(update={"layers": encoder.layers[:count]})
 
 
 class HeadRankerSettings(NetworkSettings):

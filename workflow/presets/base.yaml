@@ -182,6 +182,7 @@ document_trees:
 ranker:
   trained_layers: 0 # the paper's k: the last of the encoder's listed layers, which then runs anew
   upper_layers: 0 # or this many above the cached ones, which costs far less
+  lower_layers: null # with those, it reads only this many of the listed layers, and the parser all
   adapter_rank: 0 # 0 trains those layers' own weights
   ner: null # an installed spaCy pipeline, whose entity tags the ranker then sees
   longest_span: 13

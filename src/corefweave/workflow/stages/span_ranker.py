@@ -141,4 +141,5 @@ def _read_inputs(
         for number, text in enumerate(collection.document_sentences)
         if text and collection.documents[number].split == split
     ]
-    return [make_input(collection, d, context.config.ranker.ner) for d in parsed[:most]]
+    ner = context.config.ranker.ner
+    return [make_input(collection, each.document, ner, each) for each in parsed[:most]]

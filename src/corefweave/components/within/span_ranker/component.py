@@ -10,7 +10,7 @@ from corefweave.components.within.span_ranker.inputs import make_input
 from corefweave.components.within.span_ranker.ranker import Ranker
 from corefweave.components.within.span_ranker.ranking import rank
 from corefweave.config import DocumentModelSettings, Effort
-from corefweave.discourse.analysis import Analyser, Parsed, parse_documents
+from corefweave.discourse.analysis import Analyser, parse_documents
 from corefweave.encoders.backends import frozen_encoder
 from corefweave.errors import CorefweaveError
 from corefweave.nn.parallel import in_parallel
@@ -26,10 +26,12 @@ class SpanRanker(Component):
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         self._settings = settings = files.settings(DocumentModelSettings)
         self._thresholds = files.read("thresholds", Thresholds)
-        self.encoders = [settings.document_encoder]
-        width = frozen_encoder(settings.document_encoder).width
+        cached = settings.ranker.cached(settings.document_encoder)
+        # Without distances nothing is parsed, so the layers that only the parser reads are not run.
+        self.encoders = [settings.document_encoder if settings.ranker.distances else cached]
+        width = frozen_encoder(self.encoders[0]).width
         self._analyser = Analyser(files.folder, settings.document_parser, width)
-        self._ranker = Ranker.load(files.folder, settings.document_encoder, width, settings.ranker)
+        self._ranker = Ranker.load(files.folder, cached, width, settings.ranker)
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         documents = state.collection.documents
@@ -54,15 +56,20 @@ class SpanRanker(Component):
         settings, thresholds = self._settings, self._thresholds
         if runtime.threshold is not None:
             thresholds = thresholds.model_copy(update={"link": runtime.threshold})
-        vectors = runtime.vectors(collection, settings.document_encoder)
-        numbers = [n for n, document in enumerate(collection.documents) if document.mentions != ()]
-        unit = settings.document_trees.unit
-        parsed = list(parse_documents(self._analyser, collection, vectors, numbers, unit))
+        vectors = runtime.vectors(collection, self.encoders[0])
+        numbers = [
+            number
+            for number, document in enumerate(collection.documents)
+            if document.mentions != () and collection.document_sentences[number]
+        ]
+        to_parse, unit = numbers if settings.ranker.distances else [], settings.document_trees.unit
+        parsed = parse_documents(self._analyser, collection, vectors, to_parse, unit)
+        trees = {each.document: each for each in parsed}
 
-        def resolve(document: Parsed) -> Decoded:
-            text = make_input(collection, document, settings.ranker.ner)
-            given = collection.documents[document.document].mentions is not None
+        def resolve(number: int) -> Decoded:
+            text = make_input(collection, number, settings.ranker.ner, trees.get(number))
+            given = collection.documents[number].mentions is not None
             ranking = rank(self._ranker, collection, vectors, text, given)
             return decode(collection, ranking, thresholds)
 
-        return in_parallel(resolve, parsed, "Linking within documents")
+        return in_parallel(resolve, numbers, "Linking within documents")

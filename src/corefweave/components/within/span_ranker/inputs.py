@@ -22,6 +22,11 @@ TAG_BUCKETS = 2048  # tags are hashed, so a new language's need no vocabulary
 STEM_LETTERS = 4
 
 
+class Discourse(NamedTuple):
+    edu_of: np.ndarray  # [words]
+    distances: Distances
+
+
 class Input(NamedTuple):
     document: int
     sentences: range
@@ -30,12 +35,13 @@ class Input(NamedTuple):
     spellings: Tensor  # [words, 128]: near for lemmas that share letter triples
     capitals: Tensor  # [words]
     sentence_of: Tensor  # [words]
-    edu_of: np.ndarray  # [words]
-    distances: Distances
+    discourse: Discourse | None  # for a ranker that reads distances in the tree
 
 
-def make_input(collection: Collection, parsed: Parsed, ner: str | None) -> Input:
-    numbers = collection.document_sentences[parsed.document]
+def make_input(
+    collection: Collection, document: int, ner: str | None, parsed: Parsed | None
+) -> Input:
+    numbers = collection.document_sentences[document]
     sentences = [collection.sentences[number] for number in numbers]
     words = [word for sentence in sentences for word in sentence.words]
     lemmas = [collection.language.match_form(word) for word in words]
@@ -51,22 +57,25 @@ def make_input(collection: Collection, parsed: Parsed, ner: str | None) -> Input
     forms = lemmas, [lemma[:STEM_LETTERS] for lemma in lemmas]
     terms = np.stack([pd.factorize(np.array(form, object))[0] for form in forms], axis=1)
     terms[[not word[0].isalnum() for word in words]] = -1
-    begins_edu = [
-        word in parsed.segments[number]
-        for number, sentence in zip(numbers, sentences, strict=True)
-        for word in range(len(sentence.words))
-    ]
     return Input(
-        parsed.document,
+        document,
         numbers,
         torch.tensor(tags, dtype=torch.int32),
         torch.from_numpy(terms),
         torch.from_numpy(np.stack(list(map(_spelling, lemmas)))),
         torch.tensor([word[0].isupper() for word in words]),
         torch.repeat_interleave(torch.tensor([len(sentence.words) for sentence in sentences])),
-        np.cumsum(begins_edu) - 1,
-        Distances(parsed.tree),
+        _discourse(collection, parsed) if parsed else None,
     )
+
+
+def _discourse(collection: Collection, parsed: Parsed) -> Discourse:
+    begins_edu = [
+        word in parsed.segments[number]
+        for number in collection.document_sentences[parsed.document]
+        for word in range(len(collection.sentences[number].words))
+    ]
+    return Discourse(np.cumsum(begins_edu) - 1, Distances(parsed.tree))
 
 
 def _places(sentences: Sequence[Sentence], ner: str | None) -> Iterable[list[str]]:

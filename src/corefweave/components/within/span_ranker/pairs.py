@@ -96,12 +96,11 @@ class PairScorer(nn.Module):
             "spans": anaphors - other,
             "sentences": sentences[anaphors] - sentences[other],
         }
-        # A span belongs to its first EDU.
-        edus = [text.edu_of[spans.first[end].cpu().numpy()] for end in (other, anaphors)]
-        for kind in self.settings.distances:
-            values[kind] = torch.from_numpy(getattr(text.distances, kind)(*edus)).to(
-                anaphors.device
-            )
+        if text.discourse:
+            edu_of, distances = text.discourse  # a span belongs to its first EDU
+            edus = [edu_of[spans.first[end].cpu().numpy()] for end in (other, anaphors)]
+            for kind in self.settings.distances:
+                values[kind] = torch.from_numpy(getattr(distances, kind)(*edus)).to(other.device)
         bounds = torch.tensor(BUCKETS, device=anaphors.device)
         for name, embedding in self.distances.items():
             yield embedding(torch.bucketize(values[name].contiguous(), bounds, right=True)) / 2

@@ -31,7 +31,7 @@ class Gold(NamedTuple):
 class Ranker(nn.Module):
     def __init__(self, cached: EncoderSettings, width: int, settings: RankerSettings) -> None:
         super().__init__()
-        layers = cached.layers
+        self.layers = layers = cached.layers
         views = len(layers) + bool(settings.upper_layers)
         self.finder = SpanFinder(views * width, settings)
         self.pairs = PairScorer(views + 2, settings)
@@ -74,7 +74,7 @@ class Ranker(nn.Module):
     def words(self, vectors: Vectors, text: Input) -> Tensor:
         """[words, layers, width]: from the cache or, if some layers train, passage by passage."""
         if self.upper is not None:
-            return upper_layers.word_vectors(vectors, text.sentences, self.upper)
+            return upper_layers.word_vectors(vectors, text.sentences, len(self.layers), self.upper)
         if self.encoder is None:
             return vectors.words(text.sentences).to(device())
         tokenized = self.encoder.tokenize(vectors.passages(text.sentences))

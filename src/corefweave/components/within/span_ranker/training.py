@@ -44,8 +44,9 @@ def train_ranker(
     name: str,
 ) -> Ranker:
     torch.manual_seed(run.seed)
-    ranker = Ranker(vectors.settings, vectors.width, settings)
-    upper = UpperLayers(vectors.settings, settings) if settings.upper_layers else None
+    cached = settings.cached(vectors.settings)
+    ranker = Ranker(cached, vectors.width, settings)
+    upper = UpperLayers(cached, settings) if settings.upper_layers else None
     ranker.upper = upper
     with torch.no_grad():
         sample = [ranker.words(vectors, text).cpu() for text in texts[:SAMPLED_TEXTS]]

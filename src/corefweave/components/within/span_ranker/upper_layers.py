@@ -52,8 +52,8 @@ class UpperLayers(nn.Module):
         return states.float()
 
 
-def word_vectors(vectors: Vectors, sentences: range, upper: Layers) -> Tensor:
-    """[words, layers, width] for a whole document: the cached layers, then the top one."""
+def word_vectors(vectors: Vectors, sentences: range, lower: int, upper: Layers) -> Tensor:
+    """[words, layers, width] for a whole document: the `lower` cached layers, then the top one."""
     numbers, passages, spans, size = iter(sentences), [], [], 0
     for passage in vectors.passages(sentences):
         states = [vectors[number] for number in islice(numbers, len(passage))]
@@ -62,7 +62,7 @@ def word_vectors(vectors: Vectors, sentences: range, upper: Layers) -> Tensor:
         spans += [state.words + start for state, start in zip(states, starts, strict=False)]
         passages.append(torch.cat([states[0].tokens[:1], *inner, states[0].tokens[-1:]]))
         size += len(passages[-1])
-    cached = torch.cat(passages).to(device()).float()
+    cached = torch.cat(passages)[:, :lower].to(device()).float()
     windows = [w for rows in cached[:, -1].split([*map(len, passages)]) for w in rows.split(WINDOW)]
     if isinstance(upper, UpperLayers) and device().type == "cuda":  # which wants few, large calls
         padded, mask = pad(windows)
