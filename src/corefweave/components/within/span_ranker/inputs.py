@@ -22,7 +22,7 @@ TAG_BUCKETS = 2048  # tags are hashed, so a new language's need no vocabulary
 STEM_LETTERS = 4
 
 
-class Discourse(NamedTuple):
+class EduTree(NamedTuple):
     edu_of: np.ndarray  # [words]
     distances: Distances
 
@@ -35,7 +35,7 @@ class Input(NamedTuple):
     spellings: Tensor  # [words, 128]: near for lemmas that share letter triples
     capitals: Tensor  # [words]
     sentence_of: Tensor  # [words]
-    discourse: Discourse | None  # for a ranker that reads distances in the tree
+    tree: EduTree | None  # for a ranker that reads distances
 
 
 def make_input(
@@ -65,17 +65,17 @@ def make_input(
         torch.from_numpy(np.stack(list(map(_spelling, lemmas)))),
         torch.tensor([word[0].isupper() for word in words]),
         torch.repeat_interleave(torch.tensor([len(sentence.words) for sentence in sentences])),
-        _discourse(collection, parsed) if parsed else None,
+        _edu_tree(collection, parsed) if parsed else None,
     )
 
 
-def _discourse(collection: Collection, parsed: Parsed) -> Discourse:
+def _edu_tree(collection: Collection, parsed: Parsed) -> EduTree:
     begins_edu = [
         word in parsed.segments[number]
         for number in collection.document_sentences[parsed.document]
         for word in range(len(collection.sentences[number].words))
     ]
-    return Discourse(np.cumsum(begins_edu) - 1, Distances(parsed.tree))
+    return EduTree(np.cumsum(begins_edu) - 1, Distances(parsed.tree))
 
 
 def _places(sentences: Sequence[Sentence], ner: str | None) -> Iterable[list[str]]:

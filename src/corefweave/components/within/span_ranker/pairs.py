@@ -96,8 +96,8 @@ class PairScorer(nn.Module):
             "spans": anaphors - other,
             "sentences": sentences[anaphors] - sentences[other],
         }
-        if text.discourse:
-            edu_of, distances = text.discourse  # a span belongs to its first EDU
+        if text.tree:
+            edu_of, distances = text.tree  # a span belongs to its first EDU
             edus = [edu_of[spans.first[end].cpu().numpy()] for end in (other, anaphors)]
             for kind in self.settings.distances:
                 values[kind] = torch.from_numpy(getattr(distances, kind)(*edus)).to(other.device)
