@@ -80,8 +80,12 @@ def test_a_verdict_is_the_resolvers_logit_over_a_share_of_the_linkers(monkeypatc
     resolver = StoryResolver(NEWS, files_of({}, cheap_share=0.5))
     story = SimpleNamespace(collection=Collection([falls("A", "abcd")]))
     first = first_round({(0, 1): -1, (0, 2): 6})
-    changes = resolver.changes(OpenBlock(story, range(4), [], first))
-    assert (first.logits + changes).tolist() == [1.5, 6]
+    block, revised = OpenBlock(story, range(4), [], first), []
+    scorer = SimpleNamespace(second_round=lambda first: revised.append(first.logits.tolist()))
+    monkeypatch.setattr("corefweave.components.story.linker.link_items", lambda *_: [])
+    for weight in (1, 0.5):
+        BlockLinker({"event": scorer}, THRESHOLDS).close(block, weight * resolver.changes(block))
+    assert revised == [[1.5, 6], [0.25, 6]]
 
 
 def test_the_resolvers_changes_count_by_the_models_weight(read, monkeypatch):
