@@ -7,8 +7,10 @@ import shutil
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import fmean, harmonic_mean
 
 import psutil
 
@@ -62,6 +64,9 @@ class Workspace:
             "output_mb": sum(path.stat().st_size for path in self.output.rglob("*")) >> 20,
         }
 
+    def documents(self):
+        return read_documents(self.output / "documents.jsonl")
+
 
 def _memory(process):
     """On Linux, a page that forked workers share counts once."""
@@ -81,12 +86,36 @@ def run_product(documents, model, *arguments, keep=None):
     """The cost of one run from a cold cache, and its documents."""
     with workspace(model, keep) as space:
         cost = space.resolve(documents, *arguments)
-        return cost, read_documents(space.output / "documents.jsonl")
+        return cost, space.documents()
 
 
 def conll(gold, predicted):
     report = score(gold, predicted)
     return {kind: report[kind]["conll"] for kind in KINDS if kind in report}
+
+
+def agreement(whole, grown, added):
+    """Of a result that was added to with one made at once: CoNLL F1 without singletons, over all
+    the documents, and B³ F1 over the mentions of the `added` ones."""
+    report, ids = score(whole, grown, singletons="drop"), {document.id for document in added}
+    return {
+        kind: {"conll": report[kind]["conll"], "b3_of_the_added": _b3(whole, grown, ids, kind)}
+        for kind in KINDS
+    }
+
+
+def _b3(gold, predicted, ids, kind):
+    one, other = (
+        {(d.id, m.start, m.end): m.chain for d in side for m in d.mentions if m.kind == kind}
+        for side in (gold, predicted)
+    )
+    shared = Counter((one[key], other[key]) for key in one.keys() & other.keys())
+
+    def mean_overlap(side):
+        sizes, keys = Counter(side.values()), [key for key in side if key[0] in ids]
+        return fmean(shared[one.get(key), other.get(key)] / sizes[side[key]] for key in keys)
+
+    return 100 * harmonic_mean([mean_overlap(one), mean_overlap(other)])
 
 
 def show(name, figures):

@@ -16,7 +16,7 @@ from timeit import repeat
 
 import spacy
 import torch
-from common import options, show, split_of, workspace
+from common import agreement, options, show, split_of, workspace
 from transformers import AutoModel, AutoTokenizer, logging
 
 from corefweave import Document
@@ -71,15 +71,18 @@ def main():
             # The first use of `accurate` exports it, which is timed apart.
             setup = space.resolve([Document(id="short", text=SHORT)], "--effort", effort)["seconds"]
             cost = space.resolve(first, "--effort", effort)
-            again = space.resolve(first + later, "--effort", effort)["seconds"]
+            added, grown = space.resolve(later, "--add"), space.documents()
+            space.resolve(first + later, "--effort", effort)
+            added |= agreement(space.documents(), grown, later)
         baseline = (before + baseline_seconds(texts)) / 2
         shares = {
             "first_use_seconds": setup,
             "baseline_seconds": baseline,
             "share_of_the_baseline": cost["seconds"] / baseline,
-            f"share_of_the_first_run_with_{ADDED}_more": again / cost["seconds"],
         }
         show(f"{effort}, {len(first)} articles", cost | shares)
+        added["share_of_the_first_run"] = added["seconds"] / cost["seconds"]
+        show(f"{effort}, {ADDED} added", added)
     show("two sentences", short_texts(arguments.model))
 
 

@@ -9,8 +9,9 @@ from common import options, show, split_of
 
 from corefweave import Document, load
 from corefweave.components.state import State
-from corefweave.results.findings import Request
+from corefweave.results.concluding import conclude
 from corefweave.results.resolution import Resolution
+from corefweave.results.result import Request
 
 if __name__ == "__main__":
     parser = options(__doc__)
@@ -28,7 +29,7 @@ if __name__ == "__main__":
         for name in model.components:
             state = model.run(state, runtime, [name])
             ends[name] = time.perf_counter()
-        result = Resolution(state, [document.id for document in articles], model.scope, Request())
+        result = Resolution(conclude(state, [d.id for d in articles], model.scope, Request()))
         assert result.stories
         ends["records"] = time.perf_counter()
         result.save(Path(scratch, "out"))

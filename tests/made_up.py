@@ -8,8 +8,9 @@ from corefweave import Document, Mention, Resolution
 from corefweave.components.entities import as_columns, plain_traits
 from corefweave.components.links import link_table, reasoned_links
 from corefweave.components.state import State
+from corefweave.results.concluding import conclude
 from corefweave.results.corrections import read_corrections
-from corefweave.results.findings import Request
+from corefweave.results.result import Request
 from corefweave.results.saved import SavedResult
 from corefweave.text.collection import Collection
 
@@ -35,9 +36,10 @@ def marked(name, text, **columns):
     return Document(id=name, text=plain, mentions=mentions, **columns)
 
 
-def request(previous, corrections=()):
+def concluded(state, ids, scope="collection", previous=None, corrections=()):
     earlier = SavedResult(previous).earlier() if previous else None
-    return Request(earlier=earlier, corrections=read_corrections(corrections))
+    request = Request(earlier=earlier, corrections=read_corrections(corrections))
+    return Resolution(conclude(state, ids, scope, request))
 
 
 def resolution(names="abc", previous=None, path=("↑ causal",), scope="collection"):
@@ -51,7 +53,7 @@ def resolution(names="abc", previous=None, path=("↑ causal",), scope="collecti
         links += [(first, other, score) for other in others]
     table = link_table(links, "resolver")
     table["bridge"], table["path"] = [(MARKUP,)] * len(links), [path] * len(links)
-    return Resolution(State(collection, table), list(names), scope, request(previous))
+    return concluded(State(collection, table), list(names), scope, previous)
 
 
 def linked(texts, *chains, previous=None, scope="collection", corrections=()):
@@ -68,7 +70,7 @@ def linked(texts, *chains, previous=None, scope="collection", corrections=()):
         ]
         links += [(a, b, 0.9 - n / 100) for n, (a, b) in enumerate(pairwise(numbers))]
     state = State(collection, link_table(links, "scorer"))
-    return Resolution(state, list(texts), scope, request(previous, corrections))
+    return concluded(state, list(texts), scope, previous, corrections)
 
 
 def id_of(result, words):
@@ -114,9 +116,7 @@ def described(texts, stories=None, **columns):
         documents={"subtopic": [story_of[d.id] for d in collection.documents]},
         mentions=as_columns(traits) | {"chain_type": [t.type for t in traits]},
     )
-    return lambda corrections=(): Resolution(
-        state, list(texts), "collection", request(None, corrections)
-    )
+    return lambda corrections=(): concluded(state, list(texts), "collection", None, corrections)
 
 
 def _traits(collection, number, letter):

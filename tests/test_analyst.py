@@ -12,10 +12,12 @@ from pathlib import Path
 import pytest
 import spacy
 import torch
+from made_up import concluded
 from typer.testing import CliRunner
 
 from corefweave import CorefweaveError, Document, Mention, load, read_documents
 from corefweave.cli import app
+from corefweave.documents import as_documents
 from corefweave.model.shipped import NEWS
 from corefweave.nn.hardware import check_gpu_for_training, choose_device
 from corefweave.storage.cache import trim
@@ -116,8 +118,10 @@ def test_decomposed_accents_change_no_chain(model):
 def test_each_mention_of_a_copy_is_with_its_twin(stories, tmp_path):
     path = shutil.copytree(NEWS, tmp_path / "model") / "model.json"
     path.write_text(path.read_text().replace('"block_mentions": 5000', '"block_mentions": 100'))
-    result = load(path.parent).resolve([stories[1].text, *[stories[0].text] * 11])
-    assert len(set(result._found.state.mention_attributes["block"])) > 2
+    documents = as_documents([stories[1].text, *[stories[0].text] * 11])
+    state = load(path.parent)._pipeline.resolve(documents, None)
+    result = concluded(state, [document.id for document in documents])
+    assert len(set(state.mention_attributes["block"])) > 2
     assert len({document.mentions for document in result.documents[1:]}) == 1
 
 

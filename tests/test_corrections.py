@@ -141,3 +141,11 @@ def test_a_detachment_that_is_given_again_changes_nothing_unless_it_undoes_a_joi
     assert [len(chain.mentions) for chain in again.chains if chain.label == "Bob Lee"] == [1]
     corrected(detach, {"same": [BO, LEE]}, detach).save(tmp_path)
     assert wordings(linked(TEXTS, CHAIN, previous=tmp_path)) == [["Ann Lee", "She", "she"]]
+
+
+def test_a_corrected_lone_event_is_on_the_page_with_its_parties(model, tmp_path):
+    text = "Rain fell. It was cold. Few came. Nobody sang. A clerk said that a dog barked at a cat."
+    place = ["a", text.index("barked"), text.index(" at a cat")]
+    model.resolve({"a": text}, corrections=[{"label": "The bark", "mention": place}]).save(tmp_path)
+    page = (tmp_path / "index.html").read_text(encoding="utf-8")
+    assert '"The bark"' in page and '"a dog"' in page

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from made_up import TYPES
+from made_up import TYPES, concluded
 
 from corefweave import Document, Mention
 from corefweave.components.base import ModelFiles
@@ -20,7 +20,6 @@ from corefweave.components.names.scorer import Rarity, shared_evidence, short_na
 from corefweave.components.names.training import fit_names
 from corefweave.components.state import State
 from corefweave.model.shipped import NEWS
-from corefweave.results.chains import make_chains
 from corefweave.storage.files import read_json
 from corefweave.text.lang import ENGLISH, language
 
@@ -115,9 +114,12 @@ def chains(linked):
         """That of each text's first mention, as a result has it."""
         state, mentions = linked(*texts)
         state = state.add(mentions={"chain_type": state.mention_attributes["type"]})
-        names = [*map(str, state.chains())]
-        made = {c.id: c for c in make_chains(state, names, range(len(names)), {}, {}, {}, {})}
-        return [made[names[first]] for first, *_ in mentions]
+        result, keys = (
+            concluded(state, [d.id for d in state.collection.documents]),
+            state.collection.mention_keys(),
+        )
+        made = {(m.document, m.start, m.end, c.kind): c for c in result.chains for m in c.mentions}
+        return [made[keys[first]] for first, *_ in mentions]
 
     return run
 

@@ -57,13 +57,12 @@ def test_a_chain_keeps_its_id_when_articles_are_added(tmp_path):
 
 
 def test_a_full_disk_spares_the_earlier_result(tmp_path, monkeypatch):
-    def half_written(table, path, **options):
-        path.write_bytes(b"PAR1")
+    def half_written(writer, table):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     resolution("ab").save(tmp_path)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    monkeypatch.setattr("pyarrow.parquet.write_table", half_written)
+    monkeypatch.setattr("pyarrow.parquet.ParquetWriter.write_table", half_written)
     with pytest.raises(OSError, match="No space"):
         resolution().save(tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from corefweave import Document
 from corefweave.results.adding import Intake
-from corefweave.results.findings import Request
+from corefweave.results.result import Request
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 

@@ -19,6 +19,7 @@ from corefweave import Document, load, read_documents
 from corefweave.cli import app
 from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.model.shipped import FOLDER
+from corefweave.results.store.store import rows_of
 from corefweave.storage.tables import BLOCKS, SUBTOPICS, read_table
 from corefweave.workflow.configuring import load_config, merge, read_yaml
 from corefweave.workflow.graph import STAGES
@@ -48,11 +49,12 @@ def half_raw(documents):
 
 def assert_golden(name, resolution):
     golden = json.loads((GOLDENS / f"chains/{name}.json").read_text())
-    state = resolution._found.state
-    names = [f"{name} {start}-{end}" for name, start, end, _ in state.collection.mention_keys()]
+    store = resolution._store
+    places = rows_of(store.mentions, "document", "start", "end")
+    names = [f"{store.inputs[row].id} {start}-{end}" for row, start, end in places]
     links = {
         f"{names[link.first]} {names[link.second]} {link.source}": link.score
-        for link in state.links.itertuples()
+        for link in store.links.to_pandas().itertuples()
     }
     assert {
         chain.id: [f"{m.document} {m.start}-{m.end}" for m in chain.mentions]

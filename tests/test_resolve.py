@@ -111,7 +111,7 @@ def test_the_threshold_is_the_least_score_of_a_networks_link(model, stories, thr
     texts = [story.text for story in stories]
     texts += ["Mayor Ann Holt opened the Vell school.", "Ms Holt was glad of the Vell school."]
     result = model.resolve(texts, threshold=threshold)
-    links = result._found.state.links
+    links = result._store.links.to_pandas()
     is_scored = links.source.str.match("event|description|antecedent")
     assert links.score[is_scored].min() >= threshold
     assert [len(c.documents) for c in result.chains if c.label == "Ann Holt"] == [2]

@@ -1,6 +1,8 @@
 import pytest
+from made_up import concluded
 
 from corefweave import Document
+from corefweave.documents import as_documents
 from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
 from corefweave.text.lang.base import Referent
@@ -64,7 +66,8 @@ def test_resolved_text(model, text, expected):
 
 
 def test_a_doubtful_pronoun_is_left_alone(model):
-    result = model.resolve(["Ann Lee resigned. She left."])
-    result._found.state.links["score"] = 0.5
+    state = model._pipeline.resolve(as_documents(["Ann Lee resigned. She left."]), None)
+    state.links["score"] = 0.5
+    result = concluded(state, ["0"])
     assert any(len(chain.mentions) == 2 for chain in result.chains)
     assert result.resolved_texts == {"0": "Ann Lee resigned. She left."}

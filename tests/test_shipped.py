@@ -3,9 +3,11 @@ import shutil
 from contextlib import chdir
 
 import pytest
+from made_up import concluded
 
 from corefweave import load, score
 from corefweave.config import ModelSettings, NewsSettings
+from corefweave.documents import as_documents
 from corefweave.model.description import read_description
 from corefweave.model.known_answer import write_known_answer
 from corefweave.model.shipped import BRIDGED, NEWS, PLAIN, find_model, shipped_model
@@ -55,7 +57,7 @@ def test_chains_cross_the_blocks_of_a_large_story(stories, tmp_path):
 
 def test_only_the_bridged_model_explains_links_by_bridges_and_trees(stories):
     for name in ("plain", "bridged"):
-        links = load(name, effort="accurate").resolve(stories[:3])._found.state.links
+        links = load(name, effort="accurate").resolve(stories[:3])._store.links.to_pandas()
         read = links[links.source == "resolver"]
         assert len(read)
         assert any(map(len, read.bridge)) == any(map(len, read.path)) == (name == "bridged")
@@ -101,11 +103,9 @@ def test_the_default_models_events_cross_the_blocks_of_a_large_story(stories, tm
         for story in stories[:3]
         for ending in ("Rain fell.", "More follows.")
     ]
-    result = load(path.parent).resolve(texts)
-    keys, blocks = (
-        result._found.state.collection.mention_keys(),
-        result._found.state.mention_attributes["block"],
-    )
+    state = load(path.parent)._pipeline.resolve(as_documents(texts), None)
+    result = concluded(state, [*map(str, range(len(texts)))])
+    keys, blocks = state.collection.mention_keys(), state.mention_attributes["block"]
     block_of = {key[0]: block for key, block in zip(keys, blocks, strict=True)}
     inquiry = next(
         c for c in result.chains if c.kind == "event" and c.mentions[0].text == "inquiry"

@@ -150,12 +150,9 @@ def test_numpy_applies_the_network_that_torch_trains(activation):
 
 
 def test_a_weak_link_costs_more_between_two_halves_than_at_an_edge():
-    mentions = [Mention(start=n, end=n + 1, kind="event") for n in range(0, 8, 2)]
-    state = State.start([Document(id="d", text="a b c d", mentions=mentions)], ENGLISH)
-
     def confidence(*scores):
         links = reasoned_links((n, n + 1, score, "event") for n, score in enumerate(scores))
-        return chain_confidences(state.add(links, mentions={"chain_type": [""] * 4}), "xxxx")["x"]
+        return chain_confidences(links, "xxxx")["x"]
 
     assert confidence(1, 0.4, 1) == pytest.approx(0.6)
     assert confidence(1, 1, 0.4) == pytest.approx(0.7)

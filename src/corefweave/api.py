@@ -16,10 +16,12 @@ from corefweave.model.known_answer import check_known_answer
 from corefweave.model.pipeline import Pipeline
 from corefweave.model.shipped import find_model, model_name
 from corefweave.results.adding import Intake, add_to, without
+from corefweave.results.concluding import conclude
 from corefweave.results.corrections import Corrections, read_corrections
-from corefweave.results.findings import Request
+from corefweave.results.growing.growth import grown, growth_key
 from corefweave.results.known_names import Names, read_names
 from corefweave.results.resolution import Resolution
+from corefweave.results.result import Request, Result
 from corefweave.results.saved import Earlier, Options, SavedResult
 from corefweave.storage.cache import size_limit, trim, writable_cache
 from corefweave.storage.progress import log
@@ -91,19 +93,28 @@ class Model:
         return resolution
 
     def _resolve(self, intake: Intake, request: Request, cache: Path | None = None) -> Resolution:
-        pipeline, documents, threshold = self._pipeline, intake.documents, request.options.threshold
+        threshold = request.options.threshold
         if threshold is not None and not 0 < threshold < 1:
             raise CorefweaveError(f"The threshold must lie between 0 and 1, not at {threshold}.")
+        request = request._replace(
+            options=request.options.model_copy(update=self._options.model_dump(exclude_unset=True)),
+            model_key=growth_key(self._pipeline, len(intake.documents)),
+        )
+        result = cache and grown(self._pipeline, intake, request, cache)
+        return Resolution(result or self._resolve_all(intake, request, cache))
+
+    def _resolve_all(self, intake: Intake, request: Request, cache: Path | None) -> Result:
+        pipeline, documents = self._pipeline, intake.documents
+        if request.is_added and request.model_key:
+            log.info("All %d documents are resolved together this time.", len(documents))
         state = State.start(documents, pipeline.language)
         if not request.options.read_all:
             state = state.screened()
             report_unread(state.collection, set(intake.arrived))
         if pipeline.effort == "accurate" and pipeline.device == "cpu":
             _announce_duration(documents, pipeline)
-        state = pipeline.resolve(state, cache, threshold)
-        options = request.options.model_copy(update=self._options.model_dump(exclude_unset=True))
-        ids = [document.id for document in documents]
-        return Resolution(state, ids, pipeline.scope, request._replace(options=options))
+        state = pipeline.resolve(state, cache, request.options.threshold)
+        return conclude(state, [document.id for document in documents], pipeline.scope, request)
 
 
 def load(

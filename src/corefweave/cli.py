@@ -165,15 +165,16 @@ def remove(
 def _report(resolution: "Resolution", folder: Path) -> None:
     from corefweave.results.changes import summary
 
-    found = resolution._found
-    for line in summary(found.changes, found.named) if found.succession else ():
+    store, changes = resolution._store, resolution._result.changes
+    named = {*store.chains["id"].filter(store.chains["is_named"]).to_numpy()}
+    for line in summary(changes, named) if changes is not None else ():
         log.info("%s", line)
-    sizes = [len(chain.mentions) for chain in found.chains]
-    counts = _counted(sum(sizes), "mention"), _counted(sum(size > 1 for size in sizes), "chain")
-    read, page = _counted(len(found.inputs), "document"), folder / PAGE_FILE
+    linked = int((store.sizes > 1).sum())
+    counts = _counted(len(store.mentions), "mention"), _counted(linked, "chain")
+    read, page = _counted(len(store.inputs), "document"), folder / PAGE_FILE
     log.info("%s, %s, %s of two or more. Open %s.", read, *counts, page)
-    if found.problems:
-        log.warning("Corrections that were not followed: %d, named above.", len(found.problems))
+    if problems := resolution._result.ledger.problems:
+        log.warning("Corrections that were not followed: %d, named above.", len(problems))
 
 
 @app.command()

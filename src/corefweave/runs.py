@@ -15,9 +15,9 @@ from corefweave.model.description import read_description
 from corefweave.model.shipped import find_model
 from corefweave.results.adding import add_to, in_place_of, without
 from corefweave.results.corrections import read_corrections
-from corefweave.results.findings import Request
 from corefweave.results.known_names import read_names
 from corefweave.results.resolution import Resolution
+from corefweave.results.result import Request
 from corefweave.results.saved import Options, SavedResult
 from corefweave.results.writers import extras_for
 from corefweave.storage.folders import holding

@@ -28,9 +28,11 @@ class State:
     mention_attributes: Attributes = field(default_factory=dict)
 
     @classmethod
-    def start(cls, documents: Iterable[Document], language: Language) -> Self:
+    def start(
+        cls, documents: Iterable[Document], language: Language, earlier: Collection | None = None
+    ) -> Self:
         """The attribute `raw` marks the documents whose mentions are to be found, not given."""
-        collection = Collection(documents, language)
+        collection = Collection(documents, language, earlier)
         raw = [document.mentions is None for document in collection.documents]
         return cls(collection, document_attributes={"raw": raw})
 
@@ -58,6 +60,10 @@ class State:
     def with_documents(self, documents: Iterable[Document]) -> "State":
         """For some of the documents, or with other mentions in them. This renumbers everything."""
         return gather(Collection(documents, self.collection.language, self.collection), [self])
+
+    def is_new(self) -> Sequence[bool]:
+        """For each document. The others are only context, and need no links of their own."""
+        return self.document_attributes.get("is_new") or [True] * len(self.collection.documents)
 
     def chains(self) -> np.ndarray:
         """A number for each mention."""

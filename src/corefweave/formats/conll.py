@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from corefweave.documents import Kind
 from corefweave.errors import CorefweaveError
 from corefweave.formats.records import read_lines
 from corefweave.formats.result_files import CONLL_HEADER
 from corefweave.storage.files import file_name, replacing
-from corefweave.text.collection import Collection
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")
@@ -61,31 +60,24 @@ def read_mentions(lines: list[str], source: str) -> dict[tuple[int, int], str]:
     return {span: chain for chain in reversed(chains) for span in chains[chain]}
 
 
-def write_conll(
-    path: Path, collection: Collection, order: Iterable[int], names: Sequence[str], kind: Kind
-) -> None:
+class Tokenised(NamedTuple):
+    id: str
+    sentences: Sequence[Sequence[str]]
+    mentions: Iterable[tuple[int, int, str]]  # the first word, the last and the chain
+
+
+def write_conll(path: Path, documents: Iterable[Tokenised]) -> None:
     """The collection is one CoNLL document, since the reference scorer links only inside one."""
     numbers: dict[str, int] = {}
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         file.write(CONLL_HEADER)
-        for number in order:
-            document = collection.documents[number]
+        for document in documents:
+            spans = [(a, b, numbers.setdefault(c, len(numbers))) for a, b, c in document.mentions]
+            marks = iter(_marks(spans, sum(map(len, document.sentences))))
             name = file_name(document.id)
-            for index in collection.document_sentences[number]:
-                mentions = (
-                    (collection.mentions[n], n) for n in collection.sentence_mentions[index]
-                )
-                spans = [
-                    (m.words.start, m.words.stop - 1, numbers.setdefault(names[n], len(numbers)))
-                    for m, n in mentions
-                    if m.kind == kind
-                ]
-                _, position, _, starts, ends = collection.sentences[index]
-                marks = _marks(spans, len(starts))
-                lines = [
-                    f"{name}\t{position}\t{word}\t{document.text[start:end]}\t{mark}\n"
-                    for word, (start, end, mark) in enumerate(zip(starts, ends, marks, strict=True))
-                ]
+            for position, words in enumerate(document.sentences):
+                opening = f"{name}\t{position}\t"
+                lines = [f"{opening}{n}\t{word}\t{next(marks)}\n" for n, word in enumerate(words)]
                 file.write("".join(lines) + "\n")
         file.write("#end document\n")
 

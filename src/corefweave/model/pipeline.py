@@ -56,10 +56,10 @@ class Pipeline:
                     "it. Put the earlier one back, or train the model again."
                 )
         stored = [file_digest(path) for path in sorted(folder.glob("*.*")) if path.is_file()]
-        self._key = digest([source_digest(), stored, files.description, names, self.effort])
+        self.key = digest([source_digest(), stored, files.description, names, self.effort])
 
     def runtime(self, vectors: Sequence[Path], memos: Path, threshold: float | None) -> Runtime:
-        key = [self._key, self.device, threshold]
+        key = [self.key, self.device, threshold]
         if self.encoders:
             from corefweave.encoders.backends import vectors_key  # which needs torch
 
@@ -82,18 +82,18 @@ class Pipeline:
         documents: Iterable[Document] | State,
         cache: Path | None,
         threshold: float | None = None,
+        names: Iterable[str] | None = None,
     ) -> State:
         """Documents are screened first, and a state is taken as it is."""
         if not isinstance(documents, State):
             documents = State.start(documents, self.language).screened()
         if cache:
-            return self.run(
-                documents, self.runtime([cache / "vectors"], cache / "links", threshold)
-            )
+            runtime = self.runtime([cache / "vectors"], cache / "links", threshold)
+            return self.run(documents, runtime, names)
         if not self.encoders:
-            return self.run(documents, Runtime([], None, threshold))
+            return self.run(documents, Runtime([], None, threshold), names)
         with TemporaryDirectory() as scratch:  # token vectors are always read from disk
-            return self.resolve(documents, Path(scratch), threshold)
+            return self.resolve(documents, Path(scratch), threshold, names)
 
 
 def component_names(description: Description, scope: Scope) -> list[str]:

@@ -1,22 +1,14 @@
 """Chains with readable labels."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice
 
-from corefweave.components.entities import plain_traits, traits_of
-from corefweave.components.state import State
+import numpy as np
+
 from corefweave.documents import Kind
-from corefweave.nn.processes import in_processes
-from corefweave.results.confidence import chain_confidences
-from corefweave.results.labels import best_name, commonest_wording, with_company
-from corefweave.results.namesakes import distinct_labels
-from corefweave.results.records import Record, Recorder
-from corefweave.text.collection import Collection, MentionSpan
-
-EVENTS_PER_TASK = 2000
-LEAST_CONFIDENCE = 0.5  # below it, most pairs of an event's mentions are likely to be wrong
+from corefweave.results.store.schemas import RECORD
+from corefweave.results.store.store import Store, rows_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,165 +56,28 @@ class Chain:
     is_when_inferred: bool = False
 
 
-def make_chains(
-    state: State,
-    names: Sequence[str],
-    order: Sequence[int],
-    dates: Mapping[str, date],
-    originals: Mapping[str, str],
-    labels: Mapping[str, str],
-    listed: Mapping[str, str | None],
-) -> list[Chain]:
-    """Those that most independent documents have come first, and minor ones after the rest.
-
-    `order` is that of the mentions in a listing, and `originals` has each near-duplicate's.
-    `labels` are the user's, by chain. `listed` has the id of each chain in their table of names.
-    """
-    collection = state.collection
-    members: dict[str, list[int]] = {}
-    for mention in order:
-        members.setdefault(names[mention], []).append(mention)
-    types = state.mention_attributes.get("chain_type")
-    records = (_described if types else _worded)(state, names, members, dates, labels)
-    confidences = chain_confidences(state, names)
-
-    chains = []
-    for name, numbers in members.items():
-        mentions = tuple([_mention(collection, collection.mentions[number]) for number in numbers])
-        documents = tuple(dict.fromkeys(mention.document for mention in mentions))
-        days = [dates[document] for document in documents if document in dates]
-        record, kind = records[name], types[numbers[0]] if types else None
-        is_doubtful = kind == "occurrence" and confidences.get(name, 1) < LEAST_CONFIDENCE
+def make_chains(store: Store, chosen: np.ndarray) -> list[Chain]:
+    """Those that the mask marks, in the store's order."""
+    places = rows_of(store.mentions.take(store.members(chosen)), "document", "start", "end")
+    counts = zip(
+        store.sizes[chosen].tolist(), store.independent_documents[chosen].tolist(), strict=True
+    )
+    inputs, dates, chains = store.inputs, store.dates, []
+    records = rows_of(store.chains.filter(chosen), *RECORD)
+    for values, (size, independent) in zip(records, counts, strict=True):
+        own, record = list(islice(places, size)), dict(zip(RECORD, values, strict=True))
+        documents = dict.fromkeys([row for row, _, _ in own])
+        days = [day for row in documents if (day := dates[row])]
+        record |= {key: tuple(record[key]) for key in ("participants", "agents", "patients")}
+        mentions = [ChainMention(inputs[n].id, a, b, inputs[n].text[a:b]) for n, a, b in own]
         chains.append(
             Chain(
-                name,
-                collection.mentions[numbers[0]].kind,
-                labels.get(name, record.label),
-                mentions,
-                documents,
-                round(confidences[name], 2) if name in confidences else None,
-                min(days, default=None),
-                max(days, default=None),
-                kind,
-                record.participants,
-                record.place,
-                record.when,
-                len({originals.get(document, document) for document in documents}),
-                record.is_vague or kind in ("reporting", "other") or is_doubtful,
-                listed.get(name) or _wikidata_id(state, numbers),
-                record.agents,
-                record.patients,
-                record.evidence,
-                record.is_when_inferred,
+                mentions=tuple(mentions),
+                documents=tuple([inputs[row].id for row in documents]),
+                first_date=min(days, default=None),
+                last_date=max(days, default=None),
+                independent_documents=independent,
+                **record,
             )
         )
-
-    def rank(chain: Chain) -> tuple:
-        size = sum(mention.document not in originals for mention in chain.mentions)
-        return (
-            len(chain.mentions) == 1 and chain.id not in listed,
-            chain.is_minor,
-            -chain.independent_documents,
-            -size,
-            chain.id,
-        )
-
-    return sorted(chains, key=rank)
-
-
-def named_chains(state: State, names: Sequence[str]) -> set[str]:
-    """The entities that have a name, which a date has not. `names` has each mention's chain."""
-    collection = state.collection
-    if "chain_type" in state.mention_attributes:
-        traits = traits_of(state)
-    else:
-        traits = [plain_traits(collection, number) for number in range(len(names))]
-    found = zip(names, traits, collection.mentions, strict=True)
-    return {name for name, t, m in found if t.name and t.type != "time" and m.kind == "entity"}
-
-
-def _wikidata_id(state: State, mentions: Sequence[int]) -> str | None:
-    """That of the country that most of the chain's documents name."""
-    items = state.mention_attributes.get("wikidata")
-    if not items or not (found := Counter(filter(None, map(items.__getitem__, mentions)))):
-        return None
-    documents = {state.collection.mentions[number].document for number in mentions}
-    item, count = found.most_common(1)[0]
-    return item if 2 * count > len(documents) else None
-
-
-def _described(
-    state: State,
-    names: Sequence[str],
-    members: Mapping[str, Sequence[int]],
-    dates: Mapping[str, date],
-    given: Mapping[str, str],
-) -> dict[str, Record]:
-    collection, traits, types = (
-        state.collection,
-        traits_of(state),
-        state.mention_attributes["chain_type"],
-    )
-    entities = {
-        n: numbers
-        for n, numbers in members.items()
-        if collection.mentions[numbers[0]].kind == "entity"
-    }
-    cited = state.mention_attributes.get("label")
-    labels = {
-        name: given.get(name) or best_name(collection, traits, numbers, cited)
-        for name, numbers in entities.items()
-    }
-    recorder, events = Recorder(collection, traits, names, labels, dates), members.keys() - entities
-    ordered = sorted(events, key=lambda name: members[name][0])  # so that sentences are read once
-    parts = [
-        ordered[start : start + EVENTS_PER_TASK]
-        for start in range(0, len(ordered), EVENTS_PER_TASK)
-    ]
-    recorded = in_processes(
-        lambda part: [recorder(members[name]) for name in part],
-        parts,
-        "Describing events",
-        len(events),
-    )
-    records = dict(zip(ordered, (record for part in recorded for record in part), strict=True))
-    labels |= distinct_labels(state, traits, entities, labels)
-    for name, numbers in entities.items():
-        records[name] = Record(
-            labels[name] or f"unnamed {types[numbers[0]]}", is_vague=not labels[name]
-        )
-    wholes: dict[str, list[str]] = {}
-    for whole, part in sorted(state.includes):
-        wholes.setdefault(names[whole], []).append(records[names[part]].label)
-    records |= {
-        name: Record(" + ".join(of_parts)) for name, of_parts in wholes.items() if not labels[name]
-    }
-    return records
-
-
-def _worded(
-    state: State,
-    names: Sequence[str],
-    members: Mapping[str, Sequence[int]],
-    dates: Mapping[str, date],
-    given: Mapping[str, str],
-) -> dict[str, Record]:
-    """For a model that says nothing of its mentions but where they are."""
-    collection = state.collection
-    wordings = {
-        name: given.get(name) or commonest_wording(collection, numbers)
-        for name, numbers in members.items()
-    }
-    return {
-        name: Record(
-            with_company(collection, numbers, names, wordings)
-            if collection.mentions[numbers[0]].kind == "event"
-            else wordings[name]
-        )
-        for name, numbers in members.items()
-    }
-
-
-def _mention(collection: Collection, mention: MentionSpan) -> ChainMention:
-    document = collection.documents[mention.document]
-    return ChainMention(document.id, *mention.span, document.text[slice(*mention.span)])
+    return chains

@@ -3,12 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
+from itertools import islice
 from typing import Literal, get_args
 
+import numpy as np
+import pandas as pd
+
 from corefweave.formats.xlsx import Table
-from corefweave.results.chains import Chain
 from corefweave.results.naming import Claim
 from corefweave.results.saved import Earlier
+from corefweave.results.store.store import Store, rows_of
 
 ChangeKind = Literal["new", "grew", "merged", "gone"]
 MOST_NAMED = 3  # of each kind of change, on the terminal
@@ -25,53 +29,59 @@ class Change:
     new_documents: int
 
 
+def merged_chains(claims: Iterable[Claim | None], names: Sequence[str]) -> dict[str, str]:
+    """The heir of each id that has ended. The arguments give each mention's chain then and now."""
+    living = set(names)
+    votes = Counter(
+        (claim.chain, name)
+        for claim, name in zip(claims, names, strict=True)
+        if claim and claim.gave_label and claim.chain not in living
+    )
+    return {ended: heir for (ended, heir), _ in reversed(votes.most_common())}
+
+
 class Succession:
-    """`current` has the earlier documents' ids now. `claims` and `names` give each mention's
-    chain then and now."""
+    """`before` has the earlier mentions of each chain that may have changed. `current` has the
+    earlier documents' ids now, and `living` the ids of all the chains."""
 
     def __init__(
         self,
         earlier: Earlier,
+        before: pd.DataFrame,
         current: Mapping[str, str],
-        claims: Iterable[Claim | None],
-        names: Sequence[str],
+        merged: Mapping[str, str],
+        living: Container[str],
     ) -> None:
         self._had: dict[str, set[str | None]] = defaultdict(set)  # each earlier chain's documents
         self._labels: dict[str, str] = {}
-        columns = (earlier.mentions[column].tolist() for column in ("chain", "label", "document"))
+        columns = (before[column].tolist() for column in ("chain", "label", "document"))
         for name, label, document in zip(*columns, strict=True):
             self._had[name].add(current.get(document))
             self._labels[name] = label
-        self._sizes, self._living = Counter(earlier.mentions.chain), set(names)
+        self._sizes, self._living = Counter(before.chain), living
         self._watched_labels = {row.name for row in earlier.names}
-        votes = Counter(
-            (claim.chain, name)
-            for claim, name in zip(claims, names, strict=True)
-            if claim and claim.gave_label and claim.chain not in self._living
-        )
-        merged = {ended: heir for (ended, heir), _ in reversed(votes.most_common())}
         older = {ended: merged.get(heir, heir) for ended, heir in earlier.successors.items()}
         self.successors = {
             ended: heir
-            for ended, heir in (older | merged).items()
-            if heir in self._living and ended not in self._living
+            for ended, heir in {**older, **merged}.items()
+            if heir in living and ended not in living
         }
 
-    def changes(self, chains: Sequence[Chain], watched: Container[str]) -> list[Change]:
-        """Of the chains of two mentions or more, and of the `watched` ones even with one."""
-        found = [*self._gains(chains, watched), *self._losses()]
+    def changes(self, store: Store, chosen: np.ndarray) -> list[Change]:
+        """The gains of those `chosen` chains that are shown, and all the losses."""
+        found = [*self._gains(store, chosen & store.is_shown), *self._losses()]
         return sorted(found, key=lambda c: (get_args(ChangeKind).index(c.change), -c.new_documents))
 
-    def _gains(self, chains: Sequence[Chain], watched: Container[str]) -> Iterator[Change]:
-        for chain in chains:
-            least = 1 if chain.id in watched else 2
-            if len(chain.mentions) < least:
-                continue
-            gained = len(set(chain.documents).difference(self._had.get(chain.id, ())))
-            if self._sizes[chain.id] < least:
-                yield Change(chain.id, "new", None, chain.label, gained)
+    def _gains(self, store: Store, chosen: np.ndarray) -> Iterator[Change]:
+        chains, documents, _ = store.appearances
+        ids = (store.inputs[row].id for row in documents[chosen[chains]].tolist())
+        rows = rows_of(store.chains.filter(chosen), "id", "label", "listed")
+        for (name, label, listed), count in zip(rows, store.document_counts[chosen], strict=True):
+            gained = len(set(islice(ids, count)).difference(self._had.get(name, ())))
+            if self._sizes[name] < (1 if listed else 2):
+                yield Change(name, "new", None, label, gained)
             elif gained:
-                yield Change(chain.id, "grew", None, chain.label, gained)
+                yield Change(name, "grew", None, label, gained)
 
     def _losses(self) -> Iterator[Change]:
         for name, label in self._labels.items():

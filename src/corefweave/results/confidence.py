@@ -3,20 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from corefweave.components.state import State
+
+def mean_scores(links: pd.DataFrame, names: Sequence[str]) -> dict[str, float]:
+    """The confidences of a model that does not describe its mentions."""
+    return links.score.groupby([names[mention] for mention in links["first"]]).mean().to_dict()
 
 
-def chain_confidences(state: State, names: Sequence[str]) -> dict[str, float]:
+def chain_confidences(links: pd.DataFrame, names: Sequence[str]) -> dict[str, float]:
     """For each chain of two or more: the chance that two of its mentions corefer, which is taken to
-    be that of the weakest link between them. So one weak link between two halves costs much.
-
-    A model that does not describe its mentions has, as it always had, the mean of the links.
-    """
-    links = state.links
-    if "chain_type" not in state.mention_attributes:
-        return links.score.groupby([names[mention] for mention in links["first"]]).mean().to_dict()
+    be that of the weakest link between them. So one weak link between two halves costs much."""
     parts = DisjointSet({*links["first"], *links["second"]})
     totals: dict[str, float] = defaultdict(float)
     counts: dict[str, int] = defaultdict(int)

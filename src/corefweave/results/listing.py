@@ -1,7 +1,7 @@
 """Making the links obey a user's table of names: each row is one chain, and no two share one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -24,11 +24,17 @@ def follow_names(state: State, names: Sequence[KnownName]) -> tuple[State, Liste
     """Also gives the row of each mention that has one of the table's wordings."""
     if not names:
         return state, {}
-    rows = _by_reading(state, names) | dict(_by_wording(state, names))
-    _report_absent([names[row].name for row in sorted({*range(len(names))} - {*rows.values()})])
-    state = with_mentions(state, set(rows))
-    owners = {n: rows[key] for n, key in enumerate(state.collection.mention_keys()) if key in rows}
-    return _relinked(state, owners), {key: names[row] for key, row in rows.items()}
+    listed, places = listed_mentions(state, names), {row.name: n for n, row in enumerate(names)}
+    state = with_mentions(state, set(listed))
+    keys = enumerate(state.collection.mention_keys())
+    owners = {number: places[listed[key].name] for number, key in keys if key in listed}
+    return _relinked(state, owners), listed
+
+
+def listed_mentions(state: State, names: Sequence[KnownName]) -> Listed:
+    """The state may lack some of them."""
+    rows = _by_reading(state, names) | dict(_by_wording(state, names)) if names else {}
+    return {key: names[row] for key, row in rows.items()}
 
 
 def listed_chains(state: State, listed: Listed) -> tuple[State, dict[int, KnownName]]:
@@ -145,7 +151,7 @@ def _relinked(state: State, owners: Mapping[int, int]) -> State:
     return retyped(replace(state, links=links), chains)
 
 
-def _report_absent(names: Sequence[str]) -> None:
-    if names:
+def report_absent(known: Sequence[KnownName], found: Container[str]) -> None:
+    if names := [row.name for row in known if row.name not in found]:
         shown = "; ".join(map(repr, names[:MOST_REPORTED])) + "; …" * (len(names) > MOST_REPORTED)
         log.warning("Names in the table that no document has: %d (%s).", len(names), shown)

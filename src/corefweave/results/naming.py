@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from corefweave.documents import Document, Mention
+from corefweave.documents import Document
+from corefweave.results.annotated import annotated
 from corefweave.results.labels import shortened
 from corefweave.results.saved import CLAIM_COLUMNS, Earlier
 from corefweave.storage.files import bytes_digest, digest
-from corefweave.text.collection import UNREAD, Collection, MentionKey
+from corefweave.text.collection import Collection, MentionKey
 from corefweave.text.words import composed
 
 PREFIXES = {"event": "E", "entity": "N"}
@@ -69,10 +70,8 @@ def name_chains(
     """An id for each mention's chain.
 
     An `earlier` id goes to the chain that has most of the mentions that gave its label, or else to
-    none, so that it never comes to mean someone else. Any other chain is named by a hash of its
-    first mention, in the document of lowest `rank`, which later ones do not change.
+    none, so that it never comes to mean someone else.
     """
-    ids = [document.id for document in collection.documents]
     names: dict[Hashable, str] = {}
     claims = map(earlier.get, collection.mention_keys()) if earlier else ()
     found = [(chain, claim) for chain, claim in zip(chains, claims, strict=False) if claim]
@@ -83,7 +82,19 @@ def name_chains(
         if heirs.setdefault(name, chain) == chain:
             names.setdefault(chain, name)
     taken = {claim.chain for claim in (earlier or {}).values()}
+    return with_new_ids(collection, chains, rank, names, taken)
 
+
+def with_new_ids(
+    collection: Collection,
+    chains: Sequence[Hashable],
+    rank: Mapping[str, int] | None,
+    names: dict[Hashable, str],
+    taken: set[str],
+) -> list[str]:
+    """A chain that `names` lacks is named by a hash of its first mention, in the document of lowest
+    `rank`, which later ones do not change. The new ids are added to `names` and `taken`."""
+    ids = [document.id for document in collection.documents]
     texts = [digest(document.text) for document in collection.documents]
     ranked = sorted(
         zip(collection.mentions, chains, strict=True),
@@ -113,22 +124,16 @@ def each_with_chains(
     includes: Sequence[tuple[int, int]],
     types: Sequence[str] | None = None,
 ) -> Iterator[Document]:
-    def labelled(mention: Mention, number: int) -> Mention:
-        added = {"chain": names[number]}
-        if types and "type" not in (mention.model_extra or {}):
-            added["type"] = types[number]
-        return mention.model_copy(update=added)
-
-    parts: dict[int, dict[str, tuple[str, ...]]] = {}
+    parts: dict[int, dict[str, list[str]]] = {}
     for whole, part in includes:
         included = parts.setdefault(collection.mentions[whole].document, {})
-        included[names[whole]] = (*included.get(names[whole], ()), names[part])
+        included.setdefault(names[whole], []).append(names[part])
+
+    def labelled(number: int) -> dict[str, Any]:
+        _, (start, end), kind, *_ = collection.mentions[number]
+        found = {"start": start, "end": end, "kind": kind, "chain": names[number]}
+        return found | {"type": types[number]} if types else found
+
     for number in order:
-        document, run = collection.documents[number], collection.document_mentions[number]
-        numbers = {(*collection.mentions[n].span, collection.mentions[n].kind): n for n in run}
-        mentions = [labelled(m, numbers[m.start, m.end, m.kind]) for m in document.mentions or ()]
-        # The old `includes` names the chains that the document came with, and goes with them.
-        kept = document.model_dump(exclude={"mentions", "includes", UNREAD}, exclude_unset=True)
-        if number in parts:
-            kept["includes"] = parts[number]
-        yield Document(**kept).model_copy(update={"mentions": tuple(mentions)})
+        mentions = list(map(labelled, collection.document_mentions[number]))
+        yield annotated(collection.documents[number], mentions, parts.get(number))

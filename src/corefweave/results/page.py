@@ -9,8 +9,8 @@ from typing import Any
 from pydantic_core import to_json
 
 from corefweave.formats.result_files import PAGE_FOLDER
-from corefweave.results.findings import Findings
 from corefweave.results.page_data import PageData
+from corefweave.results.result import Result
 from corefweave.storage.files import bytes_digest
 
 ASSETS = Path(__file__).with_suffix(".assets")
@@ -19,13 +19,13 @@ MOST_IN_ONE_FILE = 5_000_000  # characters of text: some 2,000 articles
 TEXTS_PER_PART = 50
 
 
-def write_page(path: Path, found: Findings) -> None:
+def write_page(path: Path, result: Result) -> None:
     page, style, *scripts = (
         (ASSETS / name).read_text(encoding="utf-8")
         for name in ("page.html", "page.css", *(f"{name}.js" for name in SCRIPTS.split()))
     )
-    script, data = "\n".join(['"use strict";', *scripts]), PageData(found)
-    is_one_file = sum(len(document.text) for document in found.inputs) <= MOST_IN_ONE_FILE
+    script, data = "\n".join(['"use strict";', *scripts]), PageData(result)
+    is_one_file = sum(len(document.text) for document in result.store.inputs) <= MOST_IN_ONE_FILE
     elements = []
 
     def part(content: Any) -> str:
@@ -39,7 +39,7 @@ def write_page(path: Path, found: Findings) -> None:
             (folder / f"{name}.js").write_bytes(b"received(%s)" % to_json(text.decode()))
         return name
 
-    starts = range(0, len(found.by_date), TEXTS_PER_PART)
+    starts = range(0, len(result.store.inputs), TEXTS_PER_PART)
     parts = {
         "folder": PAGE_FOLDER,
         "tables": {name: part(table) for name, table in data.tables()},

@@ -1,79 +1,88 @@
 """What the page is given. Its script shows all of it as text, never as markup."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+import pyarrow.compute as pc
+
 from corefweave.components.groups import grouped
-from corefweave.results.chains import Chain
-from corefweave.results.findings import Findings
 from corefweave.results.labels import shortened
+from corefweave.results.quotes import quotes_by_date
 from corefweave.results.reasons import shared_by_events
+from corefweave.results.result import Result
+from corefweave.results.store.store import Store, rows_of, values_of
 from corefweave.results.tables import as_text, column_named, title_of, user_columns
 
 LONGEST_COLUMN = 200
 LEADING = 7  # of each type: the rows of a card, and one that shows that there are more
 _SHOWN_APART = {"title", "headline", "url", "link", "date"}
+_FLAGS = {"isMinor": "is_minor", "isInferred": "is_when_inferred", "isNamed": "is_named"}
 
 Columns = dict[str, Any]
 
 
 class PageData:
     """Chains, mentions and links go by column, which parses far faster than an object each.
-    Documents are in the order of their dates, and everything refers to the rest by its row."""
+    Documents are in the order of their dates, and everything refers to the rest by its place."""
 
-    def __init__(self, found: Findings) -> None:
-        self._found, self._whole = found, found.collection.whole()
-        self._chains = _listed(found)
-        self._chain_rows = {chain.id: row for row, chain in enumerate(self._chains)}
-        listing = (n for n in found.listing if found.names[n] in self._chain_rows)
-        self._mention_rows = {mention: row for row, mention in enumerate(listing)}
+    def __init__(self, result: Result) -> None:
+        self._result, self._store = result, (store := result.store)
+        self._is_listed = _listed(store)
+        self._chains = np.flatnonzero(self._is_listed)
+        self._chain_places = np.cumsum(self._is_listed) - 1
+        self._mentions = store.listing[self._is_listed[store.chain_of[store.listing]]]
+        self._mention_places = np.zeros(len(store.mentions), int)
+        self._mention_places[self._mentions] = np.arange(len(self._mentions))
 
     def first_screen(self) -> dict[str, Any]:
-        found = self._found
-        documents = [found.collection.documents[number] for number in found.by_date]
-        rows = {document.id: row for row, document in enumerate(documents)}
-        kinds = grouped(
-            (chain for chain in self._chains if not chain.is_minor),
-            lambda chain: (chain.kind, chain.type, chain.id in found.named),
-        )
-        leading = {chain.id for chains in kinds.values() for chain in chains[:LEADING]}
+        result, store = self._result, self._store
+        documents = [store.inputs[row] for row in store.by_date]
+        places = {document.id: place for place, document in enumerate(documents)}
+        major = self._chains[~store.chains["is_minor"].to_numpy()[self._chains]]
+        sorts = rows_of(store.chains.take(major), "kind", "type", "is_named")
+        kinds = grouped(zip(major.tolist(), sorts, strict=True), lambda pair: pair[1])
+        leading = [row for chains in kinds.values() for row, _ in chains[:LEADING]]
         return {
             "documents": [
-                {"id": d.id, "title": title_of(d), "date": found.dates.get(d.id)}
+                {"id": d.id, "title": title_of(d), "date": store.dates[row]}
                 | {"source": column_named(d, "source")}
-                for d in documents
+                for d, row in zip(documents, store.by_date, strict=True)
             ],
             "stories": [
                 {"id": s.id, "title": s.title, "duplicates": len(s.duplicates)}
-                | {"documents": [rows[name] for name in s.documents]}
-                for s in found.stories
+                | {"documents": [places[name] for name in s.documents]}
+                for s in result.stories
             ],
-            "chains": self._chain_columns([c for c in self._chains if c.id in leading]),
-            "hasTypes": any(chain.type for chain in self._chains),
-            "pronouns": list(found.collection.language.pronouns),
-            "applied": [c.model_dump(exclude_none=True, exclude={"note"}) for c in found.followed],
-            "successors": list(found.successors.items()),
+            "chains": self._chain_columns(np.sort(np.array(leading, int))),
+            "hasTypes": store.chains["type"].take(self._chains).null_count < len(self._chains),
+            "pronouns": list(store.language.pronouns),
+            "applied": result.ledger.followed,
+            "successors": list(result.successors.items()),
         }
 
     def tables(self) -> Iterator[tuple[str, Columns]]:
         """What every other view needs, one at a time to save memory."""
-        found, whole = self._found, self._whole
-        includes = [[self._chain_rows[found.names[n]] for n in p] for p in found.state.includes]
-        quotes = [(self._mention_rows[speaker], start, end) for speaker, start, end in found.quotes]
+        store = self._store
+        pairs = np.stack([store.includes[end].to_numpy() for end in ("whole", "part")], axis=1)
+        includes = self._chain_places[store.chain_of[pairs]].tolist()
+        quotes = [
+            (int(self._mention_places[n]), a, b) for n, a, b in rows_of(quotes_by_date(store))
+        ]
         yield "chains", self._chain_columns(self._chains) | {"includes": includes}
         yield "mentions", self._mention_columns() | {"quotes": quotes}
         yield "links", self._link_columns()
-        runs = (whole.document_sentences[number] for number in found.by_date)
-        starts = [[whole.sentences[number].offsets[0] for number in run] for run in runs]
-        yield "layout", {"sentences": starts}
+        layouts = map(store.layout, store.by_date)
+        yield (
+            "layout",
+            {"sentences": [[at.starts[s.start] for s in at.sentences] for at in layouts]},
+        )
 
-    def texts(self, rows: slice) -> list[dict[str, Any]]:
-        return list(map(self._text, self._found.by_date[rows]))
+    def texts(self, places: slice) -> list[dict[str, Any]]:
+        return list(map(self._text, self._store.by_date[places]))
 
-    def _text(self, number: int) -> dict[str, Any]:
-        document, run = self._whole.documents[number], self._whole.document_sentences[number]
-        sentences = [self._whole.sentences[sentence] for sentence in run]
+    def _text(self, row: int) -> dict[str, Any]:
+        document, (starts, ends, sentences) = self._store.inputs[row], self._store.layout(row)
         url = column_named(document, "url", "link").strip()
         return {
             "text": document.text,
@@ -84,76 +93,76 @@ class PageData:
                 if value not in (None, "") and name.lower() not in _SHOWN_APART
             },
             "paragraphs": [
-                sentence.offsets[0]
-                for before, sentence in zip([None, *sentences], sentences, strict=False)
-                if not before or "\n" in document.text[before.ends[-1] : sentence.offsets[0]]
+                starts[first]
+                for first in (sentence.start for sentence in sentences)
+                if not first or "\n" in document.text[ends[first - 1] : starts[first]]
             ],
         }
 
-    def _chain_columns(self, chains: Sequence[Chain]) -> Columns:
+    def _chain_columns(self, rows: np.ndarray) -> Columns:
+        store, chains = self._store, self._store.chains.take(rows)
+        ids = values_of(store.chains["id"].take(self._chains))
+        places = {name: place for place, name in enumerate(ids)}
         return {
             **{
-                field: [getattr(chain, field) for chain in chains]
-                for field in ("id", "label", "type", "when", "confidence")
+                key: values_of(chains[key]) for key in ("id", "label", "type", "when", "confidence")
             },
-            "isEvent": [int(chain.kind == "event") for chain in chains],
-            "isMinor": [int(chain.is_minor) for chain in chains],
-            "isInferred": [int(chain.is_when_inferred) for chain in chains],
-            "isNamed": [int(chain.id in self._found.named) for chain in chains],
-            "documents": [len(chain.documents) for chain in chains],
+            "isEvent": store.chains_with("kind", "event")[rows].astype(int).tolist(),
+            **{key: chains[flag].to_numpy().astype(int).tolist() for key, flag in _FLAGS.items()},
+            "documents": store.document_counts[rows].tolist(),
             "parties": [
-                [self._chain_rows[n] for n in dict.fromkeys((*c.participants, c.place)) if n]
-                or None
-                for c in chains
+                [places[name] for name in dict.fromkeys((*participants, place)) if name] or None
+                for participants, place in rows_of(chains, "participants", "place")
             ],
         }
 
     def _mention_columns(self) -> Columns:
         """They have their own wordings, so that chains are searched without the texts."""
-        found, wordings = self._found, dict[str, int]()
-        mentions = [found.collection.mentions[number] for number in self._mention_rows]
-        texts = (found.collection.documents[m.document].text[slice(*m.span)] for m in mentions)
-        counts = Counter(mention.document for mention in mentions)
+        store, mentions, wordings = self._store, self._mentions, dict[str, int]()
+        starts, ends = (store.mentions[edge].to_numpy()[mentions] for edge in ("start", "end"))
+        counts = np.bincount(store.document_of[mentions], minlength=len(store.inputs))
         return {
-            "start": [mention.span[0] for mention in mentions],
-            "length": [mention.span[1] - mention.span[0] for mention in mentions],
-            "chain": [self._chain_rows[found.names[number]] for number in self._mention_rows],
-            "wording": [wordings.setdefault(text, len(wordings)) for text in texts],
+            "start": starts.tolist(),
+            "length": (ends - starts).tolist(),
+            "chain": self._chain_places[store.chain_of[mentions]].tolist(),
+            "wording": [wordings.setdefault(text, len(wordings)) for text in store.texts(mentions)],
             "wordings": list(wordings),
-            "counts": [counts[number] for number in found.by_date],
+            "counts": counts[store.by_date].tolist(),
         }
 
     def _link_columns(self) -> Columns:
-        found, links, rows = self._found, self._found.state.links, self._chain_rows
-        sources = {source: number for number, source in enumerate(sorted(set(links.source)))}
+        links, places = self._store.links, self._chain_places
+        sources, numbers = np.unique(links["source"].to_numpy().astype(str), return_inverse=True)
+        lengths = (pc.list_value_length(links[name]).to_numpy() for name in ("bridge", "path"))
+        read = np.flatnonzero(np.add(*lengths))
+        readings = links.select(["bridge", "path"]).take(read).to_pylist()
         return {
-            **{e: [self._mention_rows[n] for n in links[e].tolist()] for e in ("first", "second")},
-            "score": [round(100 * score) for score in links.score.tolist()],
-            "source": [sources[source] for source in links.source.tolist()],
-            "sources": list(sources),
-            "readings": {
-                number: {"bridge": bridge, "path": path}
-                for number, (bridge, path) in enumerate(zip(links.bridge, links.path, strict=True))
-                if bridge or path
-            },
+            **{e: self._mention_places[links[e].to_numpy()].tolist() for e in ("first", "second")},
+            "score": (100 * links["score"].to_numpy()).round().astype(int).tolist(),
+            "source": numbers.tolist(),
+            "sources": sources.tolist(),
+            "readings": dict(zip(read.tolist(), readings, strict=True)),
             "shared": {
-                link: {"parties": [rows[name] for name in parties if name in rows], "day": day}
-                for link, parties, day in shared_by_events(found.state, found.names, found.dates)
+                link: {
+                    "parties": [int(places[n]) for n in chains if self._is_listed[n]],
+                    "day": day,
+                }
+                for link, chains, day in shared_by_events(self._store)
             },
         }
 
 
-def _listed(found: Findings) -> list[Chain]:
-    """Of the lone mentions, which are most chains, only names, speakers, corrected ones, and events
-    with their parties."""
-    names, chains = found.names, found.chains
-    wanted = {chain.id for chain in chains if chain.type and chain.id in found.named}
-    marked = {tuple(place) for correction in found.followed for place in correction.places}
-    keys = found.collection.mention_keys() if marked else []
-    wanted.update(name for name, key in zip(names, keys, strict=False) if key[:3] in marked)
-    wanted.update(names[quote.speaker] for quote in found.quotes)
-    wanted.update(names[mention] for pair in found.state.includes for mention in pair)
-    for chain in chains:
-        if chain.mentions[1:] or (chain.kind == "event" and chain.type and not chain.is_minor):
-            wanted.update(filter(None, (chain.id, chain.place, *chain.participants)))
-    return [chain for chain in chains if chain.id in wanted]
+def _listed(store: Store) -> np.ndarray:
+    """A mask. Of the lone mentions, which are most chains, it marks only names, speakers, corrected
+    ones, and events with their parties."""
+    chains, is_typed = store.chains, store.chains["type"].is_valid().to_numpy()
+    is_named, is_minor = (chains[flag].to_numpy() for flag in ("is_named", "is_minor"))
+    is_told = (store.sizes > 1) | (store.chains_with("kind", "event") & is_typed & ~is_minor)
+    is_told |= chains["correction"].is_valid().to_numpy()
+    wanted = is_told | (is_typed & is_named)
+    for mentions in (store.quotes["speaker"], store.includes["whole"], store.includes["part"]):
+        wanted[store.chain_of[mentions.to_numpy()]] = True
+    told = chains.filter(is_told)
+    for parties in (pc.list_flatten(told["participants"]), told["place"].drop_null()):
+        wanted[store.chain_rows(parties)] = True
+    return wanted

@@ -1,15 +1,16 @@
 """Who said what: each direct quotation and each turn of a transcript, with its speaker."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+import pyarrow as pa
 
 from corefweave.components.entities import Traits, traits_of
 from corefweave.components.state import State
 from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.formats.xlsx import Table
-from corefweave.results.chains import Chain
 from corefweave.results.speakers import Speakers
+from corefweave.results.store.store import Store, rows_of
 from corefweave.text.collection import Collection
 from corefweave.text.quotations import find_quotations
 
@@ -40,17 +41,28 @@ def find_quotes(state: State, order: Sequence[int]) -> list[Quote]:
     ]
 
 
-def quote_table(
-    collection: Collection,
-    quotes: Sequence[Quote],
-    chains: Sequence[Chain],
-    dates: Mapping[str, date],
-) -> Table:
-    """`chains` has each quotation's speaker."""
-    documents = (collection.documents[collection.mentions[q.speaker].document] for q in quotes)
+def quotes_by_date(store: Store) -> pa.Table:
+    return store.quotes.take(store.in_order_of_date(store.quotes["speaker"].to_numpy()))
+
+
+def quote_table(store: Store) -> Table:
+    quotes = quotes_by_date(store)
+    speakers = quotes["speaker"].to_numpy()
+    found = zip(
+        rows_of(store.chains.take(store.chain_of[speakers]), "label", "id"),
+        store.document_of[speakers].tolist(),
+        rows_of(quotes, "start", "end"),
+        strict=True,
+    )
     rows = (
-        (chain.label, chain.id, d.id, dates.get(d.id), start, end, d.text[start:end])
-        for (_, start, end), chain, d in zip(quotes, chains, documents, strict=True)
+        (
+            *chain,
+            store.inputs[row].id,
+            store.dates[row],
+            *span,
+            store.inputs[row].text[slice(*span)],
+        )
+        for chain, row, span in found
     )
     return COLUMNS, rows
 

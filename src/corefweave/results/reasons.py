@@ -1,32 +1,25 @@
 """What two linked mentions of an event have in common, by their own sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterator
 
-from corefweave.components.entities import traits_of
-from corefweave.components.events import SentenceEvents
-from corefweave.components.state import State
+import numpy as np
+
+from corefweave.results.store.store import Store, rows_of, values_of
 
 
-def shared_by_events(
-    state: State, names: Sequence[str], dates: Mapping[str, date]
-) -> Iterator[tuple[int, list[str], str | None]]:
-    """The number of each link whose ends share participants or a day, with those."""
-    if "chain_type" not in state.mention_attributes:
-        return
-    collection, traits = state.collection, traits_of(state)
-
-    @cache
-    def told(number: int) -> tuple[dict[str, None], str | None]:
-        mention = collection.mentions[number]
-        today = dates.get(collection.documents[mention.document].id)
-        found = SentenceEvents(collection, traits, mention.sentence, today).arguments(number)
-        return dict.fromkeys(names[n] for n in found.entities), found.when and found.when.text
-
-    for link, ends in enumerate(state.links[["first", "second"]].itertuples(False, None)):
-        if collection.mentions[ends[0]].kind == "event":
-            (mine, my_day), (theirs, their_day) = map(told, ends)
-            parties, day = [c for c in mine if c in theirs], my_day if my_day == their_day else None
-            if parties or day:
-                yield link, parties, day
+def shared_by_events(store: Store) -> Iterator[tuple[int, list[int], str | None]]:
+    """The number of each link whose ends share participants or a day, with those chains' rows and
+    that day."""
+    ends = np.stack([store.links[end].to_numpy() for end in ("first", "second")], axis=1)
+    links = np.flatnonzero(store.chains_with("kind", "event")[store.chain_of[ends[:, 0]]])
+    roles = store.roles.filter(np.isin(store.roles["event"].to_numpy(), ends[links]))
+    parties: dict[int, dict[int, None]] = defaultdict(dict)
+    for event, party in rows_of(roles, "event", "party"):
+        parties[event][int(store.chain_of[party])] = None
+    days = values_of(store.mentions["day"])
+    for link, (one, other) in zip(links.tolist(), ends[links].tolist(), strict=True):
+        shared = [chain for chain in parties[one] if chain in parties[other]]
+        day = days[one] if days[one] == days[other] else None
+        if shared or day:
+            yield link, shared, day

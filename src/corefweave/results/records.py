@@ -11,12 +11,29 @@ from corefweave.components.events import Arguments, SentenceEvents
 from corefweave.results.event_labels import LONGEST, excerpt, noun_phrase
 from corefweave.text.collection import Collection
 
+ROLES = "agent", "patient", "participant", "place"
 MOST_PARTICIPANTS = 5
 LEAST_SHARE = 0.2  # of the mentions of the leading participant, for another to be one
 LEAST_OPENINGS = 0.2  # of its documents, those that have it in the headline or the lead
 NEWS_ROLES = "main clause", "conjunct"  # a reported clause often tells of long ago
 LEAST_NAMING = 3  # documents with one phrase for an event, for that to be its label
 MOST_LABELS = 40  # mentions that are tried, from the earliest in their articles
+
+
+class Telling(NamedTuple):
+    """What one mention of an event says in its own sentence."""
+
+    mention: int
+    roles: list[tuple[int, str]]  # an entity mention, and its part in the event
+    day: str | None
+
+    @classmethod
+    def of(cls, mention: int, found: Arguments) -> "Telling":
+        parties = zip(
+            ROLES, (found.agents, found.patients, found.others, found.places), strict=True
+        )
+        roles = [(party, role) for role, some in parties for party in some]
+        return cls(mention, roles, found.when.text if found.when else None)
 
 
 class Record(NamedTuple):
@@ -29,6 +46,7 @@ class Record(NamedTuple):
     patients: tuple[str, ...] = ()
     evidence: str | None = None
     is_when_inferred: bool = False
+    tellings: Sequence[Telling] = ()
 
 
 class _Tally(dict[str, int]):
@@ -107,6 +125,7 @@ class Recorder:
             patients=patients.leading(),
             evidence=evidence,
             is_when_inferred=bool(reported),
+            tellings=[Telling.of(*pair) for pair in found.items()],
         )
 
     def _is_news(self, found: Mapping[int, Arguments]) -> bool:

@@ -1,80 +1,81 @@
 """What resolving a collection gives."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from corefweave.components.state import State
-from corefweave.config import Scope
 from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
 from corefweave.formats.result_files import EXTRAS, files_of
 from corefweave.results.adding import version
-from corefweave.results.chains import Chain
+from corefweave.results.annotated import annotated_documents
+from corefweave.results.chains import Chain, make_chains
 from corefweave.results.changes import Change
 from corefweave.results.corrections import keep_corrections
-from corefweave.results.findings import Findings, Request
 from corefweave.results.known_names import keep_names
-from corefweave.results.saved import CLAIM_COLUMNS, Earlier, Lineage, SavedResult, Singletons
+from corefweave.results.result import Result
+from corefweave.results.rewriting import rewritten
+from corefweave.results.saved import Earlier, Lineage, SavedResult, Singletons
 from corefweave.results.stories import Story
-from corefweave.results.writers import extras_for, writers
+from corefweave.results.tables import mention_tables
+from corefweave.results.writers import Writer, extras_for
 from corefweave.storage.folders import holding, replacing_together
-from corefweave.storage.progress import progress
-from corefweave.text.collection import UNREAD, unread_spans
 from corefweave.text.screening import BOILERPLATE
 
 
 class Resolution:
     """The result of `Model.resolve`, which is the only way to make one."""
 
-    def __init__(self, state: State, ids: Sequence[str], scope: Scope, request: Request) -> None:
-        self._found, earlier = Findings(state, ids, scope, request), request.earlier
-        self._added_to = (
-            earlier.lineage({*request.removed}) if earlier and request.is_added else None
-        )
+    def __init__(self, result: Result) -> None:
+        self._result, self._store, self._added_to = result, result.store, result.added_to
 
     @cached_property
     def documents(self) -> list[Document]:
         """Copies of the documents, in their order, in which every mention has its chain."""
-        return list(self._found.with_chains())
+        return list(annotated_documents(self._store))
 
-    @property
+    @cached_property
     def chains(self) -> list[Chain]:
         """Every chain, from those that most independent documents have down to the singletons."""
-        return self._found.chains
+        return make_chains(self._store, np.ones(len(self._store.chains), bool))
 
     def chain(self, id: str) -> Chain:
         """The chain with that id, or the one that it was merged into."""
-        if not (found := self._found.by_id.get(self._found.successors.get(id, id))):
+        if not (found := self._by_id.get(self._result.successors.get(id, id))):
             raise CorefweaveError(f"The result has no chain {id!r}.")
         return found
+
+    @cached_property
+    def _by_id(self) -> dict[str, Chain]:
+        return {chain.id: chain for chain in self.chains}
 
     @property
     def changes(self) -> list[Change]:
         """Since the earlier result, if there was one."""
-        return self._found.changes
+        return self._result.changes or []
 
     @property
     def stories(self) -> list[Story]:
         """The documents by story, from the most reported down. At document scope there are none."""
-        return self._found.stories
+        return self._result.stories
 
     @cached_property
     def resolved_texts(self) -> dict[str, str]:
         """By id, each text with the third-person pronouns that are sure replaced by names."""
-        return {document.id: document.text for document in self._found.rewritten}
+        return {document.id: document.text for document in rewritten(self._store)}
 
     @cached_property
     def other_languages(self) -> dict[str, str]:
         """By id, the language of each document that was not read, as a code such as "fr"."""
-        reasons = ((d.id, span.reason) for d in self._found.inputs for span in unread_spans(d))
-        return {name: reason for name, reason in reasons if reason != BOILERPLATE}
+        unread = zip(self._store.inputs, self._store.unread, strict=True)
+        return {d.id: s.reason for d, spans in unread for s in spans if s.reason != BOILERPLATE}
 
     def to_dataframe(self) -> pd.DataFrame:
         """A row for each mention, with its chain and its document's own columns."""
-        return self._found.mention_table().to_pandas()
+        return pa.concat_tables(mention_tables(self._store, self._store.by_chain)).to_pandas()
 
     def save(
         self,
@@ -96,38 +97,32 @@ class Resolution:
             raise CorefweaveError(f"singletons must be 'keep' or 'drop', not {singletons!r}.")
         asked = dict(zip(EXTRAS, (resolved_text, xlsx, graphml, conllu), strict=True))
         asked |= dict.fromkeys(self._added_to.extras if self._added_to else (), True)
-        found = self._found
-        extras = extras_for(found.inputs, asked)
+        result, inputs = self._result, self._store.inputs
+        extras = extras_for(inputs, asked)
         with holding(folder := Path(folder)):
             saved = SavedResult(folder)
-            names = files_of(found.scope, extras, has_earlier=bool(found.succession))
+            names = files_of(result.scope, extras, has_earlier=result.changes is not None)
             saved.check_room(names)
             if not replace:
-                saved.check_kept_by(found.inputs, self._added_to, found.collection.language)
+                saved.check_kept_by(inputs, self._added_to, self._store.language)
             removed = saved.removed.union(self._added_to.removed if self._added_to else ())
-            removed.difference_update(map(version, found.inputs) if removed else ())
-            write = writers(found, singletons, extras, sorted(removed))
+            removed.difference_update(map(version, inputs) if removed else ())
             with replacing_together(folder, saved.files()) as scratch:
-                for name in progress(names, "Saving"):
-                    write[name](scratch / name)
-                keep_corrections(folder, found.corrections, scratch)
-                keep_names(folder, found.known)
+                Writer(result, singletons, extras, sorted(removed)).write(scratch, names)
+                keep_corrections(folder, result.corrections, scratch)
+                keep_names(folder, result.names)
         if self._added_to:  # if another run adds those documents again, a later save must keep them
             self._added_to = self._added_to._replace(removed=frozenset())
 
     def _as_earlier(self) -> Earlier:
-        found = self._found
-
-        def as_given(document: Document) -> Document:
-            kept = document.model_dump(exclude={"mentions", "includes", UNREAD}, exclude_unset=True)
-            return Document.model_validate(kept | {"mentions": found.given.get(document.id)})
-
+        result = self._result
         return Earlier(
-            list(map(as_given, found.inputs)),
-            found.mention_table().select(CLAIM_COLUMNS).to_pandas(),
-            found.corrections,
-            found.known,
-            found.options,
+            result.store.inputs,
+            result.store,
+            result.corrections,
+            result.names,
+            result.options,
             self._added_to or Lineage(),
-            found.successors,
+            result.successors,
+            result.ledger,
         )

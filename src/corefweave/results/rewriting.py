@@ -5,25 +5,48 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from corefweave.components.entities import traits_of
+from corefweave.components.groups import grouped
 from corefweave.components.links import chains_of
 from corefweave.components.state import State
 from corefweave.documents import Document
-from corefweave.results.chains import Chain
 from corefweave.results.namesakes import without_clue
+from corefweave.results.store.store import Store, rows_of
 from corefweave.text.lang.base import Referent
 from corefweave.text.quotations import quotation_numbers
 
 LEAST_SCORE = 0.6  # of every link between a pronoun and a name
 
-Edit = tuple[int, int, str, str]  # a span, its new words and their chain
+Edit = tuple[int, int, int, str]  # a mention, the span that goes, and its new words
+
+
+def rewritten(store: Store) -> Iterator[Document]:
+    """Each one's `replacements` say where a name now stands, and where its pronoun stood."""
+    pronouns = store.mentions.take(store.replacements["mention"])
+    edits = zip(
+        rows_of(pronouns, "document", "chain"),
+        rows_of(store.replacements, "start", "end", "words"),
+        strict=True,
+    )
+    by_document = grouped(edits, lambda edit: edit[0][0])
+    for row, document in enumerate(store.inputs):
+        text, done, replacements = "", 0, []
+        for (_, chain), (start, end, name) in by_document.get(row, ()):
+            if start >= done:
+                text += document.text[done:start]
+                places = {"start": len(text), "end": len(text) + len(name), "chain": chain}
+                replacements.append(places | {"original_start": start, "original_end": end})
+                text, done = text + name, end
+        content = {"text": text + document.text[done:], "replacements": replacements}
+        yield Document.model_validate({"id": document.id, **content})
 
 
 class Rewriter:
     """Quotations stay as they were said. `names` has each mention's chain."""
 
-    def __init__(self, state: State, names: Sequence[str], chains: Mapping[str, Chain]) -> None:
-        self._collection, self._names, self._chains = state.collection, names, chains
-        self._traits = traits_of(state) if "chain_type" in state.mention_attributes else None
+    def __init__(self, state: State, names: Sequence[str], labels: Mapping[str, str]) -> None:
+        self._collection, self._names, self._labels = state.collection, names, labels
+        self._types = state.mention_attributes.get("chain_type", ())
+        self._traits = traits_of(state) if self._types else None
         sure = state.links[state.links.score >= LEAST_SCORE]
         self._groups = chains_of(sure, len(names)).tolist()
         self._bearers: dict[str, list[int]] = defaultdict(list)
@@ -43,28 +66,14 @@ class Rewriter:
             if len(ns) == 2 and all(self._groups[n] in self._named for n in ns)
         }
 
-    def __call__(self, number: int) -> Document:
-        """Its `replacements` say where each name now stands, and where its pronoun stood."""
-        document, text, done, replacements = self._collection.documents[number], "", 0, []
-        for start, end, name, chain in sorted(self._edits(number)):
-            if start >= done:
-                text += document.text[done:start]
-                places = {"start": len(text), "end": len(text) + len(name), "chain": chain}
-                replacements.append(places | {"original_start": start, "original_end": end})
-                text, done = text + name, end
-        rewritten = {"text": text + document.text[done:], "replacements": replacements}
-        return Document.model_validate({"id": document.id, **rewritten})
-
-    def _edits(self, document: int) -> Iterator[Edit]:
+    def edits(self, document: int) -> Iterator[Edit]:
         collection, run = self._collection, self._collection.document_sentences[document]
         text, first = collection.documents[document].text, 0
         quoted = quotation_numbers([collection.sentences[number].words for number in run])
         apostrophe = "’" if text.count("’") > text.count("'") else "'"
         for number in run:
-            sentence, in_single = (
-                collection.sentences[number],
-                _in_single_quotes(collection.sentences[number].words),
-            )
+            sentence = collection.sentences[number]
+            in_single = _in_single_quotes(sentence.words)
             for mention in collection.sentence_mentions[number]:
                 words, referent = collection.mentions[mention].words, self._referent_of(mention)
                 is_quoted = quoted[first + words.start] or words.start in in_single
@@ -78,7 +87,7 @@ class Rewriter:
                     if sentence.words[words.start][0].isupper() and new.split()[0].islower():
                         new = new[0].upper() + new[1:]
                     span = sentence.offsets[words.start], sentence.ends[words.start + size - 1]
-                    yield *span, new, self._names[mention]
+                    yield mention, *span, new
             first += len(sentence.words)
 
     def _referent_of(self, mention: int) -> Referent | None:
@@ -105,21 +114,21 @@ class Rewriter:
 
     def _referent(self, name: str) -> Referent:
         """With an article if most of its names have one: "the Senate"."""
-        chain = self._chains[name]
         if not self._traits:
-            return Referent(chain.label, chain.type, False)
+            return Referent(self._labels[name], None, False)
+        kind = self._types[self._bearers[name][0]]
         bearers = {number: self._traits[number] for number in self._bearers[name]}
         articles = Counter(
             self._article_before(number, traits.core[0])
             for number, traits in bearers.items()
-            if chain.type != "person" and traits.role != "modifier"  # "the Acme plant"
+            if kind != "person" and traits.role != "modifier"  # "the Acme plant"
         )
-        label = without_clue(chain.label)
+        label = without_clue(self._labels[name])
         article = max(articles, key=articles.__getitem__, default="")
         if article and label.split()[0].lower() != article:
             label = f"{article} {label}"
         plural = sum(traits.plural for traits in bearers.values())
-        return Referent(label, chain.type, 2 * plural > len(bearers))
+        return Referent(label, kind, 2 * plural > len(bearers))
 
     def _article_before(self, mention: int, offset: int) -> str:
         sentence = self._collection.sentences[self._collection.mentions[mention].sentence]

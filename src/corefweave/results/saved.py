@@ -7,7 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
@@ -33,11 +35,14 @@ from corefweave.formats.rucoco import markup_files, to_markup
 from corefweave.results.adding import dropped, version
 from corefweave.results.corrections import Correction, kept_corrections
 from corefweave.results.known_names import KnownName, kept_names
+from corefweave.results.store.files import read_store, seal_of, store_files
+from corefweave.results.store.store import Store
+from corefweave.results.tables import mention_columns
 from corefweave.storage.files import FORMAT_VERSION, check_version, json_text, read_json
 from corefweave.storage.folders import check_replaceable, settle
 from corefweave.storage.progress import log
 from corefweave.storage.tables import read_table
-from corefweave.text.lang import Language
+from corefweave.text.lang import Language, language
 
 CLAIM_COLUMNS = "document", "start", "end", "kind", "chain", "label", "text"
 
@@ -60,6 +65,15 @@ class Options(BaseModel, frozen=True):
         return self.model_copy(update={k: v for k, v in options.items() if v is not None})
 
 
+class Ledger(BaseModel, frozen=True):
+    """What a run hands on to one that resolves only its new documents."""
+
+    recipe: str | None = None  # which that run must share
+    added: int = 0  # documents, since all were resolved together
+    followed: list[dict[str, Any]] = []  # the corrections whose places the documents have
+    problems: list[str] = []  # with the corrections
+
+
 class Notes(BaseModel):
     """What the other files do not show. A result of the first release has none."""
 
@@ -74,6 +88,8 @@ class Notes(BaseModel):
     options: Options | None = None
     removed: list[str] = []  # the versions of the documents that were taken out
     successors: dict[str, str] = {}  # the chain that each id was merged into
+    ledger: Ledger = Ledger()
+    seal: str | None = None  # of the store
 
 
 class Lineage(NamedTuple):
@@ -89,17 +105,28 @@ class Earlier:
     """What a run takes over from an earlier result."""
 
     documents: Sequence[Document]  # as they were given
-    mentions: pd.DataFrame  # with the CLAIM_COLUMNS
+    found: Store | pd.DataFrame  # without a store, just the mentions
     corrections: Sequence[Correction]
     names: Sequence[KnownName]
     options: Options | None
     inherited: Lineage
     successors: Mapping[str, str]
+    ledger: Ledger
+
+    @cached_property
+    def mentions(self) -> pd.DataFrame:
+        """With the CLAIM_COLUMNS."""
+        found = self.found
+        return claims_in(found, found.by_chain) if isinstance(found, Store) else found
 
     def lineage(self, removed_ids: Container[str]) -> Lineage:
         versions, extras, removed = self.inherited
         removed = removed.union(version(d) for d in self.documents if d.id in removed_ids)
         return Lineage(versions.union(map(version, self.documents)) - removed, extras, removed)
+
+
+def claims_in(store: Store, mentions: np.ndarray) -> pd.DataFrame:
+    return pa.table(mention_columns(store, mentions)).select(CLAIM_COLUMNS).to_pandas()
 
 
 class SavedResult:
@@ -167,14 +194,16 @@ class SavedResult:
                 )
         options, extras = (self.notes.options, self.notes.extras) if self.notes else (None, ())
         corrections, names = kept_corrections(self.folder), kept_names(self.folder)
+        documents = self.documents()
         return Earlier(
-            self.documents(),
-            self._claims(),
+            documents,
+            self._store(documents) or self._claims(),
             corrections,
             names,
             options,
             Lineage(extras=extras),
             self.successors,
+            self.notes.ledger if self.notes else Ledger(),
         )
 
     def check_can_be_added_to(self) -> None:
@@ -201,11 +230,11 @@ class SavedResult:
         check_replaceable(self.folder / name for name in self._own)
 
     def check_kept_by(
-        self, documents: Sequence[Document], added_to: Lineage | None, language: Language
+        self, documents: Sequence[Document], added_to: Lineage | None, rules: Language
     ) -> None:
         """Refuse a result that lacks a stored document, or was added to an older version of one."""
         if added_to is None:
-            self.check_none_dropped(dropped(self.documents(), documents, language))
+            self.check_none_dropped(dropped(self.documents(), documents, rules))
             return
         ids = {version(document): document.id for document in documents}
         for taken_out in sorted(self.removed & added_to.versions & ids.keys()):
@@ -233,6 +262,7 @@ class SavedResult:
         """Those that a later result replaces. RuCoCo's are told by their content."""
         yield from filter(Path.is_file, (self.folder / name for name in self._own))
         yield from page_parts(self.folder) if self._own else ()
+        yield from filter(Path.is_file, store_files(self.folder))
         if RUCOCO_FOLDER in self._own and (self.folder / DOCUMENTS_FILE).is_file():
             with suppress(CorefweaveError):  # then no file can be shown to be an export
                 documents = read_documents(self.folder / DOCUMENTS_FILE)
@@ -281,6 +311,12 @@ class SavedResult:
             if record["id"] in self.notes.given:
                 record["mentions"] = self.notes.given[record["id"]]
         return Document.model_validate(record)
+
+    def _store(self, documents: list[Document]) -> Store | None:
+        """None if there is none, or if it or the documents were changed since they were saved."""
+        if not (self.notes and self.notes.seal and self.notes.seal == seal_of(self.folder)):
+            return None
+        return read_store(self.folder, documents, language(self.notes.language))
 
     def _claims(self) -> pd.DataFrame:
         """The table of mentions or, if that is lost, what the documents show of it."""

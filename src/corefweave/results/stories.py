@@ -1,16 +1,19 @@
 """The groups of documents that tell one story, and what each is about."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from corefweave.components.state import State
+import numpy as np
+
+from corefweave.components.groups import grouped
+from corefweave.documents import Document
 from corefweave.formats.xlsx import Table
-from corefweave.results.chains import Chain
 from corefweave.results.labels import shortened
+from corefweave.results.store.store import Store, rows_of, values_of
 from corefweave.results.tables import title_of
 from corefweave.storage.files import digest
+from corefweave.text.collection import Collection
 
 MOST_LEADING = 5
 LONGEST_TITLE = 140
@@ -35,63 +38,32 @@ class Story:
     entities: tuple[str, ...]
 
 
-def make_stories(
-    state: State,
-    order: Sequence[int],
-    chains: Sequence[Chain],
-    dates: Mapping[str, date],
-    originals: Mapping[str, str],
-) -> list[Story]:
-    """Those with most independent documents come first. `order` is that of the documents."""
-    documents, subtopics = state.collection.documents, state.document_attributes.get("subtopic")
-    if subtopics is None:
-        return []
-    story_of = {document.id: story for document, story in zip(documents, subtopics, strict=True)}
-    members: dict[int, list[int]] = defaultdict(list)
-    for number in order:
-        members[subtopics[number]].append(number)
-    leading: dict[tuple[int, str], list[tuple]] = defaultdict(list)
-    shared: Counter[str] = Counter()  # how much of its story's cast each document has
-    for place, chain in enumerate(chains):
-        counts: dict[int, int] = {}
-        witnesses: dict[int, int] = {}
-        for tally, names in (
-            (counts, [m.document for m in chain.mentions]),
-            (witnesses, chain.documents),
-        ):
-            for story in (story_of[name] for name in names if name not in originals):
-                tally[story] = tally.get(story, 0) + 1
-        for name in chain.documents:
-            shared[name] += witnesses.get(story_of[name], 0) - 1
-        for story, count in witnesses.items() if chain.type != "time" else ():
-            leading[story, chain.kind].append(
-                (chain.is_minor, -count, -counts[story], place, chain.id)
-            )
+def headline(document: Document, collection: Collection, number: int) -> str:
+    """The title that a document, which has that number in the collection, would give its story."""
+    first = collection.document_sentences[number][:1]
+    title = title_of(document) or "".join(map(collection.sentence_text, first)) or document.text
+    return shortened(title, LONGEST_TITLE)
 
+
+def make_stories(store: Store) -> list[Story]:
+    """Those with most independent documents come first."""
+    if store.documents["story"].null_count:
+        return []
+    cast, headlines = _Cast(store), values_of(store.documents["headline"])
+    story_of, originals = values_of(store.documents["story"]), store.originals.tolist()
     stories = []
-    for story, numbers in members.items():
-        ids = [documents[number].id for number in numbers]
-        days = [dates[name] for name in ids if name in dates]
-        central = max(numbers, key=lambda number: shared[documents[number].id])
-        opening = [
-            state.collection.sentence_text(n)
-            for n in state.collection.document_sentences[central][:1]
-        ]
-        title = title_of(documents[central]) or "".join(opening) or documents[central].text
-        events, entities = (
-            tuple(row[-1] for row in sorted(leading[story, kind])[:MOST_LEADING])
-            for kind in ("event", "entity")
-        )
+    for story, rows in grouped(store.by_date, story_of.__getitem__).items():
+        first, days = store.inputs[rows[0]], [day for row in rows if (day := store.dates[row])]
         stories.append(
             Story(
-                f"S-{digest([ids[0], documents[numbers[0]].text])[:10]}",
-                shortened(title, LONGEST_TITLE),
-                tuple(ids),
-                tuple(name for name in ids if name in originals),
+                f"S-{digest([first.id, first.text])[:10]}",
+                headlines[max(rows, key=cast.shared.__getitem__)],
+                tuple(store.inputs[row].id for row in rows),
+                tuple(store.inputs[row].id for row in rows if originals[row] != row),
                 min(days, default=None),
                 max(days, default=None),
-                events,
-                entities,
+                tuple(cast.leading.get((story, "event"), ())),
+                tuple(cast.leading.get((story, "entity"), ())),
             )
         )
     return sorted(
@@ -99,7 +71,34 @@ def make_stories(
     )
 
 
-def story_table(stories: Sequence[Story], labels: Mapping[str, str]) -> Table:
+class _Cast:
+    """`leading` has each story's leading chains of each kind, and `shared` says how much of its
+    story's chains each document has. Near-duplicates count for neither."""
+
+    def __init__(self, store: Store) -> None:
+        chains, documents, mentions = store.appearances
+        is_own, width = store.originals[documents] == documents, len(store.inputs)
+        keys = chains * width + store.documents["story"].to_numpy()[documents]
+        keys, places = np.unique(keys, return_inverse=True)  # of a chain in a story
+        witnesses, counts = np.bincount(places, is_own), np.bincount(places, mentions * is_own)
+        self.shared = np.bincount(documents, witnesses[places] - 1, width).tolist()
+
+        chains, stories = np.divmod(keys, width)
+        groups = 2 * stories + store.chains_with("kind", "event")[chains]
+        is_minor = store.chains["is_minor"].to_numpy()[chains]
+        order = np.lexsort((chains, -counts, -witnesses, is_minor, groups))
+        order = order[((witnesses > 0) & ~store.chains_with("type", "time")[chains])[order]]
+        order = order[
+            np.arange(len(order)) - groups[order].searchsorted(groups[order]) < MOST_LEADING
+        ]
+        self.leading: dict[tuple[int, str], list[str]] = {}
+        named = rows_of(store.chains.take(chains[order]), "id", "kind")
+        for story, (name, kind) in zip(stories[order].tolist(), named, strict=True):
+            self.leading.setdefault((story, kind), []).append(name)
+
+
+def story_table(store: Store, stories: Sequence[Story]) -> Table:
+    labels = store.labels(name for story in stories for name in (*story.events, *story.entities))
     rows = (
         (
             story.id,
@@ -122,6 +121,13 @@ def story_table(stories: Sequence[Story], labels: Mapping[str, str]) -> Table:
     return COLUMNS, rows
 
 
-def story_document_table(stories: Sequence[Story], originals: Mapping[str, str]) -> Table:
+def story_document_table(store: Store, stories: Sequence[Story]) -> Table:
+    originals = dict(_duplicates(store))
     rows = ((s.id, s.title, name, originals.get(name)) for s in stories for name in s.documents)
     return "story title document duplicate_of".split(), rows
+
+
+def _duplicates(store: Store) -> Iterator[tuple[str, str]]:
+    for row, original in enumerate(store.originals.tolist()):
+        if original != row:
+            yield store.inputs[row].id, store.inputs[original].id

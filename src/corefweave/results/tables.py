@@ -3,20 +3,20 @@
 import csv
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from datetime import date
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from corefweave.documents import Document
 from corefweave.formats import corefud
 from corefweave.formats.xlsx import Table
-from corefweave.results.chains import Chain
+from corefweave.results.chains import make_chains
+from corefweave.results.store.store import Store, rows_of
 from corefweave.storage.files import replacing
-from corefweave.text.collection import UNREAD, unread_spans
-from corefweave.text.lang import Language
+from corefweave.text.collection import UNREAD
 
 LONGEST_HEADLINE = 160  # characters
 MENTIONS = {
@@ -24,8 +24,10 @@ MENTIONS = {
     **dict.fromkeys(["start", "end"], pa.int64()),
     "text": pa.string(),
 }
+MENTIONS_PER_PIECE = 100_000
 LONGEST_CELL = 2000  # spreadsheets refuse very long cells
 MOST_LISTED = 5
+_FORMULA_SIGNS = frozenset("=+-@＝＋－＠")
 _NO_COLUMNS = corefud.KEY, UNREAD
 
 
@@ -34,36 +36,42 @@ def user_columns(document: Document) -> dict[str, Any]:
     return columns | ({"split": document.split} if document.split else {})
 
 
-def mention_table(
-    documents: Sequence[Document], chains: Sequence[Chain], sentences: Sequence[str]
-) -> pa.Table:
-    """With each document's own columns, of which one that clashes gains the prefix `document_`."""
-    rows = [
-        (chain.id, chain.label, chain.kind, m.document, m.start, m.end, m.text)
-        for chain in chains
-        for m in chain.mentions
-    ]
-    columns = {
-        name: pa.array([row[index] for row in rows], kind)
-        for index, (name, kind) in enumerate(MENTIONS.items())
+def mention_columns(store: Store, mentions: np.ndarray) -> dict[str, pa.Array]:
+    """The columns of MENTIONS."""
+    chains, places = store.chains.take(store.chain_of[mentions]), store.mentions.take(mentions)
+    ids = pa.array([document.id for document in store.inputs], pa.string())
+    return {
+        "chain": chains["id"],
+        "label": chains["label"],
+        "kind": chains["kind"],
+        "document": ids.take(places["document"]),
+        **{name: places[name].cast(MENTIONS[name]) for name in ("start", "end")},
+        "text": pa.array(store.texts(mentions), pa.string()),
     }
-    numbers = {document.id: number for number, document in enumerate(documents)}
-    row_documents = pa.array([numbers[row[3]] for row in rows], pa.int64())
-    extras = list(map(user_columns, documents))
+
+
+def mention_tables(store: Store, mentions: np.ndarray) -> Iterator[pa.Table]:
+    """The table in one piece or more. It has each document's own columns, of which one that
+    clashes gains the prefix `document_`."""
+    extras, own = list(map(user_columns, store.inputs)), dict[str, pa.Array]()
     for key in dict.fromkeys(key for extra in extras for key in extra):
         name = key
-        while name in columns:
+        while name in MENTIONS or name in own:
             name = f"document_{name}"
         values = _column([extra.get(key) for extra in extras])
         # A long text would otherwise be copied for every mention.
         is_long = pa.types.is_string(values.type) and values.nbytes > 200 * len(values)
-        columns[name] = (values.dictionary_encode() if is_long else values).take(row_documents)
-    types = [chain.type for chain in chains for _ in chain.mentions]
-    for name, added in (("type", types), ("sentence", sentences)):
-        while name in columns:  # the user's column keeps its name
-            name = f"chain_{name}"
-        columns[name] = pa.array(added, pa.string())
-    return pa.table(columns)
+        own[name] = values.dictionary_encode() if is_long else values
+    for piece in np.split(mentions, range(MENTIONS_PER_PIECE, len(mentions), MENTIONS_PER_PIECE)):
+        columns = mention_columns(store, piece)
+        columns |= {name: values.take(store.document_of[piece]) for name, values in own.items()}
+        types = store.chains["type"].take(store.chain_of[piece])
+        sentences = pa.array(store.texts(piece, "sentence_start", "sentence_end"), pa.string())
+        for name, added in (("type", types), ("sentence", sentences)):
+            while name in columns:  # the user's column keeps its name
+                name = f"chain_{name}"
+            columns[name] = added
+        yield pa.table(columns)
 
 
 def _column(values: list[Any]) -> pa.Array:
@@ -87,16 +95,13 @@ def column_named(document: Document, *names: str) -> str:
     return next((as_text(value) for key, value in columns if key.lower() in names and value), "")
 
 
-def chain_table(
-    documents: Sequence[Document],
-    chains: Sequence[Chain],
-    labels: Mapping[str, str],
-    language: Language,
-) -> Table:
+def chain_table(store: Store, is_shown: np.ndarray) -> Table:
     def is_pronoun(wording: str) -> bool:
-        return language.is_pronoun(wording) and not wording[1:].isupper()  # "US" is none
+        return store.language.is_pronoun(wording) and not wording[1:].isupper()  # "US" is none
 
-    sources = {d.id: source for d in documents if (source := column_named(d, "source"))}
+    chains = make_chains(store, is_shown)
+    labels = store.labels({name for c in chains for name in (*c.participants, c.place) if name})
+    sources = {d.id: source for d in store.inputs if (source := column_named(d, "source"))}
     header = (
         "chain kind label size documents first_date last_date confidence wordings sources "
         "document_ids type participants place when independent_documents participant_ids place_id "
@@ -133,24 +138,24 @@ def chain_table(
     return header.split(), rows
 
 
-def chain_document_table(
-    documents: Sequence[Document], chains: Sequence[Chain], dates: Mapping[str, date]
-) -> Table:
+def chain_document_table(store: Store, is_shown: np.ndarray) -> Table:
     """All that the chain table's lists of documents and sources leave out."""
-    about = {d.id: (dates.get(d.id), title_of(d), column_named(d, "source")) for d in documents}
+    dated = zip(store.inputs, store.dates, strict=True)
+    about = [(day, title_of(d), column_named(d, "source")) for d, day in dated]
+    chains, documents, counts = (n[is_shown[store.appearances.chain]] for n in store.appearances)
+    named = rows_of(store.chains.select(["id", "label"]).take(chains))
     rows = (
-        (chain.id, chain.label, name, count, *about[name])
-        for chain in chains
-        for name, count in Counter(mention.document for mention in chain.mentions).items()
+        (*chain, store.inputs[row].id, count, *about[row])
+        for chain, row, count in zip(named, documents.tolist(), counts.tolist(), strict=True)
     )
     return "chain label document mentions date title source".split(), rows
 
 
-def unread_table(documents: Sequence[Document]) -> Table:
+def unread_table(store: Store) -> Table:
     rows = (
         (document.id, start, end, reason, document.text[start:end][:LONGEST_CELL])
-        for document in documents
-        for start, end, reason in unread_spans(document)
+        for document, spans in zip(store.inputs, store.unread, strict=True)
+        for start, end, reason in spans
     )
     return "document start end reason text".split(), rows
 
@@ -189,7 +194,5 @@ def without_guard(cell: str) -> str:
 
 def _inert(text: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
-    begins_formula = text.lstrip().startswith(tuple("=+-@＝＋－＠")) or text.startswith(
-        ("\t", "\r")
-    )
+    begins_formula = text.lstrip()[:1] in _FORMULA_SIGNS or text.startswith(("\t", "\r"))
     return f"'{text}" if begins_formula else text

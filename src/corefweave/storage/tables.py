@@ -1,7 +1,8 @@
 """The Parquet tables that are stored. Sentences and mentions are numbered as in `Collection`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -46,10 +47,15 @@ def write_table(
     )
 
 
-def write_arrow(path: Path, table: pa.Table) -> None:
-    table = table.replace_schema_metadata({"format_version": str(FORMAT_VERSION)})
-    with replacing(path) as scratch:
-        pq.write_table(table, scratch, write_page_checksum=True)
+def write_arrow(path: Path, table: pa.Table, more: Iterable[pa.Table] = ()) -> None:
+    """`more` are further rows, a piece at a time."""
+    schema = table.schema.with_metadata({"format_version": str(FORMAT_VERSION)})
+    with (
+        replacing(path) as scratch,
+        pq.ParquetWriter(scratch, schema, write_page_checksum=True) as writer,
+    ):
+        for piece in chain([table], more):
+            writer.write_table(piece)
 
 
 def read_shards(folders: Sequence[Path], name: str) -> pd.DataFrame:

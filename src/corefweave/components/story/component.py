@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import compress
 from typing import ClassVar
 
 import numpy as np
@@ -82,6 +83,8 @@ class StoryLinker(StoryComponent):
             anew = partial(link_anew, block)
             return remembered_story_links(story, block.mentions, runtime, "block", anew)
 
+        wanted = set(compress(groups, state.is_new()))
+        blocks = [block for block in blocks if block.subtopic in wanted]
         largest_first = sorted(blocks, key=lambda block: -len(block.mentions))
         linked: Iterable[list]
         if self._resolver:  # it has threads of its own, and a fork would break them
@@ -112,7 +115,7 @@ class IndexLinker(Component):
         )
         if len(set(stories)) < 2:
             return state
-        links = link_across_stories(Story(state), stories, self._scorer, threshold)
+        links = link_across_stories(Story(state), stories, self._scorer, threshold, state.is_new())
         return state.add(reasoned_links(links))
 
 

@@ -17,9 +17,12 @@ Key = tuple[str, str]  # a noun with a name or a year; or "" with a word of a ti
 
 class EventIndex:
     """A key counts if one mention states it ("the Iraq war", "the election in 2016"), and one in
-    another group of documents has it at least in its sentence."""
+    another group of documents has it at least in its sentence. With `is_new`, a document that it
+    marks must have the key too."""
 
-    def __init__(self, story: Story, groups: Sequence[Hashable]) -> None:
+    def __init__(
+        self, story: Story, groups: Sequence[Hashable], is_new: Sequence[bool] = ()
+    ) -> None:
         self._story, self._groups = story, groups
         self._keys: dict[int, list[Key]] = {}
         stated: set[Key] = set()
@@ -32,6 +35,9 @@ class EventIndex:
                 self._keys[number] = [*titled, *((noun, anchor) for anchor in own | beside)]
                 for key in self._keys[number]:
                     found[key].add(groups[mention.document])
+        if is_new:
+            new = (n for n in self._keys if is_new[story.collection.mentions[n].document])
+            stated &= {key for number in new for key in self._keys[number]}
         self._counts = {key: len(found[key]) for key in stated if len(found[key]) > 1}
         live = ((n, [k for k in keys if k in self._counts]) for n, keys in self._keys.items())
         self._keys = {number: keys for number, keys in live if keys}

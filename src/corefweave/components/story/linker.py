@@ -69,9 +69,13 @@ def link_entities(
 
 
 def link_across_stories(
-    story: Story, groups: Sequence[int], scorer: StoryScorer, threshold: float
+    story: Story,
+    groups: Sequence[int],
+    scorer: StoryScorer,
+    threshold: float,
+    is_new: Sequence[bool] = (),
 ) -> list[ReasonedLink]:
-    index, links = EventIndex(story, groups), list[ReasonedLink]()
+    index, links = EventIndex(story, groups, is_new), list[ReasonedLink]()
 
     def link(block: list[int]) -> list[ReasonedLink]:
         items = story.events(block)

@@ -14,8 +14,10 @@ from corefweave.model.description import read_description
 from corefweave.model.known_answer import check_known_answer
 from corefweave.model.pipeline import Phases, Pipeline, component_names, phases
 from corefweave.model.shipped import find_model, model_name
-from corefweave.results.findings import Request
+from corefweave.results.concluding import conclude
+from corefweave.results.growing.growth import growth_key
 from corefweave.results.resolution import Resolution
+from corefweave.results.result import Request
 from corefweave.results.saved import Options, SavedResult
 from corefweave.storage.files import read_json
 from corefweave.storage.progress import log
@@ -137,8 +139,10 @@ def resolve(context: StageContext) -> None:
         read_all=settings.read_all,
         date_column=settings.date_column,
     )
-    request = Request(options, SavedResult(previous).earlier())
-    Resolution(state, ids, model.scope, request).save(context.output)
+    request = Request(
+        options, SavedResult(previous).earlier(), model_key=growth_key(model, len(ids))
+    )
+    Resolution(conclude(state, ids, model.scope, request)).save(context.output)
     for place in read_json(source / REPORT)["skipped"]:
         log.warning("Skipped as broken or empty: %s.", place)
     log.info("Resolved %d documents. Open %s.", len(ids), previous / "index.html")

@@ -1,0 +1,1 @@
+"""A result as tables, from which every file and every answer is made."""

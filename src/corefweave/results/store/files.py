@@ -1,0 +1,34 @@
+"""A store in a result's folder. It only saves work, so one that cannot be trusted is not read."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from corefweave.documents import Document
+from corefweave.formats.result_files import DOCUMENTS_FILE, STORE_FOLDER
+from corefweave.results.store.schemas import TABLES
+from corefweave.results.store.store import Store
+from corefweave.storage.files import digest, file_digest
+from corefweave.storage.tables import read_arrow, write_arrow
+from corefweave.text.lang import Language
+
+_PATHS: Mapping[str, Path] = {name: Path(STORE_FOLDER, f"{name}.parquet") for name in TABLES}
+
+
+def store_files(folder: Path) -> Iterator[Path]:
+    return (folder / path for path in _PATHS.values())
+
+
+def write_store(folder: Path, store: Store) -> None:
+    for name, path in _PATHS.items():
+        write_arrow(folder / path, getattr(store, name))
+
+
+def seal_of(folder: Path) -> str | None:
+    """A digest of the tables, and of the documents that they describe."""
+    paths = [folder / DOCUMENTS_FILE, *store_files(folder)]
+    return digest([*map(file_digest, paths)]) if all(map(Path.is_file, paths)) else None
+
+
+def read_store(folder: Path, inputs: list[Document], language: Language) -> Store:
+    tables = {name: read_arrow(folder / path) for name, path in _PATHS.items()}
+    return Store(language, inputs, **tables)
