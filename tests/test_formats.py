@@ -4,6 +4,7 @@ import zipfile
 from datetime import date, datetime
 
 import docx
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ from matplotlib import rc_context
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
-from corefweave import CorefweaveError
+from corefweave import CorefweaveError, Document
 from corefweave.formats.inputs import InputReader
 from corefweave.formats.objects import given_documents
 from corefweave.formats.unwrapping import Unwrapper
@@ -315,3 +316,16 @@ def test_a_dataframe_or_a_dict_gives_its_texts():
     for bad, message in ((frame[["Date"]], "column named 'text'"), ({"a": None}, "The key 'a'")):
         with pytest.raises(CorefweaveError, match=message):
             given_documents(bad)
+
+
+def test_a_programs_documents_are_given_as_a_file_would_hold_them():
+    cut, mended = "The dam \ud83d burst 😀.", "The dam \ufffd burst 😀."
+    frame = pd.DataFrame({"text": [cut], "title": [cut]}, dtype=object)
+    for given in ([cut], {"a": cut}, frame):
+        assert given_documents(given)[0].document.text == mended
+    own = Document(id="a", text=FIRST, title=cut, page=np.int64(3), scores=np.array([0.5]))
+    assert given_documents([own])[0].document == Document(
+        id="a", text=FIRST, title=mended, page=3, scores=[0.5]
+    )
+    dated = Document(id="a", text=FIRST, date=date(2024, 5, 6))
+    assert given_documents([dated])[0].document is dated

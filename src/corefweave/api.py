@@ -7,7 +7,7 @@ from pathlib import Path
 
 from corefweave.components.state import State
 from corefweave.config import EFFORTS, Device, Effort, Scope
-from corefweave.documents import Document, as_documents
+from corefweave.documents import Document
 from corefweave.errors import CorefweaveError
 from corefweave.formats.ids import with_unique_ids
 from corefweave.formats.objects import Given, given_documents
@@ -81,7 +81,7 @@ class Model:
 
     def _resolve_alone(self, text: str, threshold: float | None) -> Resolution:
         """Without the cache, which a file for each of a spaCy pipeline's texts would clog."""
-        intake = Intake(as_documents([text]), ["0"])
+        intake = Intake([given_documents([text])[0].document], ["0"])
         return self._resolve(intake, Request(Options(threshold=threshold)))
 
     def _run(self, intake: Intake, request: Request) -> Resolution:

@@ -1,10 +1,12 @@
 """Documents from what a program has in hand: a list, a dict or a DataFrame."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import pandas as pd
-from pydantic_core import to_jsonable_python
+from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from corefweave.documents import Document, as_documents, check_unique_ids
 from corefweave.errors import CorefweaveError
@@ -12,6 +14,8 @@ from corefweave.formats.ids import Arrival
 from corefweave.formats.inputs import find_column, make_document
 
 Given: TypeAlias = Iterable[str | Document] | Mapping[Any, str] | pd.DataFrame
+
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
 
 
 def given_documents(given: Given) -> list[Arrival]:
@@ -27,8 +31,20 @@ def given_documents(given: Given) -> list[Arrival]:
         items: Any = given if isinstance(given, str | Document) else list(given)
         documents = zip(as_documents(items), items, strict=True)
         arrivals = [Arrival(document, document is item) for document, item in documents]
+    arrivals = [arrival._replace(document=_storable(arrival.document)) for arrival in arrivals]
     check_unique_ids(arrival.document for arrival in arrivals if arrival.has_own_id)
     return arrivals
+
+
+def _storable(document: Document) -> Document:
+    """As a file would give it, if it holds NumPy's values or a text cut inside an emoji."""
+    try:
+        document.model_dump_json()
+    except PydanticSerializationError:
+        fields = document.model_dump(exclude_unset=True)
+        written = json.dumps(fields, ensure_ascii=False, default=_plain)
+        return Document.model_validate_json(_HALF_PAIR.sub("\ufffd", written))
+    return document
 
 
 def _rows(frame: pd.DataFrame) -> Iterator[Arrival]:
