@@ -137,6 +137,7 @@ def test_neither_cores_nor_the_cache_nor_an_interruption_change_a_file(
 
     monkeypatch.setattr("corefweave.nn.processes.MENTIONS_PER_WORKER", 1)
     expected = files(1, "a")
+    monkeypatch.setattr("corefweave.storage.spill.MOST_HELD", 0)
     assert files(3, "b") == expected
     assert files(2, "a") == expected
     entries = sorted(path for path in (tmp_path / "b").rglob("*") if path.is_file())

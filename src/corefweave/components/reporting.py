@@ -26,31 +26,39 @@ class Reporter(Component):
         if self._calibration:
             links = calibrated(state.links, self._calibration, runtime.threshold or 0)
             state = replace(state, links=links)
-        traits, chains = traits_of(state), state.chains().tolist()
-        members = defaultdict(list)
-        for chain, described in zip(chains, traits, strict=True):
-            members[chain].append(described)
-        types = {chain: chain_type(mentions) for chain, mentions in members.items()}
-        hidden = [mention.hidden for mention in traits]
-        stand_in = {chains[n]: n for n in reversed(range(len(chains))) if not hidden[n]}
-        includes = [
-            (stand_in.get(chains[a], a), stand_in.get(chains[b], b)) for a, b in state.includes
-        ]
-        links = reasoned_links(_past_hidden(state, hidden))
-        state = replace(state, links=links, includes=includes)
+        hidden = state.mention_attributes["hidden"]
         state = state.add(
             documents={"vectors": [b""] * len(state.collection.documents)},
-            mentions={"chain_type": [types[chain] for chain in chains]},
+            mentions={"chain_type": _chain_types(state)},
         )
-        keys = state.collection.mention_keys()
-        dropped = {key for key, is_hidden in zip(keys, hidden, strict=True) if is_hidden}
+        includes = _shown_includes(state, hidden)
+        state = replace(state, links=reasoned_links(_past_hidden(state, hidden)), includes=includes)
 
-        def shown(document: Document) -> Document:
+        def shown(number: int) -> Document:
+            document = state.collection.documents[number]
+            numbers = state.collection.mention_numbers(number)
             mentions = document.mentions or ()
-            kept = [m for m in mentions if (document.id, m.start, m.end, m.kind) not in dropped]
+            kept = [m for m in mentions if not hidden[numbers[(m.start, m.end), m.kind]]]
             return document.model_copy(update={"mentions": tuple(kept)})
 
-        return state.with_documents(map(shown, state.collection.documents))
+        return state.with_documents(map(shown, range(len(state.collection.documents))))
+
+
+def _chain_types(state: State) -> list[str]:
+    """For each mention."""
+    traits, chains = traits_of(state), state.chains().tolist()
+    members = defaultdict(list)
+    for chain, described in zip(chains, traits, strict=True):
+        members[chain].append(described)
+    types = {chain: chain_type(mentions) for chain, mentions in members.items()}
+    return [types[chain] for chain in chains]
+
+
+def _shown_includes(state: State, hidden: Sequence[bool]) -> list[tuple[int, int]]:
+    """Each end moves to the first mention of its chain that is not hidden."""
+    chains = state.chains().tolist()
+    stand_in = {chains[n]: n for n in reversed(range(len(chains))) if not hidden[n]}
+    return [(stand_in.get(chains[a], a), stand_in.get(chains[b], b)) for a, b in state.includes]
 
 
 def chain_type(traits: Sequence[Traits]) -> str:

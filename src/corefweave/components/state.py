@@ -14,8 +14,8 @@ from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
 from corefweave.text.screening import screened
 
-# A column for each name, in the collection's order, of values that Parquet can hold. An entity's
-# attributes are those of its mentions.
+# A column for each name, in the collection's order, of values that Parquet can hold or that a
+# `Spill` keeps. An entity's attributes are those of its mentions.
 Attributes = Mapping[str, Sequence[Any]]
 
 
@@ -73,20 +73,22 @@ class State:
 def gather(collection: Collection, states: Iterable[State]) -> State:
     """What the states know of the collection's documents and mentions; any other has None."""
     documents = {document.id: number for number, document in enumerate(collection.documents)}
-    mentions = {key: number for number, key in enumerate(collection.mention_keys())}
     tables, includes = [], []
     of_documents: dict[str, list] = {}
     of_mentions: dict[str, list] = {}
     for state in states:
         rows = [documents.get(document.id, -1) for document in state.collection.documents]
-        numbers = [mentions.get(key, -1) for key in state.collection.mention_keys()]
+        numbers: list[int] = []
+        for document, row in enumerate(rows):
+            kept = collection.mention_numbers(row) if row >= 0 else {}
+            numbers += [kept.get(key, -1) for key in state.collection.mention_numbers(document)]
         _fill(of_documents, len(documents), state.document_attributes, rows)
-        _fill(of_mentions, len(mentions), state.mention_attributes, numbers)
+        _fill(of_mentions, len(collection.mentions), state.mention_attributes, numbers)
         links = renumbered(state.links, np.array(numbers, int))
         tables.append(links[(links["first"] >= 0) & (links["second"] >= 0)])
         includes += [(numbers[whole], numbers[part]) for whole, part in state.includes]
-    kept = [pair for pair in includes if min(pair) >= 0]
-    return State(collection, join_links(tables), kept, of_documents, of_mentions)
+    includes = [pair for pair in includes if min(pair) >= 0]
+    return State(collection, join_links(tables), includes, of_documents, of_mentions)
 
 
 def _fill(columns: dict[str, list], size: int, source: Attributes, rows: Sequence[int]) -> None:

@@ -3,10 +3,12 @@
 import hashlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from corefweave.documents import Document, Kind, Span
+from corefweave.storage.sharing import shared
 from corefweave.text.lang import ENGLISH, Language
 from corefweave.text.sentences import paragraph_starts
 from corefweave.text.words import composed, normalise
@@ -15,6 +17,8 @@ MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
 UNREAD = "corefweave_unread"  # the key of a document's `Unread` spans, for the length of a run
 
 MentionKey = tuple[str, int, int, Kind]  # document id, start, end
+
+_shared_slice = cache(slice)  # no sentence is long, so there are few
 
 
 class Unread(NamedTuple):
@@ -127,10 +131,11 @@ class Collection:
         self.document_mentions.append(range(count := len(self.mentions), count + len(word_spans)))
         for (start, end, kind), (first, stop) in word_spans.items():
             position = bisect_right(bounds, first) - 1
-            size = len(self.sentences[base + position].words)
-            inside = slice(first - bounds[position], min(stop - bounds[position], size))
-            self.sentence_mentions[base + position].append(len(self.mentions))
-            self.mentions.append(MentionSpan(number, (start, end), kind, base + position, inside))
+            sentence = base + position
+            size = len(self.sentences[sentence].words)
+            inside = _shared_slice(first - bounds[position], min(stop - bounds[position], size))
+            self.sentence_mentions[sentence].append(len(self.mentions))
+            self.mentions.append(MentionSpan(number, shared((start, end)), kind, sentence, inside))
 
     def whole(self) -> "Collection":
         """With the unread sentences too. Documents and mentions keep their numbers."""
@@ -152,6 +157,10 @@ class Collection:
         """They name the mentions in any collection, where numbers hold in this one alone."""
         return [(self.documents[m.document].id, *m.span, m.kind) for m in self.mentions]
 
+    def mention_numbers(self, document: int) -> dict[tuple[Span, Kind], int]:
+        mentions = self.mentions
+        return {(mentions[n].span, mentions[n].kind): n for n in self.document_mentions[document]}
+
     def gold_chains(self) -> list[str | None]:
         """The chain that each mention came with. For training and scoring; no model reads it."""
         chains = {
@@ -169,7 +178,7 @@ def unread_spans(document: Document) -> list[Unread]:
 def _cut(text: str, language: Language) -> _Words:
     spans = language.find_words(text)
     words = tuple([normalise(text[start:end]) for start, end in spans])
-    offsets, ends = zip(*spans, strict=True) if spans else ((), ())
+    offsets, ends = (tuple([shared(span[edge]) for span in spans]) for edge in range(2))
     starts = language.sentence_starts(text, spans, words)
     return _Words(words, offsets, ends, starts, paragraph_starts(text, spans))
 

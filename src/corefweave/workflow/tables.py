@@ -9,6 +9,7 @@ from corefweave.components.state import Attributes, State
 from corefweave.discourse.segmenter import Segments
 from corefweave.formats.jsonl import read_documents, write_documents
 from corefweave.storage import tables
+from corefweave.storage.spill import Spilled
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
 from corefweave.text.rst import Node, Tree
@@ -55,8 +56,11 @@ def read_state(folder: Path, language: Language) -> State:
 
 def write_attributes(path: Path, documents: Sequence[str], attributes: Attributes) -> None:
     """A row for each document, or for each mention. The values show each attribute's type."""
-    columns = {"document": pa.array(documents, pa.string()), **attributes}
-    tables.write_arrow(path, pa.table(columns))
+    columns = {
+        name: [bytes(value) if isinstance(value, Spilled) else value for value in values]
+        for name, values in attributes.items()
+    }
+    tables.write_arrow(path, pa.table({"document": pa.array(documents, pa.string()), **columns}))
 
 
 def read_attributes(path: Path, collection: Collection) -> Attributes:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from functools import lru_cache
 from math import log
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from corefweave.components.state import State
 from corefweave.components.story.facts import EntityFacts, EventFacts, Facts
 from corefweave.components.story.wording import ALONE, IN_CONTEXT, Wording, one_hot
 from corefweave.documents import Kind
+from corefweave.storage.sharing import recent
 from corefweave.text.dates import document_dates
 from corefweave.text.times import When
 
@@ -62,9 +62,9 @@ class Story:
         dates = document_dates(self.collection.documents)
         self.dates = [dates.get(document.id) for document in self.collection.documents]
         self.days = np.array([day.toordinal() if day else np.nan for day in self.dates])
-        self._events = lru_cache(maxsize=64)(self._sentence_events)
-        self._members = lru_cache(maxsize=64)(self._document_chains)
-        self._places = lru_cache(maxsize=64)(self._document_places)
+        self._events = recent(self._sentence_events, 64)
+        self._members = recent(self._document_chains, 64)
+        self._places = recent(self._document_places, 64)
 
     def content(self, mentions: Sequence[int]) -> list:
         """All that these mentions' items depend on, with chains numbered as they come."""

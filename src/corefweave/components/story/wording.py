@@ -13,6 +13,7 @@ from corefweave.components.entities import Traits
 from corefweave.components.state import State
 from corefweave.components.vectors import unpacked
 from corefweave.components.within.head_ranker.labels import TAGS
+from corefweave.storage.sharing import recent
 from corefweave.text.words import composed
 
 ALONE, IN_CONTEXT = range(2)  # a mention's vectors
@@ -48,9 +49,9 @@ class Wording:
         self._collection, self._traits = state.collection, traits
         self._vectors = state.document_attributes["vectors"]
         self._sentence_vectors = state.document_attributes["sentence_vectors"]
-        self._sentence = lru_cache(maxsize=4096)(self._read_sentence)
-        self.passage = lru_cache(maxsize=4)(self._passage)
-        self._document = lru_cache(maxsize=4)(self._unpack)
+        self._sentence = recent(self._read_sentence, 4096)
+        self.passage = recent(self._passage, 4)
+        self._document = recent(self._unpack, 4)
 
     def lemma_at(self, mention: int, offset: int | None) -> str:
         """Empty outside the mention's sentence."""
@@ -79,7 +80,7 @@ class Wording:
         """Zero for no mention."""
         first, table, _ = self._document(document)
         if len(mentions) == 1:
-            return table[layer, mentions[0] - first]
+            return table[layer, mentions[0] - first].copy()  # a view would keep the whole table
         rows = table[layer].take([number - first for number in mentions], axis=0)
         return np.add.reduce(rows) / max(len(mentions), 1)
 
@@ -144,8 +145,12 @@ class Wording:
 
     def _unpack(self, document: int) -> _Vectors:
         numbers = self._collection.document_mentions[document]
-        rows = np.frombuffer(self._vectors[document], np.int8).reshape(len(numbers), 2, -1)
-        means = np.frombuffer(self._sentence_vectors[document], np.int8).reshape(-1, rows.shape[2])
+        rows, means = (
+            np.frombuffer(bytes(column[document]), np.int8)
+            for column in (self._vectors, self._sentence_vectors)
+        )
+        rows = rows.reshape(len(numbers), 2, -1)
+        means = means.reshape(-1, rows.shape[2])
         return _Vectors(numbers.start, unpacked(rows.swapaxes(0, 1).copy()), unpacked(means))
 
 

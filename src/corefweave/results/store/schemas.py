@@ -1,9 +1,12 @@
 """The tables of a store. They refer to documents and mentions by row, and to chains by id."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+
+ROWS_AT_ONCE = 2000  # in Python's objects, which are several times as large
 
 _NUMBER, _STRING, _FLAG = pa.int32(), pa.string(), pa.bool_()
 _NUMBERS, _STRINGS, _HASHES = pa.list_(_NUMBER), pa.list_(_STRING), pa.list_(pa.uint32())
@@ -70,5 +73,8 @@ TABLES = {
 
 
 def table_of(rows: Iterable[Sequence[Any]], columns: dict[str, pa.DataType]) -> pa.Table:
-    values = list(zip(*rows, strict=True)) or [()] * len(columns)
-    return pa.table(dict(zip(columns, values, strict=True)), pa.schema(columns))
+    schema, waiting = pa.schema(columns), iter(rows)
+    pieces = [schema.empty_table()]
+    while values := list(zip(*islice(waiting, ROWS_AT_ONCE), strict=True)):
+        pieces.append(pa.table(dict(zip(columns, values, strict=True)), schema))
+    return pa.concat_tables(pieces).combine_chunks()

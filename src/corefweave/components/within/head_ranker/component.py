@@ -1,8 +1,9 @@
 """Finding each document's mentions, describing them, and linking its entities."""
 
 from collections.abc import Sequence
-from sys import intern
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import starmap
+from typing import NamedTuple, SupportsBytes
 
 from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, as_columns
@@ -23,6 +24,8 @@ from corefweave.errors import CorefweaveError
 from corefweave.storage.files import digest
 from corefweave.storage.fingerprints import source_digest
 from corefweave.storage.memo import remembered
+from corefweave.storage.sharing import shared
+from corefweave.storage.spill import Spill
 
 MENTION_KEYS = {"start", "end", "kind"}  # a set for each mention would double its size
 READING_CODE = "components/within/head_ranker", "components/vectors.py", "encoders", "nn", "text"
@@ -32,8 +35,8 @@ class _Resolved(NamedTuple):
     mentions: Sequence[Found] = ()  # the entities first, as the links number them
     links: Sequence[ReasonedLink] = ()
     includes: Sequence[tuple[int, int]] = ()
-    vectors: bytes = b""  # two for each mention, in the order of their spans
-    sentence_vectors: bytes = b""
+    vectors: SupportsBytes = b""  # two for each mention, in the order of their spans
+    sentence_vectors: SupportsBytes = b""
     reading: str = ""  # a digest of all that the rest depends on, given the model
 
 
@@ -61,6 +64,8 @@ class EntityRanker(Component):
                 "--scope document links entities only."
             )
 
+        spill = Spill(next(iter(runtime.vector_folders), None))
+
         def resolve(number: int) -> _Resolved:
             text = DocumentWords(collection, number)
             if not text.words or not (raw[number] or text.given):
@@ -74,8 +79,9 @@ class EntityRanker(Component):
                 runtime.memo, key, lambda: _conclude(text, reading, *options)
             )
             found = [_found(*row) for row in rows]
-            vectors = reading.vectors[[mention.row for mention in sorted(found)]].tobytes()
-            return _Resolved(found, links, includes, vectors, reading.sentences.tobytes(), key)
+            vectors = reading.vectors[[mention.row for mention in sorted(found)]]
+            kept = spill.keep(vectors.tobytes()), spill.keep(reading.sentences.tobytes())
+            return _Resolved(found, links, includes, *kept, key)
 
         numbers = range(len(collection.documents))
         results = list(self._reader.map(resolve, numbers, "Reading documents"))
@@ -133,32 +139,33 @@ def _conclude(
 
 
 def _found(span: Span, kind: Kind, row: int, sentence: int, rest: list) -> Found:
-    """From what JSON made of it. Equal strings are shared, since there are millions."""
-    traits = [
-        intern(value) if type(value) is str else tuple(value) if type(value) is list else value
-        for value in rest
+    """From what JSON made of it."""
+    span, kind, *traits = [
+        shared(tuple(map(shared, value)) if type(value) is list else value)
+        for value in (span, kind, *rest)
     ]
-    return Found((span[0], span[1]), kind, row, sentence, Traits._make(traits))
+    return Found(span, kind, row, sentence, Traits._make(traits))
+
+
+@lru_cache(maxsize=1 << 17)  # documents share them, as each takes 300 bytes
+def _mention(span: Span, kind: Kind) -> Mention:
+    return Mention.model_construct(MENTION_KEYS, start=span[0], end=span[1], kind=kind)
 
 
 def _with_mentions(document: Document, found: Sequence[Found], is_raw: bool) -> Document:
     given = document.mentions or ()
     known = {((mention.start, mention.end), mention.kind) for mention in given}
     new = sorted({(mention.span, mention.kind) for mention in found} - known)
-    mentions = [
-        Mention.model_construct(MENTION_KEYS, start=start, end=end, kind=kind)
-        for (start, end), kind in new
-    ]
-    return document.model_copy(update={"mentions": (*given, *mentions)})
+    return document.model_copy(update={"mentions": (*given, *starmap(_mention, new))})
 
 
 def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
-    numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
-    traits: dict[int, Traits] = {}
+    traits: list[Traits] = []
     links, includes = [], []
-    for name, result in results.items():
-        numbered = [numbers[name, *found.span, found.kind] for found in result.mentions]
-        traits |= zip(numbered, (found.traits for found in result.mentions), strict=True)
+    for number, document in enumerate(state.collection.documents):
+        result, numbers = results[document.id], state.collection.mention_numbers(number)
+        numbered = [numbers[found.span, found.kind] for found in result.mentions]
+        traits += [found.traits for found in sorted(result.mentions)]
         links += [
             (numbered[first], numbered[second], *rest) for first, second, *rest in result.links
         ]
@@ -170,5 +177,5 @@ def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
             key: [getattr(results[document.id], key) for document in state.collection.documents]
             for key in ("vectors", "sentence_vectors", "reading")
         },
-        mentions=as_columns([traits[number] for number in range(len(numbers))]),
+        mentions=as_columns(traits),
     )

@@ -1,0 +1,53 @@
+"""Bytes that a run needs again later, kept out of memory once they are many."""
+
+import mmap
+import os
+import weakref
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+from threading import Lock
+from typing import IO, NamedTuple, SupportsBytes
+
+from corefweave.storage.cache import if_possible
+
+MOST_HELD = 32 << 20  # bytes
+
+
+class Spill:
+    """Its file has no name, so it goes with the last thing kept in it, even if the run is killed.
+    Without a `folder`, or room there, everything stays in memory."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder, self._size, self._lock = folder, 0, Lock()
+
+    def keep(self, content: bytes) -> SupportsBytes:
+        with self._lock, if_possible():
+            self._size += len(content)
+            if self._folder and content and self._size > MOST_HELD:
+                start = self._file.seek(0, os.SEEK_END)
+                if self._file.write(content) == len(content):
+                    return Spilled(self, start, start + len(content))
+        return content
+
+    def read(self, start: int, stop: int) -> bytes:
+        """Through a map, since forked workers share the file's position."""
+        with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
+            return whole[start:stop]
+
+    @cached_property
+    def _file(self) -> IO[bytes]:
+        assert self._folder
+        self._folder.mkdir(parents=True, exist_ok=True)
+        file = TemporaryFile(buffering=0, dir=self._folder)  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
+
+
+class Spilled(NamedTuple):
+    spill: Spill
+    start: int
+    stop: int
+
+    def __bytes__(self) -> bytes:
+        return self.spill.read(self.start, self.stop)
