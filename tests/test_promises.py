@@ -119,6 +119,21 @@ def test_every_config_key_and_preset_is_still_read():
         assert load_config({"preset": preset}).preset == preset
 
 
+@pytest.mark.parametrize(
+    ("changes", "layers"),
+    [
+        ({"language": "de"}, (0, 4, 16)),
+        ({"ranker": {"trained_layers": 3}}, (3, 0, 0)),
+        ({"document_encoder": {"layers": [12]}}, (0, 0, 0)),
+        ({"document_encoder": {"name": "studio-ousia/mluke-base"}}, (0, 0, 0)),
+        ({"document_encoder": {"layers": [6]}, "ranker": {"upper_layers": 2}}, (0, 2, 0)),
+    ],
+)
+def test_own_layers_take_the_place_of_the_russian_presets(changes, layers):
+    ranker = load_config({"preset": "rucoco"} | changes).ranker
+    assert (ranker.trained_layers, ranker.upper_layers, ranker.adapter_rank) == layers
+
+
 def test_every_name_argument_option_and_stage_is_still_there():
     assert all(getattr(corefweave, name) for name in INTERFACE["names"])
     for name, released in INTERFACE["functions"].items():

@@ -88,6 +88,12 @@ def test_the_shipped_models_are_small(folders, limit):
     assert 0 < sum(path.stat().st_size for folder in folders for path in folder.iterdir()) < limit
 
 
+def test_the_russian_model_is_what_its_preset_describes():
+    settings = read_description(shipped_model("ru")).settings
+    wanted = load_config({"preset": "rucoco"}).model_dump(mode="json", include=set(settings))
+    assert settings == wanted
+
+
 def test_the_default_model_is_what_its_preset_describes():
     wanted = load_config({"preset": "news"}).model_dump(include=set(NewsSettings.model_fields))
     assert NewsSettings(**read_description(NEWS).settings).model_dump() == wanted

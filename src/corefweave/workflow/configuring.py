@@ -14,6 +14,7 @@ from corefweave.config import Config
 from corefweave.errors import CorefweaveError, describe
 
 JUDGED_ORDERS = 500
+UPPER_LAYERS = ("lower_layers", "upper_layers", "adapter_rank")
 
 
 def pipeline_folder() -> Path:
@@ -34,7 +35,7 @@ def load_config(overrides: Mapping[str, Any]) -> Config:
         for key, value in _with_nulls(overrides).items()
         if value is not None or key not in base
     }
-    merged = merge(merge(base, read_yaml(presets[preset])), given)
+    merged = merge(merge(base, _without_outdated_layers(read_yaml(presets[preset]), given)), given)
     merged["data_dir"] = merged["data_dir"] or os.environ.get("COREFWEAVE_DATA") or None
     try:
         return Config.model_validate(merged)
@@ -81,3 +82,14 @@ def _without_outdated(base: Mapping[str, Any], given: Mapping[str, Any]) -> Mapp
     if "layers" in base and given.get("encoder", base.get("encoder")) != base.get("encoder"):
         return {**base, "layers": None}
     return {**base, "weights": None} if given.get("days") and "weights" in base else base
+
+
+def _without_outdated_layers(preset: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A preset's upper layers lie above its own cached ones, and exclude `trained_layers`."""
+    ranker = preset.get("ranker", {})
+    encoder, own = (given.get(section) for section in ("document_encoder", "ranker"))
+    moves_cached = isinstance(encoder, Mapping) and encoder.keys() & {"name", "layers"}
+    trains_cached = isinstance(own, Mapping) and own.get("trained_layers")
+    if "upper_layers" in ranker and (moves_cached or trains_cached):
+        return preset | {"ranker": {key: ranker[key] for key in ranker.keys() - set(UPPER_LAYERS)}}
+    return preset

@@ -30,7 +30,9 @@ class SpanRanker(Component):
         # Without distances nothing is parsed, so the layers that only the parser reads are not run.
         self.encoders = [settings.document_encoder if settings.ranker.distances else cached]
         width = frozen_encoder(self.encoders[0]).width
-        self._analyser = Analyser(files.folder, settings.document_parser, width)
+        self._analyser = None
+        if settings.ranker.distances:
+            self._analyser = Analyser(files.folder, settings.document_parser, width)
         self._ranker = Ranker.load(files.folder, cached, width, settings.ranker)
 
     def __call__(self, state: State, runtime: Runtime) -> State:
@@ -62,9 +64,11 @@ class SpanRanker(Component):
             for number, document in enumerate(collection.documents)
             if document.mentions != () and collection.document_sentences[number]
         ]
-        to_parse, unit = numbers if settings.ranker.distances else [], settings.document_trees.unit
-        parsed = parse_documents(self._analyser, collection, vectors, to_parse, unit)
-        trees = {each.document: each for each in parsed}
+        trees = {}
+        if self._analyser:
+            unit = settings.document_trees.unit
+            parsed = parse_documents(self._analyser, collection, vectors, numbers, unit)
+            trees = {each.document: each for each in parsed}
 
         def resolve(number: int) -> Decoded:
             text = make_input(collection, number, settings.ranker.ner, trees.get(number))
