@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, commonest_type, traits_of
+from corefweave.components.groups import grouped
 from corefweave.components.links import reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.calibration import calibrated
@@ -26,12 +27,12 @@ class Reporter(Component):
         if self._calibration:
             links = calibrated(state.links, self._calibration, runtime.threshold or 0)
             state = replace(state, links=links)
-        hidden = state.mention_attributes["hidden"]
+        hidden, chains = state.mention_attributes["hidden"], state.chains().tolist()
         state = state.add(
             documents={"vectors": [b""] * len(state.collection.documents)},
-            mentions={"chain_type": _chain_types(state)},
+            mentions={"chain_type": _chain_types(traits_of(state), chains)},
         )
-        includes = _shown_includes(state, hidden)
+        includes = _shown_includes(state.includes, chains, hidden)
         state = replace(state, links=reasoned_links(_past_hidden(state, hidden)), includes=includes)
 
         def shown(number: int) -> Document:
@@ -44,21 +45,19 @@ class Reporter(Component):
         return state.with_documents(map(shown, range(len(state.collection.documents))))
 
 
-def _chain_types(state: State) -> list[str]:
+def _chain_types(traits: Sequence[Traits], chains: Sequence[int]) -> list[str]:
     """For each mention."""
-    traits, chains = traits_of(state), state.chains().tolist()
-    members = defaultdict(list)
-    for chain, described in zip(chains, traits, strict=True):
-        members[chain].append(described)
-    types = {chain: chain_type(mentions) for chain, mentions in members.items()}
+    members = grouped(range(len(chains)), chains.__getitem__)
+    types = {chain: chain_type([traits[n] for n in some]) for chain, some in members.items()}
     return [types[chain] for chain in chains]
 
 
-def _shown_includes(state: State, hidden: Sequence[bool]) -> list[tuple[int, int]]:
+def _shown_includes(
+    includes: Sequence[tuple[int, int]], chains: Sequence[int], hidden: Sequence[bool]
+) -> list[tuple[int, int]]:
     """Each end moves to the first mention of its chain that is not hidden."""
-    chains = state.chains().tolist()
     stand_in = {chains[n]: n for n in reversed(range(len(chains))) if not hidden[n]}
-    return [(stand_in.get(chains[a], a), stand_in.get(chains[b], b)) for a, b in state.includes]
+    return [(stand_in.get(chains[a], a), stand_in.get(chains[b], b)) for a, b in includes]
 
 
 def chain_type(traits: Sequence[Traits]) -> str:
