@@ -19,6 +19,7 @@ from corefweave.corpora import (
     territories,
     tne,
     wec,
+    whole_articles,
     wikinews,
 )
 from corefweave.corpora.corpus import Corpus
@@ -42,6 +43,7 @@ CORPORA: dict[str, Corpus] = {
         wikinews.CORPUS,
         bbc.CORPUS,
         allsides.CORPUS,
+        *whole_articles.CORPORA,
         lgl.CORPUS,
         *story_sets.CORPORA,
         territories.CORPUS,
