@@ -8,11 +8,9 @@ from corefweave import Document, Mention
 from corefweave.components.agglomeration import agglomerate, components, products
 from corefweave.components.linking.linkage import link
 from corefweave.components.linking.second_round import Places, second_columns
-from corefweave.components.links import link_table
 from corefweave.components.mentions.detector import without_overlaps
 from corefweave.components.mentions.training import train_detector
 from corefweave.components.pairs.heuristics import lemma_pairs
-from corefweave.components.pairs.second_opinion import with_missed_links
 from corefweave.components.pairs.training import make_samples, training_block
 from corefweave.components.resolver.cascade import blend, select_candidates
 from corefweave.components.subtopics.grouping import (
@@ -177,17 +175,6 @@ def test_blending_leaves_unread_pairs_alone():
     pairs = table((0, 1, 0.5), (0, 2, 0.5))
     read = table((0, 2, 0.5)).assign(logit=4.0)
     assert blend(pairs, read, {"event": 0.25}).logit.tolist() == [0, 1]
-
-
-@pytest.mark.parametrize(("made", "kept"), [(100, 301), (290, 291)])
-def test_fasts_links_are_kept_only_where_accurates_are_far_fewer(made, kept, caplog):
-    mentions = [Mention(start=2 * n, end=2 * n + 1, kind="event") for n in range(310)]
-    collection = Collection([Document(id="d", text="a " * 310, mentions=mentions)])
-    fast = link_table([(n, n + 1, 0.9) for n in range(300)], "scorer")
-    accurate = link_table([*((0, n + 1, 0.6) for n in range(made)), (305, 306, 0.6)], "resolver")
-    links = with_missed_links(collection, accurate, fast)
-    assert (len(links), (links.source == "resolver").sum()) == (kept, made + 1)
-    assert ("links of both" in caplog.text) == (kept == 301)
 
 
 def test_a_walk_parts_two_incidents_where_the_cosine_does_not():

@@ -11,12 +11,10 @@ from corefweave.components.linking.memo import remembered_links
 from corefweave.components.links import join_links
 from corefweave.components.pairs.block_linker import BlockLinker, PairModels
 from corefweave.components.pairs.decisions import Decision
-from corefweave.components.pairs.second_opinion import LEAST_LINKS, with_missed_links
 from corefweave.components.state import State
 from corefweave.components.subtopics.grouping import make_blocks
 from corefweave.config import EFFORTS, Effort, ModelSettings
 from corefweave.documents import Kind
-from corefweave.encoders.vectors import Vectors
 from corefweave.nn.parallel import in_parallel
 from corefweave.storage.files import digest
 from corefweave.storage.memo import is_remembered
@@ -37,7 +35,6 @@ class PairLinker(Component):
         self._decisions = files.read(f"decisions.{effort}", dict[Kind, Decision])
         synonyms = files.read("synonyms", list[tuple[str, str]])
         self._models = PairModels(files.folder, settings, effort, synonyms)
-        self._fast: PairLinker | None = PairLinker(files, "fast") if effort == "accurate" else None
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         collection, most = state.collection, self._models.settings.subtopics.block_mentions
@@ -51,21 +48,12 @@ class PairLinker(Component):
         blocks = [block for block in blocks if len(block.mentions) > 1]
 
         @cache
-        def encodings() -> list[Vectors]:
-            return [runtime.vectors(collection, encoder) for encoder in self.encoders]
-
-        @cache
         def linker() -> BlockLinker:
-            return BlockLinker(self._models, collection, encodings())
+            encodings = [runtime.vectors(collection, encoder) for encoder in self.encoders]
+            return BlockLinker(self._models, collection, encodings)
 
         def link(block: Block) -> Iterator[tuple]:
-            links = linker().links(block, decisions)
-            if self._fast and runtime.threshold is None and len(block.mentions) > LEAST_LINKS:
-                fast = BlockLinker(self._fast._models, collection, encodings()[:1])
-                links = with_missed_links(
-                    collection, links, fast.links(block, self._fast._decisions)
-                )
-            return links[list(LINKS)].itertuples(index=False)
+            return linker().links(block, decisions)[list(LINKS)].itertuples(index=False)
 
         def link_once(block: Block) -> list[tuple]:
             key = keys[block.number]
