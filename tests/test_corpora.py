@@ -198,6 +198,16 @@ def test_real_corpora_have_their_published_counts(corpora, name, what, number):
     assert count(documents)[what] == number
 
 
+@pytest.mark.parametrize("source", ["ecbplus", "wikinews", "allsides"])
+def test_model_made_labels_fit_their_texts_and_keep_their_splits(corpora, source):
+    originals = {d.id: d for d in load(source, "corpus", corpora)}
+    documents = load(f"{source}-whole", "corpus", corpora)
+    assert all(d.split == originals[d.id].split for d in documents)
+    assert len({(d.subtopic, d.split) for d in documents}) == len({d.subtopic for d in documents})
+    edges = [f" {d.text} "[n] for d in documents for m in d.mentions for n in (m.start, m.end + 1)]
+    assert sum(map(str.isalpha, edges)) < len(edges) / 1000
+
+
 def test_ecbplus_test_chains_are_those_of_the_published_keys(corpora):
     test = [d for d in load("ecbplus", "corpus", corpora) if d.split == "test"]
     for kind in ("event", "entity"):

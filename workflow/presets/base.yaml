@@ -257,7 +257,8 @@ name_linker:
   namesakes: {same: 0.03, variant: 0.08, loose: 0.5}
 
 story_corpora: # train teaches, and dev chooses the thresholds
-  names: [ecbplus, gvc, wec, wikinews] # articles without labels give pairs that are weeks apart
+  # Articles without labels give pairs of entities that are weeks apart.
+  names: [ecbplus, gvc, wec, ecbplus-whole, wikinews-whole, wikinews]
 
 calibration_corpus: gvc # the one of those whose dev split turns scores of events into chances
 
@@ -297,7 +298,9 @@ story_resolver: # the last step of `accurate`: the paper's resolver, over accura
 
 yardstick:
   trained: true # false scores the packaged model
-  names: [gap, tne, gum-entities, redocred, bbc, allsides, lgl, ecbplus, gvc, wec, nerel]
+  names:
+    [gap, tne, gum-entities, redocred, bbc, allsides, lgl, ecbplus, gvc, wec, nerel, ecbplus-whole,
+    allsides-whole]
   only_fast: # measures to leave out at `accurate`, where they take hours
     [nerel, nerel_train, bbc_names, bbc_subjects, bbc_leading, allsides_march, allsides_october,
     wec_test, ecbplus_dev_raw]

@@ -111,6 +111,12 @@ def _raw(gold: Documents, predicted: Documents) -> dict[str, Any]:
     }
 
 
+def _whole(gold: Documents, predicted: Documents) -> dict[str, Any]:
+    scores = score(gold, predicted, singletons="drop")["event"]
+    links = {f"muc_{side}": scores["muc"][side] for side in ("recall", "precision")}
+    return _brief(scores) | links
+
+
 def _brief(scores: dict[str, Any]) -> dict[str, float]:
     return {"conll": scores["conll"], **{m: scores[m]["f1"] for m in ("muc", "b3", "ceafe", "lea")}}
 
@@ -128,6 +134,7 @@ def _link_precision(gold: Documents, predicted: Documents, kind: Kind) -> dict[s
 _ALIGNED = "raw text, heads aligned"
 _GIVEN = "gold mentions, singletons kept, predicted stories"
 _RAW = "raw text, annotated sentences, no singletons, CoNLL F1"
+_WHOLE = "model-labelled, every detected event given, no singletons, predicted stories"
 _TYPES = f"{_ALIGNED}, the chain's type for names of people, organizations and places"
 _ITEMS = f"{_ALIGNED}, B³ of names by Wikidata id"
 _TOPONYMS = "raw text, toponyms that a detected mention ends with, B³ by GeoNames id"
@@ -159,6 +166,9 @@ MEASURES = {
     "ecbplus_dev_raw": Measure("ecbplus", "dev", True, _RAW, _raw),
     "ecbplus_test": Measure("ecbplus", "test", False, _GIVEN, _given),
     "ecbplus_test_raw": Measure("ecbplus", "test", True, _RAW, _raw),
+    "ecbplus_whole_dev": Measure("ecbplus-whole", "dev", False, _WHOLE, _whole),
+    "allsides_whole_dev": Measure("allsides-whole", "dev", False, _WHOLE, _whole),
+    "allsides_whole_test": Measure("allsides-whole", "test", False, _WHOLE, _whole),
     "gvc_dev": Measure("gvc", "dev", False, _GIVEN, _given),
     "wec_test": Measure("wec", "test", False, _GIVEN, _given),
     "nerel": Measure("nerel", "dev", True, _ITEMS, _names, "ru"),

@@ -168,12 +168,9 @@ def gold_of(state: State, kind: Kind) -> dict[int, str]:
 
 
 def _teaches(state: State, kind: Kind) -> bool:
-    """Entities are found in any document, so a raw copy of a labelled one adds nothing to them."""
-    if not any(state.collection.gold_chains()):
-        return True
-    return bool(gold_of(state, kind)) and not (
-        kind == "entity" and any(state.document_attributes["raw"])
-    )
+    """Articles without labels teach only which entities are two."""
+    is_labelled = any(state.collection.gold_chains())
+    return bool(gold_of(state, kind)) if is_labelled else kind == "entity"
 
 
 def conll_with(state: State, kind: Kind, links: Sequence[ReasonedLink]) -> float:

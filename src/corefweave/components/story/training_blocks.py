@@ -43,28 +43,19 @@ class LabelledItems(NamedTuple):
         """For each pair: 1, 0, or -1 where that is not known."""
         one, other = self.chains[features.ends.T]
         differ = np.any([features.pairs.get(f"{fact} differ", one * 0) for fact in ALTERED], axis=0)
-        are_two = np.where(np.minimum(one, other) == MADE_UP, differ, self._are_unlike(features))
+        are_two = np.where(np.minimum(one, other) == MADE_UP, differ, self._are_far(features.ends))
         unlabelled = np.where(are_two, 0, -1)
         return np.where((one >= 0) & (other >= 0), one == other, unlabelled).astype(np.int8)
 
-    def _are_unlike(self, features: Features) -> np.ndarray:
-        """The pairs that are taken for two where nobody has labelled them. They show the network
-        the rivals that a mention has in raw text."""
-        ends, stated = features.ends.T, features.pairs
-        numbers = [item.document for item in self.items]
-        documents = [self.story.collection.documents[number] for number in numbers]
-        days = abs(np.subtract(*self.story.days[numbers][ends]))
-        are_far = (days >= LEAST_DAYS_APART) & (self.chains < 0).all()
-        if isinstance(self.items[0].facts, EntityFacts):  # two names are left to NameLinker
-            return are_far & ~np.array([bool(item.named) for item in self.items])[ends].all(0)
-        incidents = np.array(number_in_order([getattr(d, "subtopic", None) for d in documents]))
-        is_swapped = stated["actors among involved, lower"] > 0
-        return (
-            ((are_far | np.not_equal(*incidents[ends])) & (stated["shared title"] == 0))
-            | (stated["actors differ"] & ~is_swapped)
-            | (stated["targets differ"] & (stated["targets among involved, lower"] < 0))
-            | stated["times differ"]
-        )
+    def _are_far(self, ends: np.ndarray) -> np.ndarray:
+        """Entities of unlabelled articles that are weeks apart. Two names are left to NameLinker.
+
+        Events get no such guesses: as the only labels of an article's later sentences, they would
+        teach that nothing there links."""
+        days = self.story.days[[item.document for item in self.items]]
+        are_named = np.array([bool(item.named) for item in self.items])[ends].all(1)
+        is_guessed = isinstance(self.items[0].facts, EntityFacts) and (self.chains < 0).all()
+        return is_guessed & ~are_named & (abs(np.subtract(*days[ends.T])) >= LEAST_DAYS_APART)
 
 
 def in_long_stories(documents: Sequence[Document], settings: SubtopicSettings) -> list[Document]:
@@ -85,10 +76,10 @@ def in_long_stories(documents: Sequence[Document], settings: SubtopicSettings) -
 
 
 def topics_of(documents: Sequence[Document], subtopics: Sequence[int]) -> list[int]:
-    """A number for each. Two stories of one topic read alike, so they must share a fold."""
-    return number_in_order(
-        [getattr(d, "topic", subtopic) for d, subtopic in zip(documents, subtopics, strict=True)]
-    )
+    """A number for each. Two stories of one topic read alike, so they must share a fold. Topics
+    are numbered by name, so that two corpora over the same articles agree."""
+    names = [str(getattr(d, "topic", n)) for d, n in zip(documents, subtopics, strict=True)]
+    return np.unique(names, return_inverse=True)[1].tolist()
 
 
 def training_blocks(

@@ -85,8 +85,8 @@ def story_resolver(context: StageContext) -> None:
 def _states(
     context: StageContext, effort: Effort, split: str, only_gold: bool = False
 ) -> Iterator[tuple[str, State]]:
-    """Each corpus as the story linker gets it. One that is labelled in part comes twice: alone,
-    and among detected mentions."""
+    """Each corpus as the story linker gets it. A dev split that is labelled in part comes twice:
+    alone, and among detected mentions."""
     files = ranker_files(context, effort)
     names = NameLinker(ModelFiles(names_folder(context), {}), effort)
     steps = [EntityAndEventRanker(files, effort), Stories(files, effort), names]
@@ -96,7 +96,7 @@ def _states(
         if only_gold and not any(document.mentions for document in documents):
             continue
         starts = {name: State.start(documents, ENGLISH)}
-        if not only_gold and any(d.mentions and d.annotated is not None for d in documents):
+        if split == "dev" and any(d.mentions and d.annotated is not None for d in documents):
             raw = {"raw": [True] * len(documents)}
             starts[f"{name}, among detected mentions"] = starts[name].add(documents=raw)
         for label, state in starts.items():
