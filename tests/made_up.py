@@ -64,7 +64,7 @@ def linked(texts, *chains, previous=None, scope="collection", corrections=()):
     links = []
     for forms in chains:
         numbers = [
-            collection.mention_keys().index(key)
+            [*collection.mention_keys()].index(key)
             for key in places
             if words[key[0]][key[1] : key[2]] in forms
         ]
@@ -104,7 +104,7 @@ def described(texts, stories=None, **columns):
     found = [tags[key[:2]] for key in collection.mention_keys()]
     traits = [_traits(collection, number, tag[1]) for number, tag in enumerate(found)]
     chains = defaultdict(list)
-    for number in sorted(range(len(found)), key=collection.mention_keys().__getitem__):
+    for number in sorted(range(len(found)), key=[*collection.mention_keys()].__getitem__):
         chains[found[number][3] or found[number][2]].append(number)
     links = [
         (a, b, 0.9 - n / 1e4, "event" if found[a][1] in "er" else "same name")

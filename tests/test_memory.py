@@ -3,13 +3,18 @@
 import gc
 import tracemalloc
 import weakref
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from corefweave.components.state import gather
 from corefweave.components.story.items import Story
 from corefweave.components.story.wording import ALONE, Wording
 from corefweave.documents import as_documents
+from corefweave.storage.columns import Column, Rows
 from corefweave.storage.spill import Spill
+from corefweave.text.collection import Collection
 from corefweave.workflow.tables import read_state, write_state
 
 STEPS = ["head_ranker_with_events", "stories", "names"]
@@ -47,8 +52,41 @@ def test_a_shard_holds_the_vectors_that_were_spilt(state, tmp_path):
     vectors = state.document_attributes["vectors"]
     assert not any(isinstance(piece, bytes) for piece in vectors)
     write_state(tmp_path, state)
-    stored = read_state(tmp_path, state.collection.language)
-    assert stored.document_attributes["vectors"] == list(map(bytes, vectors))
+    stored = read_state(tmp_path, state.collection.language, tmp_path)
+    assert list(map(bytes, stored.document_attributes["vectors"])) == list(map(bytes, vectors))
+    assert not any(isinstance(piece, bytes) for piece in stored.document_attributes["vectors"])
+
+
+def test_a_column_keeps_its_values_as_its_codes_widen():
+    column, values = Column(), [(n, "a") for n in range(70_000)]
+    for some in (values[:200], values[200:300], values[300:]):
+        column.extend(some)
+    column.put(np.array([5, 0]), [None, values[-1]])
+    values[5], values[0] = None, values[-1]
+    assert column == values
+    rows = Rows(lambda *row: row, column, range(len(values)))
+    assert (rows[5], rows[-1], rows[1:2]) == ((None, 5), (values[-1], 69_999), [(values[1], 1)])
+
+
+def test_a_large_collection_is_held_in_columns_and_gives_the_same(model, stories, monkeypatch):
+    texts = [story.text for story in stories[:6]]
+    small = model.resolve(texts)
+    monkeypatch.setattr("corefweave.storage.columns.MOST_LISTED", 0)
+    assert isinstance(Collection(small.documents).mentions, Rows)
+    large = model.resolve(texts)
+    assert (large.chains, large.resolved_texts) == (small.chains, small.resolved_texts)
+
+
+def test_each_further_mention_takes_few_bytes(model, stories, tmp_path, monkeypatch):
+    monkeypatch.setattr("corefweave.storage.columns.MOST_LISTED", 0)
+    state = model._pipeline.resolve(as_documents([stories[0].text]), tmp_path, names=STEPS)
+    copies = [state.collection.documents[0].model_copy(update={"id": str(n)}) for n in range(200)]
+    parts = [replace(state, collection=Collection([d], earlier=state.collection)) for d in copies]
+    tracemalloc.start()
+    whole = gather(Collection(copies, earlier=state.collection), parts)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held / len(whole.collection.mentions) < 150
 
 
 def test_a_step_keeps_nothing_until_the_next_sweep(state):

@@ -116,7 +116,7 @@ def chains(linked):
         state = state.add(mentions={"chain_type": state.mention_attributes["type"]})
         result, keys = (
             concluded(state, [d.id for d in state.collection.documents]),
-            state.collection.mention_keys(),
+            [*state.collection.mention_keys()],
         )
         made = {(m.document, m.start, m.end, c.kind): c for c in result.chains for m in c.mentions}
         return [made[keys[first]] for first, *_ in mentions]

@@ -9,7 +9,7 @@ from corefweave import load, score
 from corefweave.config import ModelSettings, NewsSettings
 from corefweave.documents import as_documents
 from corefweave.model.description import read_description
-from corefweave.model.known_answer import write_known_answer
+from corefweave.model.known_answer import THRESHOLD, _holds, write_known_answer
 from corefweave.model.shipped import BRIDGED, NEWS, PLAIN, find_model, shipped_model
 from corefweave.workflow.configuring import load_config
 
@@ -111,10 +111,16 @@ def test_the_default_models_events_cross_the_blocks_of_a_large_story(stories, tm
     ]
     state = load(path.parent)._pipeline.resolve(as_documents(texts), None)
     result = concluded(state, [*map(str, range(len(texts)))])
-    keys, blocks = state.collection.mention_keys(), state.mention_attributes["block"]
+    keys, blocks = [*state.collection.mention_keys()], state.mention_attributes["block"]
     block_of = {key[0]: block for key, block in zip(keys, blocks, strict=True)}
     inquiry = next(
         c for c in result.chains if c.kind == "event" and c.mentions[0].text == "inquiry"
     )
     assert set(inquiry.documents) == {"0", "1", "4", "5"}
     assert len({block_of[document] for document in inquiry.documents}) > 1
+
+
+def test_a_link_that_rounds_below_the_threshold_is_no_change_of_answer():
+    edge = dict.fromkeys("abc", THRESHOLD + 0.01)
+    assert _holds(edge | {"d": 0.9}, {"d": 0.9})
+    assert not _holds(dict.fromkeys("abc", 0.2) | {"d": 0.9}, {"d": 0.9})

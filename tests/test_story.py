@@ -152,7 +152,7 @@ def test_numpy_applies_the_network_that_torch_trains(activation):
 def test_a_weak_link_costs_more_between_two_halves_than_at_an_edge():
     def confidence(*scores):
         links = reasoned_links((n, n + 1, score, "event") for n, score in enumerate(scores))
-        return chain_confidences(links, "xxxx")["x"]
+        return chain_confidences(links, ["x"] * 4)["x"]
 
     assert confidence(1, 0.4, 1) == pytest.approx(0.6)
     assert confidence(1, 1, 0.4) == pytest.approx(0.7)
@@ -192,7 +192,7 @@ def test_the_index_pairs_only_events_of_two_groups_that_share_a_noun_and_a_name(
     state = read(model, [Document(id=str(n), text=text) for n, text in enumerate(texts)])
     index = EventIndex(Story(state), range(len(texts)))
     (block,) = index.blocks(by_title=False)
-    names = [state.collection.mention_keys()[number][0] for number in block]
+    names = [[*state.collection.mention_keys()][number][0] for number in block]
     pairs = {(names[a], names[b]) for a, b in np.argwhere(index.candidates(block))}
     assert (sorted(names), pairs) == (["0", "0", "1"], {("0", "1"), ("1", "0")})
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -30,6 +31,15 @@ class Mention(_Record):
     end: int
     kind: Kind
     chain: str | None = None
+
+
+BARE_KEYS = {"start", "end", "kind"}  # a set for each mention would double its size
+
+
+@lru_cache(maxsize=1 << 18)
+def bare_mention(span: Span, kind: Kind) -> Mention:
+    """Documents share these, as each takes 300 bytes."""
+    return Mention.model_construct(BARE_KEYS, start=span[0], end=span[1], kind=kind)
 
 
 class Document(_Record):

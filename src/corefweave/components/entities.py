@@ -2,13 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
+from corefweave.components.groups import grouped
 from corefweave.components.state import State
 from corefweave.documents import Span
+from corefweave.storage.columns import Column, Rows
 from corefweave.text.collection import Collection
 from corefweave.text.names import Words, fullest
 
+ROWS_AT_ONCE = 2000
 _NO_NAMES: Counter[Words] = Counter()
 
 
@@ -36,14 +40,16 @@ class Traits(NamedTuple):
         return bool(self.name) and self.type == "person" and not self.plural
 
 
-def traits_of(state: State) -> list[Traits]:
-    columns: dict[str, Iterable] = {name: state.mention_attributes[name] for name in Traits._fields}
-    columns |= {name: map(tuple, columns[name]) for name in ("core", "name")}  # a shard has lists
-    return list(map(Traits._make, zip(*columns.values(), strict=True)))
+def traits_of(state: State) -> Sequence[Traits]:
+    return Rows(Traits, *(state.mention_attributes[name] for name in Traits._fields)).to_read()
 
 
-def as_columns(traits: Sequence[Traits]) -> dict[str, list]:
-    return {name: [row[n] for row in traits] for n, name in enumerate(Traits._fields)}
+def as_columns(traits: Iterable[Traits]) -> dict[str, Column]:
+    columns, waiting = {name: Column[Any]() for name in Traits._fields}, iter(traits)
+    rows = Rows(Traits, *columns.values())
+    while some := list(islice(waiting, ROWS_AT_ONCE)):
+        rows.extend(some)
+    return columns
 
 
 class Entity:
@@ -80,16 +86,19 @@ def commonest_type(traits: Iterable[Traits]) -> str:
 
 def named_entities(state: State, traits: Sequence[Traits]) -> list[Entity]:
     """What each chain has of each document, if that includes a name."""
-    members: dict[tuple[int, int], list[int]] = {}
-    chains = state.chains().tolist()
-    for number, mention in enumerate(state.collection.mentions):
-        if mention.kind == "entity":
-            members.setdefault((mention.document, chains[number]), []).append(number)
-    return [
-        Entity(mentions, traits, document)
-        for (document, _), mentions in members.items()
-        if any(traits[number].name for number in mentions)
-    ]
+    chains, mentions, names = (
+        state.chains().data,
+        state.collection.mentions,
+        Column(t.name for t in traits),
+    )
+    entities: list[Entity] = []
+    for document, run in enumerate(state.collection.document_mentions):
+        named = {chains[n] for n in run if names[n] and mentions[n].kind == "entity"}
+        members = (n for n in run if chains[n] in named and mentions[n].kind == "entity")
+        entities += (
+            Entity(some, traits, document) for some in grouped(members, chains.__getitem__).values()
+        )
+    return entities
 
 
 def plain_traits(collection: Collection, number: int) -> Traits:

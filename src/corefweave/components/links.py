@@ -30,11 +30,9 @@ def link_table(links: Iterable[Link], source: str) -> pd.DataFrame:
 
 def reasoned_links(links: Iterable[Sequence[Any]]) -> pd.DataFrame:
     """From two mentions, a score and the reason, which takes the source's place."""
-    rows = list(links)
-    first, second, scores, reasons = zip(*rows, strict=True) if rows else [()] * 4
+    rows = np.fromiter(map(tuple, links), "i8,i8,f8,O")
     nothing = np.fromiter(repeat(()), object, len(rows))
-    ends = np.array(first, int), np.array(second, int)
-    columns = *ends, np.array(scores, float), np.array(reasons, object), nothing, nothing
+    columns = *(rows[field] for field in rows.dtype.names or ()), nothing, nothing
     return pd.DataFrame(dict(zip(LINKS, columns, strict=True)))
 
 

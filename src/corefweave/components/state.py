@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -10,12 +10,13 @@ import pandas as pd
 
 from corefweave.components.links import chains_of, join_links, renumbered
 from corefweave.documents import Document
+from corefweave.storage.columns import Column
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
 from corefweave.text.screening import screened
 
 # A column for each name, in the collection's order, of values that Parquet can hold or that a
-# `Spill` keeps. An entity's attributes are those of its mentions.
+# `Spill` keeps. They must be hashable. An entity's attributes are those of its mentions.
 Attributes = Mapping[str, Sequence[Any]]
 
 
@@ -47,14 +48,18 @@ class State:
         *,
         includes: Iterable[tuple[int, int]] = (),
         documents: Attributes | None = None,
-        mentions: Attributes | None = None,
+        mentions: Mapping[str, Iterable[Any]] | None = None,
     ) -> Self:
+        columns = {
+            name: values if isinstance(values, Column) else Column(values)
+            for name, values in (mentions or {}).items()
+        }
         return replace(
             self,
             links=self.links if links is None else join_links([self.links, links]),
             includes=[*self.includes, *includes],
             document_attributes={**self.document_attributes, **(documents or {})},
-            mention_attributes={**self.mention_attributes, **(mentions or {})},
+            mention_attributes={**self.mention_attributes, **columns},
         )
 
     def with_documents(self, documents: Iterable[Document]) -> "State":
@@ -74,31 +79,30 @@ def gather(collection: Collection, states: Iterable[State]) -> State:
     """What the states know of the collection's documents and mentions; any other has None."""
     documents = {document.id: number for number, document in enumerate(collection.documents)}
     tables, includes = [], []
-    of_documents: dict[str, list] = {}
-    of_mentions: dict[str, list] = {}
+    of_documents: dict[str, Column] = {}
+    of_mentions: dict[str, Column] = {}
     for state in states:
-        rows = [documents.get(document.id, -1) for document in state.collection.documents]
-        numbers: list[int] = []
-        for document, row in enumerate(rows):
-            kept = collection.mention_numbers(row) if row >= 0 else {}
-            numbers += [kept.get(key, -1) for key in state.collection.mention_numbers(document)]
+        rows = np.array([documents.get(d.id, -1) for d in state.collection.documents], int)
+        numbers = np.full(len(state.collection.mentions), -1)
+        for document, run in enumerate(state.collection.document_mentions):
+            if run and rows[document] >= 0:
+                kept = collection.mention_numbers(rows[document])
+                keys = state.collection.mention_numbers(document)
+                numbers[run.start : run.stop] = [kept.get(key, -1) for key in keys]
         _fill(of_documents, len(documents), state.document_attributes, rows)
         _fill(of_mentions, len(collection.mentions), state.mention_attributes, numbers)
-        links = renumbered(state.links, np.array(numbers, int))
+        links = renumbered(state.links, numbers)
         tables.append(links[(links["first"] >= 0) & (links["second"] >= 0)])
-        includes += [(numbers[whole], numbers[part]) for whole, part in state.includes]
+        includes += [(int(numbers[whole]), int(numbers[part])) for whole, part in state.includes]
     includes = [pair for pair in includes if min(pair) >= 0]
     return State(collection, join_links(tables), includes, of_documents, of_mentions)
 
 
-def _fill(columns: dict[str, list], size: int, source: Attributes, rows: Sequence[int]) -> None:
-    kept = [row >= 0 for row in rows]
-    targets = list(compress(rows, kept))
-    is_whole = targets == list(range(size))  # as it mostly is, which saves a loop in Python
+def _fill(columns: dict[str, Column], size: int, source: Attributes, rows: np.ndarray) -> None:
+    kept = np.flatnonzero(rows >= 0)
     for name, values in source.items():
-        if is_whole:
-            columns[name] = list(compress(values, kept))
-            continue
-        column = columns.setdefault(name, [None] * size)
-        for row, value in zip(targets, compress(values, kept), strict=True):
-            column[row] = value
+        if name not in columns:
+            columns[name] = Column(repeat(None, size))
+        columns[name].put(
+            rows[kept], values if len(kept) == len(rows) else map(values.__getitem__, kept.data)
+        )

@@ -7,6 +7,7 @@ import numpy as np
 
 from corefweave.components.links import join_links, link_table, renumbered
 from corefweave.components.state import State
+from corefweave.storage.files import digest
 
 
 def with_twins(state: State) -> State:
@@ -14,11 +15,11 @@ def with_twins(state: State) -> State:
     to the first copy, and each of their mentions is linked to its twin there."""
     collection = state.collection
     twins = np.arange(len(collection.mentions))
-    firsts: dict[Hashable, range] = {}
+    firsts: dict[str, range] = {}
     for run, numbers in zip(
         collection.document_sentences, collection.document_mentions, strict=True
     ):
-        words = tuple(collection.sentences[number].words for number in run)
+        words = digest([sentence.words for sentence in collection.sentences[run.start : run.stop]])
         first = firsts.setdefault(words, numbers)
         if first != numbers:
             places = {_place(state, number): number for number in first}

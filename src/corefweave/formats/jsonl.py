@@ -1,6 +1,6 @@
 """Documents as JSON Lines."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -13,18 +13,20 @@ from corefweave.storage.files import replacing
 
 
 def read_documents(path: str | Path) -> list[Document]:
-    documents = []
+    return list(each_document(path))
+
+
+def each_document(path: str | Path) -> Iterator[Document]:
     for number, line in enumerate(read_lines(Path(path)), start=1):
         if not line.strip():
             continue
         try:
-            documents.append(Document.model_validate_json(without_half_pairs(line)))
+            yield Document.model_validate_json(without_half_pairs(line))
         except ValidationError as error:
             raise CorefweaveError(
                 f"{path}, line {number}: {describe(error)}. "
                 'Each line must be one document, like {"id": "a1", "text": "..."}.'
             ) from error
-    return documents
 
 
 def write_documents(path: str | Path, documents: Iterable[Document]) -> None:

@@ -55,7 +55,8 @@ def check_known_answer(model: Pipeline) -> None:
 
 
 def _holds(known: Answer, found: Answer) -> bool:
-    moves = [abs(known.get(mention, 0) - found.get(mention, 0)) for mention in {*known, *found}]
+    """A mention without a link may have one just below the threshold."""
+    moves = (abs(known.get(m, THRESHOLD) - found.get(m, THRESHOLD)) for m in {*known, *found})
     return sum(move > TOLERANCE for move in moves) <= FLIPS
 
 

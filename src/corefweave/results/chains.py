@@ -1,5 +1,6 @@
 """Chains with readable labels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -56,13 +57,13 @@ class Chain:
     is_when_inferred: bool = False
 
 
-def make_chains(store: Store, chosen: np.ndarray) -> list[Chain]:
+def make_chains(store: Store, chosen: np.ndarray) -> Iterator[Chain]:
     """Those that the mask marks, in the store's order."""
     places = rows_of(store.mentions.take(store.members(chosen)), "document", "start", "end")
     counts = zip(
         store.sizes[chosen].tolist(), store.independent_documents[chosen].tolist(), strict=True
     )
-    inputs, dates, chains = store.inputs, store.dates, []
+    inputs, dates = store.inputs, store.dates
     records = rows_of(store.chains.filter(chosen), *RECORD)
     for values, (size, independent) in zip(records, counts, strict=True):
         own, record = list(islice(places, size)), dict(zip(RECORD, values, strict=True))
@@ -70,14 +71,11 @@ def make_chains(store: Store, chosen: np.ndarray) -> list[Chain]:
         days = [day for row in documents if (day := dates[row])]
         record |= {key: tuple(record[key]) for key in ("participants", "agents", "patients")}
         mentions = [ChainMention(inputs[n].id, a, b, inputs[n].text[a:b]) for n, a, b in own]
-        chains.append(
-            Chain(
-                mentions=tuple(mentions),
-                documents=tuple([inputs[row].id for row in documents]),
-                first_date=min(days, default=None),
-                last_date=max(days, default=None),
-                independent_documents=independent,
-                **record,
-            )
+        yield Chain(
+            mentions=tuple(mentions),
+            documents=tuple([inputs[row].id for row in documents]),
+            first_date=min(days, default=None),
+            last_date=max(days, default=None),
+            independent_documents=independent,
+            **record,
         )
-    return chains

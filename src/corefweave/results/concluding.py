@@ -37,7 +37,7 @@ def conclude(state: State, ids: Sequence[str], scope: Scope, request: Request) -
     rank = {n: place for place, n in enumerate(sorted(ids, key=lambda n: dates.get(n, date.max)))}
     current = current_ids(collection, earlier.documents, {*request.removed}) if earlier else {}
     claims = earlier_claims(collection, earlier, current) if earlier else {}
-    names = name_chains(collection, state.chains().tolist(), rank, claims)
+    names = name_chains(collection, state.chains().data, rank, claims)
 
     settled = Settled(
         {names[mention]: row for mention, row in rows.items()},
@@ -48,7 +48,7 @@ def conclude(state: State, ids: Sequence[str], scope: Scope, request: Request) -
     is_described = "chain_type" in state.mention_attributes
     confidences = (chain_confidences if is_described else mean_scores)(state.links, names)
     listing, in_rows = (
-        [n for entry in some for n in collection.document_mentions[entry.number]]
+        np.fromiter((n for entry in some for n in collection.document_mentions[entry.number]), int)
         for some in (by_date, entries)
     )
     described = describe_chains(state, names, listing, dates, confidences, settled)
@@ -105,10 +105,10 @@ def _corrected_chains(
 ) -> dict[str, dict[str, str | None]]:
     """An event takes no type."""
     marked = {tuple(place) for correction in corrected.followed for place in correction.places}
-    keys = state.collection.mention_keys() if marked else []
+    keys, mentions = state.collection.mention_keys() if marked else (), state.collection.mentions
     chains = {name for name, key in zip(names, keys, strict=False) if key[:3] in marked}
     labels = {names[mention]: label for mention, label in corrected.labels.items()}
-    types = {names[n]: kind for n, kind in corrected.types.items() if keys[n][3] == "entity"}
+    types = {names[n]: kind for n, kind in corrected.types.items() if mentions[n].kind == "entity"}
     return {
         chain: {"label": labels.get(chain), "type": types.get(chain)}
         for chain in chains.union(labels, types)

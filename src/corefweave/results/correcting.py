@@ -71,8 +71,8 @@ def correct(state: State, corrections: Sequence[Correction]) -> Corrected:
                 located.append((correction, keys))
         noted.append(correction)
 
-    state = with_mentions(state, {key for _, keys in located for key in keys})
-    numbers = {key: number for number, key in enumerate(state.collection.mention_keys())}
+    state = with_mentions(state, meant := {key for _, keys in located for key in keys})
+    numbers = {k: n for n, k in enumerate(state.collection.mention_keys()) if k in meant}
     before = state.chains()
     numbered = [(correction, [numbers[key] for key in keys]) for correction, keys in located]
     state = _followed(state, numbered, problems)
@@ -192,7 +192,7 @@ def _mentions_meant(correction: Correction, documents: Mapping[str, Document]) -
 
 def with_mentions(state: State, wanted: set[MentionKey]) -> State:
     new = defaultdict(list)
-    for name, start, end, kind in sorted(wanted - set(state.collection.mention_keys())):
+    for name, start, end, kind in sorted(wanted.difference(state.collection.mention_keys())):
         new[name].append(Mention(start=start, end=end, kind=kind))
     if not new:
         return state

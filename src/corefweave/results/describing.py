@@ -1,21 +1,23 @@
 """From the mentions of chains to their labels and records."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from corefweave.components.entities import plain_traits, traits_of
-from corefweave.components.groups import grouped
+from corefweave.components.entities import Traits, plain_traits, traits_of
+from corefweave.components.groups import grouped, grouped_numbers
 from corefweave.components.state import State
 from corefweave.nn.processes import in_processes
 from corefweave.results.known_names import KnownName
-from corefweave.results.labels import best_name, commonest_wording, with_company
+from corefweave.results.labels import best_name, commonest_wording, company
 from corefweave.results.namesakes import distinct_labels
-from corefweave.results.records import Record, Recorder, Telling
-from corefweave.results.store.schemas import CHAINS, table_of
+from corefweave.results.records import Record, Recorder
+from corefweave.results.store.schemas import CHAINS, ROLES, table_of
 
 EVENTS_PER_TASK = 2000
 LEAST_CONFIDENCE = 0.5  # below it, most pairs of an event's mentions are likely to be wrong
@@ -44,41 +46,50 @@ class Settled(NamedTuple):
 
 
 class Descriptions(NamedTuple):
+    """Mentions have their numbers in the collection."""
+
     chains: pa.Table
-    labels: dict[str, str]
-    tellings: list[Telling]
+    roles: pa.Table
+    days: dict[int, str]  # of the mentions of events whose own sentences give one
+
+
+Members = Sequence[list[int]]  # the mentions of each chain
+Describe = Callable[[list[int]], Record]
 
 
 def describe_chains(
     state: State,
     names: Sequence[str],
-    mentions: Iterable[int],
+    mentions: np.ndarray,
     dates: Mapping[str, date],
     confidences: Mapping[str, float],
     settled: Settled,
 ) -> Descriptions:
     """The chains of these `mentions`, which come by date and include every entity's. `names` has
     each mention's chain."""
-    members, types = (
-        grouped(mentions, names.__getitem__),
-        state.mention_attributes.get("chain_type"),
+    collection, types = state.collection, state.mention_attributes.get("chain_type")
+    is_event = np.fromiter((mention.kind == "event" for mention in collection.mentions), bool)
+    entities, events = (
+        grouped_numbers(some, np.array(names, object)[some])
+        for some in (mentions[~is_event[mentions]], mentions[is_event[mentions]])
     )
     given = settled.labels
-    records = (_described if types else _worded)(state, names, members, dates, given)
-    labels = {name: given.get(name, record.label) for name, record in records.items()}
+    describe_entity, describe_event = (_described if types else _worded)(
+        state, names, entities, dates, given
+    )
     named = _named_chains(state, names)
 
-    def row(name: str) -> tuple:
-        first, record, listed = members[name][0], records[name], settled.listed.get(name)
-        kind = types[first] if types else None
+    def row(members: list[int], record: Record) -> tuple:
+        name, kind = names[members[0]], types[members[0]] if types else None
         is_doubtful = kind == "occurrence" and confidences.get(name, 1) < LEAST_CONFIDENCE
+        listed = settled.listed.get(name)
         return (
             name,
-            state.collection.mentions[first].kind,
-            labels[name],
+            "event" if is_event[members[0]] else "entity",
+            given.get(name, record.label),
             round(confidences[name], 2) if name in confidences else None,
             kind,
-            (listed and listed.id) or _wikidata_id(state, members[name]),
+            (listed and listed.id) or _wikidata_id(state, members),
             record.place,
             record.when,
             record.evidence,
@@ -92,17 +103,33 @@ def describe_chains(
             listed and listed.name,
         )
 
-    tellings = [telling for record in records.values() for telling in record.tellings]
-    return Descriptions(table_of(map(row, members), CHAINS), labels, tellings)
+    def describe_events(first: int) -> tuple[pa.Table, pa.Table, dict[int, str]]:
+        part = events[first : first + EVENTS_PER_TASK]
+        records = list(map(describe_event, part))
+        tellings = [telling for record in records for telling in record.tellings]
+        roles = ((telling.mention, *role) for telling in tellings for role in telling.roles)
+        days = {telling.mention: telling.day for telling in tellings if telling.day}
+        return table_of(map(row, part, records), CHAINS), table_of(roles, ROLES), days
+
+    tables = [table_of((row(members, describe_entity(members)) for members in entities), CHAINS)]
+    roles, days, firsts = (
+        [table_of((), ROLES)],
+        dict[int, str](),
+        range(0, len(events), EVENTS_PER_TASK),
+    )
+    for part in in_processes(describe_events, firsts, "Describing events", len(events)):
+        tables.append(part[0])
+        roles.append(part[1])
+        days |= part[2]
+    return Descriptions(pa.concat_tables(tables), pa.concat_tables(roles), days)
 
 
 def _named_chains(state: State, names: Sequence[str]) -> set[str]:
     """The entities that have a name, which a date has not."""
     collection = state.collection
+    traits: Iterable[Traits] = map(partial(plain_traits, collection), range(len(names)))
     if "chain_type" in state.mention_attributes:
         traits = traits_of(state)
-    else:
-        traits = [plain_traits(collection, number) for number in range(len(names))]
     found = zip(names, traits, collection.mentions, strict=True)
     return {name for name, t, m in found if t.name and t.type != "time" and m.kind == "entity"}
 
@@ -120,70 +147,49 @@ def _wikidata_id(state: State, mentions: Sequence[int]) -> str | None:
 def _described(
     state: State,
     names: Sequence[str],
-    members: Mapping[str, Sequence[int]],
+    entities: Members,
     dates: Mapping[str, date],
     given: Mapping[str, str],
-) -> dict[str, Record]:
-    collection, traits, types = (
-        state.collection,
-        traits_of(state),
-        state.mention_attributes["chain_type"],
-    )
-    entities = {
-        n: numbers
-        for n, numbers in members.items()
-        if collection.mentions[numbers[0]].kind == "entity"
-    }
-    cited = state.mention_attributes.get("label")
-    labels = {
-        name: given.get(name) or best_name(collection, traits, numbers, cited)
-        for name, numbers in entities.items()
-    }
-    recorder, events = Recorder(collection, traits, names, labels, dates), members.keys() - entities
-    ordered = sorted(events, key=lambda name: members[name][0])  # so that sentences are read once
-    parts = [
-        ordered[start : start + EVENTS_PER_TASK]
-        for start in range(0, len(ordered), EVENTS_PER_TASK)
-    ]
-    recorded = in_processes(
-        lambda part: [recorder(members[name]) for name in part],
-        parts,
-        "Describing events",
-        len(events),
-    )
-    records = dict(zip(ordered, (record for part in recorded for record in part), strict=True))
-    labels |= distinct_labels(state, traits, entities, labels)
-    for name, numbers in entities.items():
-        records[name] = Record(
-            labels[name] or f"unnamed {types[numbers[0]]}", is_vague=not labels[name]
-        )
-    wholes: dict[str, list[str]] = {}
-    for whole, part in sorted(state.includes):
-        wholes.setdefault(names[whole], []).append(records[names[part]].label)
-    records |= {
-        name: Record(" + ".join(of_parts)) for name, of_parts in wholes.items() if not labels[name]
-    }
-    return records
+) -> tuple[Describe, Describe]:
+    """For entities, and for events."""
+    collection, traits = state.collection, traits_of(state)
+    types, cited = state.mention_attributes["chain_type"], state.mention_attributes.get("label")
+    labels, named = {}, {}
+    for members in entities:
+        name = names[members[0]]
+        labels[name] = given.get(name) or best_name(collection, traits, members, cited)
+        if any(traits[number].name for number in members):
+            named[name] = members
+    recorder = Recorder(collection, traits, names, labels, dates)
+    distinct = distinct_labels(state, traits, named, labels)
+    parts = grouped(sorted(state.includes), lambda pair: names[pair[0]])
+
+    def label(mention: int) -> str:
+        return distinct.get(name := names[mention]) or labels[name] or f"unnamed {types[mention]}"
+
+    def describe_entity(members: list[int]) -> Record:
+        if not labels[name := names[members[0]]] and name in parts:
+            return Record(" + ".join(label(part) for _, part in parts[name]))
+        return Record(label(members[0]), is_vague=not labels[name])
+
+    return describe_entity, recorder
 
 
 def _worded(
     state: State,
     names: Sequence[str],
-    members: Mapping[str, Sequence[int]],
+    entities: Members,
     dates: Mapping[str, date],
     given: Mapping[str, str],
-) -> dict[str, Record]:
+) -> tuple[Describe, Describe]:
     """For a model that says nothing of its mentions but where they are."""
     collection = state.collection
-    wordings = {
-        name: given.get(name) or commonest_wording(collection, numbers)
-        for name, numbers in members.items()
-    }
-    return {
-        name: Record(
-            with_company(collection, numbers, names, wordings)
-            if collection.mentions[numbers[0]].kind == "event"
-            else wordings[name]
-        )
-        for name, numbers in members.items()
-    }
+
+    def wording(members: list[int]) -> str:
+        return given.get(names[members[0]]) or commonest_wording(collection, members)
+
+    wordings = {names[members[0]]: wording(members) for members in entities}
+    return (
+        lambda members: Record(wordings[names[members[0]]]),
+        lambda members: Record(wording(members) + company(collection, members, names, wordings)),
+    )

@@ -123,7 +123,7 @@ def commonest_wording(collection: Collection, mentions: Sequence[int]) -> str:
     return shortened(min(merits, key=lambda text: (-merits[text], text)))
 
 
-def with_company(
+def company(
     collection: Collection,
     mentions: Sequence[int],
     names: Sequence[str],
@@ -133,8 +133,8 @@ def with_company(
     nearness: dict[str, float] = defaultdict(float)
     for mention in map(collection.mentions.__getitem__, mentions):
         for number in collection.sentence_mentions[mention.sentence]:
-            other, wording = collection.mentions[number], wordings[names[number]]
+            other, wording = collection.mentions[number], wordings.get(names[number], "")
             if other.kind == "entity" and collection.language.is_content(wording):
                 nearness[wording] += 1 / (2 + abs(other.words.start - mention.words.start))
-    company = sorted(nearness, key=lambda text: (-nearness[text], text))[:2]
-    return wordings[names[mentions[0]]] + (f" ({', '.join(company)})" if company else "")
+    nearest = sorted(nearness, key=lambda text: (-nearness[text], text))[:2]
+    return f" ({', '.join(nearest)})" if nearest else ""

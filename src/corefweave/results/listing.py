@@ -40,7 +40,7 @@ def listed_mentions(state: State, names: Sequence[KnownName]) -> Listed:
 def listed_chains(state: State, listed: Listed) -> tuple[State, dict[int, KnownName]]:
     """Each row by a mention of its chain, which also gets its type. If a correction has parted a
     row's mentions, that is the chain with the most of them."""
-    chains, votes = state.chains().tolist(), Counter[tuple[int, str]]()
+    chains, votes = state.chains().data, Counter[tuple[int, str]]()
     firsts: dict[int, tuple[int, KnownName]] = {}
     for number, key in enumerate(state.collection.mention_keys() if listed else ()):
         if (row := listed.get(key)) and firsts.setdefault(chains[number], (number, row))[1] is row:

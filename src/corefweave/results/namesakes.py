@@ -15,12 +15,11 @@ Mentions = Sequence[int]
 def distinct_labels(
     state: State,
     traits: Sequence[Traits],
-    members: Mapping[str, Mentions],
+    named: Mapping[str, Mentions],
     labels: Mapping[str, str],
 ) -> dict[str, str]:
     """The new labels, by chain. Each adds the first clue that its namesakes lack."""
     collection = state.collection
-    named = {c: numbers for c, numbers in members.items() if any(traits[n].name for n in numbers)}
     by_label = defaultdict(list)
     for chain in (chain for chain in named if traits[named[chain][0]].type != "time"):
         by_label[labels[chain].casefold()].append(chain)

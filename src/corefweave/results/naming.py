@@ -94,18 +94,17 @@ def with_new_ids(
 ) -> list[str]:
     """A chain that `names` lacks is named by a hash of its first mention, in the document of lowest
     `rank`, which later ones do not change. The new ids are added to `names` and `taken`."""
-    ids = [document.id for document in collection.documents]
-    texts = [digest(document.text) for document in collection.documents]
-    ranked = sorted(
-        zip(collection.mentions, chains, strict=True),
-        key=lambda pair: rank[ids[pair[0].document]] if rank else 0,
-    )
-    for mention, chain in ranked:
-        code = texts[mention.document]
-        while chain not in names:  # again only for a copy of a document, or by rare chance
-            code = bytes_digest('["{}", [{}, {}]]'.format(code, *mention.span).encode())[:24]
-            if (name := f"{PREFIXES[mention.kind]}-{code[:10]}") not in taken:
-                taken.add(names.setdefault(chain, name))
+    numbered = list(enumerate(collection.documents))
+    for number, document in sorted(numbered, key=lambda pair: rank[pair[1].id] if rank else 0):
+        text, run = digest(document.text), collection.document_mentions[number]
+        for n, (_, span, kind, *_) in zip(
+            run, collection.mentions[run.start : run.stop], strict=True
+        ):
+            code = text
+            while chains[n] not in names:  # again only for a copy of a document, or by rare chance
+                code = bytes_digest('["{}", [{}, {}]]'.format(code, *span).encode())[:24]
+                if (name := f"{PREFIXES[kind]}-{code[:10]}") not in taken:
+                    taken.add(names.setdefault(chains[n], name))
     return [names[chain] for chain in chains]
 
 

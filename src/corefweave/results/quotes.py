@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from corefweave.components.entities import Traits, traits_of
@@ -31,13 +32,13 @@ def find_quotes(state: State, order: Sequence[int]) -> list[Quote]:
     """In the documents of that `order`. Only a model that gives grammatical roles finds any."""
     if "chain_type" not in state.mention_attributes:
         return []
-    traits, chains = traits_of(state), state.chains().tolist()
-    known = {chain for chain, t in zip(chains, traits, strict=True) if t.form != "pronoun"}
+    traits, chains = traits_of(state), state.chains()
+    is_known = np.bincount(chains, [form != "pronoun" for form in state.mention_attributes["form"]])
     return [
         quote
         for number in order
         for quote in _Speech(state.collection, traits, number).quotes()
-        if chains[quote.speaker] in known
+        if is_known[chains[quote.speaker]]
     ]
 
 

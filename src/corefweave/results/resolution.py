@@ -40,7 +40,7 @@ class Resolution:
     @cached_property
     def chains(self) -> list[Chain]:
         """Every chain, from those that most independent documents have down to the singletons."""
-        return make_chains(self._store, np.ones(len(self._store.chains), bool))
+        return list(make_chains(self._store, np.ones(len(self._store.chains), bool)))
 
     def chain(self, id: str) -> Chain:
         """The chain with that id, or the one that it was merged into."""

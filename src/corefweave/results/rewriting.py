@@ -2,7 +2,10 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from corefweave.components.entities import traits_of
 from corefweave.components.groups import grouped
@@ -41,17 +44,20 @@ def rewritten(store: Store) -> Iterator[Document]:
 
 
 class Rewriter:
-    """Quotations stay as they were said. `names` has each mention's chain."""
+    """Quotations stay as they were said. `names` has each mention's chain, of the `chains`."""
 
-    def __init__(self, state: State, names: Sequence[str], labels: Mapping[str, str]) -> None:
-        self._collection, self._names, self._labels = state.collection, names, labels
-        self._types = state.mention_attributes.get("chain_type", ())
+    def __init__(self, state: State, names: Sequence[str], chains: pa.Table) -> None:
+        self._collection, self._names = state.collection, names
+        self._columns = state.mention_attributes
+        self._types = self._columns.get("chain_type", ())
         self._traits = traits_of(state) if self._types else None
         sure = state.links[state.links.score >= LEAST_SCORE]
-        self._groups = chains_of(sure, len(names)).tolist()
+        self._groups = chains_of(sure, len(names)).data
         self._bearers: dict[str, list[int]] = defaultdict(list)
         for number in filter(self._is_name, range(len(names))):
             self._bearers[names[number]].append(number)
+        are_named = pc.is_in(chains["id"], pa.array(list(self._bearers), pa.string()))
+        self._labels = dict(rows_of(chains.select(["id", "label"]).filter(are_named)))
         self._named = {self._groups[n] for numbers in self._bearers.values() for n in numbers}
         self._referents = {name: self._referent(name) for name in self._bearers}
         parts: dict[int, list[int]] = defaultdict(list)
@@ -101,9 +107,9 @@ class Rewriter:
         )
 
     def _is_name(self, number: int) -> bool:
+        if self._types:
+            return bool(self._columns["name"][number]) and self._columns["type"][number] != "time"
         mention = self._collection.mentions[number]
-        if self._traits:
-            return bool(self._traits[number].name) and self._traits[number].type != "time"
         last = self._collection.mention_words(mention)[-1]
         is_capital = last[0].isupper() and mention.words.stop > 1
         return (

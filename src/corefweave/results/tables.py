@@ -99,8 +99,8 @@ def chain_table(store: Store, is_shown: np.ndarray) -> Table:
     def is_pronoun(wording: str) -> bool:
         return store.language.is_pronoun(wording) and not wording[1:].isupper()  # "US" is none
 
-    chains = make_chains(store, is_shown)
-    labels = store.labels({name for c in chains for name in (*c.participants, c.place) if name})
+    parties = rows_of(store.chains.select(["participants", "place"]).filter(is_shown))
+    labels = store.labels({name for some, place in parties for name in (*some, place) if name})
     sources = {d.id: source for d in store.inputs if (source := column_named(d, "source"))}
     header = (
         "chain kind label size documents first_date last_date confidence wordings sources "
@@ -133,7 +133,7 @@ def chain_table(store: Store, is_shown: np.ndarray) -> Table:
             chain.evidence,
             int(chain.is_when_inferred) if chain.when else None,
         )
-        for chain in chains
+        for chain in make_chains(store, is_shown)
     )
     return header.split(), rows
 

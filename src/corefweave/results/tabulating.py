@@ -19,6 +19,7 @@ from corefweave.results.store import keys, schemas
 from corefweave.results.store.schemas import table_of
 from corefweave.results.store.store import Store
 from corefweave.results.stories import headline
+from corefweave.storage.columns import Column
 from corefweave.text.collection import Collection, unread_spans
 
 
@@ -43,19 +44,20 @@ def tabulate(
 ) -> Store:
     """`rows` and `names` have each mention's row and chain. The store gets all the state's links
     and the `described` chains. Its other tables have only what lies in the `entries`."""
-    collection, whole, row = state.collection, state.collection.whole(), rows.tolist()
+    collection, whole, row = state.collection, state.collection.whole(), rows.data
     order = [entry.number for entry in entries]
-    entered = {n for number in order for n in collection.document_mentions[number]}
-    tellings = sorted(telling for telling in described.tellings if telling.mention in entered)
-    days = {telling.mention: telling.day for telling in tellings}
-    found_by, rewriter = _lookup_names(state, listed), Rewriter(state, names, described.labels)
+    is_entered, days = np.zeros(len(rows), bool), described.days
+    for number in order:
+        is_entered[collection.document_mentions[number]] = True
+    found_by, rewriter = _lookup_names(state, listed), Rewriter(state, names, described.chains)
     mentions = (
         (entry.row, *collection.mentions[n].span, names[n], *place, found_by[n], days.get(n))
         for entry in entries
         for n, place in _places(collection, whole, entry.number)
     )
-    roles = ((row[t.mention], row[party], role) for t in tellings for party, role in t.roles)
-    includes = ((row[a], row[b]) for a, b in state.includes if a in entered)
+    roles = described.roles.filter(is_entered[described.roles["event"].to_numpy()]).sort_by("event")
+    parties = (rows[roles[end].to_numpy()] for end in ("event", "party"))
+    includes = ((row[a], row[b]) for a, b in state.includes if is_entered[a])
     quotes = ((row[speaker], *span) for speaker, *span in find_quotes(state, order))
     edits = ((row[n], *edit) for number in order for n, *edit in rewriter.edits(number))
     links = renumbered(state.links, rows)
@@ -65,9 +67,9 @@ def tabulate(
         table_of((_document(collection, whole, entry) for entry in entries), schemas.DOCUMENTS),
         table_of(mentions, schemas.MENTIONS),
         described.chains,
-        pa.table({name: links[name].tolist() for name in links}, pa.schema(schemas.LINKS)),
+        pa.table({name: links[name].to_numpy() for name in links}, pa.schema(schemas.LINKS)),
         table_of(includes, schemas.INCLUDES),
-        table_of(roles, schemas.ROLES),
+        pa.table([*parties, roles["role"]], schema=pa.schema(schemas.ROLES)),
         table_of(quotes, schemas.QUOTES),
         table_of(edits, schemas.REPLACEMENTS),
     )
@@ -79,7 +81,7 @@ def _lookup_names(state: State, listed: Listed) -> Sequence[str | None]:
     if not listed:
         return names
     found = zip(state.collection.mention_keys(), names, strict=True)
-    return [listed[key].name if key in listed else name for key, name in found]
+    return Column(listed[key].name if key in listed else name for key, name in found)
 
 
 def _document(collection: Collection, whole: Collection, entry: Entry) -> tuple:
@@ -91,10 +93,10 @@ def _document(collection: Collection, whole: Collection, entry: Entry) -> tuple:
         entry.original,
         headline(entry.given, collection, entry.number),
         [span._asdict() for span in unread],
-        [start for sentence in sentences for start in sentence.offsets],
-        [end for sentence in sentences for end in sentence.ends],
+        np.fromiter((start for sentence in sentences for start in sentence.offsets), np.int32),
+        np.fromiter((end for sentence in sentences for end in sentence.ends), np.int32),
         [*accumulate((len(sentence.words) for sentence in sentences), initial=0)][:-1],
-        keys.terms(collection, entry.number),
+        np.array(keys.terms(collection, entry.number), np.uint32),
         keys.marks(sentences, unread),
     )
 

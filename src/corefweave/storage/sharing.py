@@ -1,17 +1,11 @@
 """Values that are made once and used again, in memory that stays bounded."""
 
 import weakref
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
-
-
-@lru_cache(maxsize=1 << 18, typed=True)
-def shared(value: Hashable) -> Any:
-    """As `sys.intern`, for the offsets, spans and names that a collection has millions of."""
-    return value
 
 
 def recent(method: Callable[[int], Value], size: int) -> Callable[[int], Value]:

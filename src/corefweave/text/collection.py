@@ -1,14 +1,15 @@
 """Documents cut into numbered sentences and mentions: all that a model may see of them."""
 
 import hashlib
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
-from functools import cache
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from corefweave.documents import Document, Kind, Span
-from corefweave.storage.sharing import shared
+from corefweave.storage.columns import Column, Rows, integers
 from corefweave.text.lang import ENGLISH, Language
 from corefweave.text.sentences import paragraph_starts
 from corefweave.text.words import composed, normalise
@@ -17,8 +18,6 @@ MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
 UNREAD = "corefweave_unread"  # the key of a document's `Unread` spans, for the length of a run
 
 MentionKey = tuple[str, int, int, Kind]  # document id, start, end
-
-_shared_slice = cache(slice)  # no sentence is long, so there are few
 
 
 class Unread(NamedTuple):
@@ -33,8 +32,8 @@ class Sentence(NamedTuple):
     document: int
     position: int  # in its document
     words: tuple[str, ...]
-    offsets: tuple[int, ...]  # where each word starts in the text
-    ends: tuple[int, ...]
+    offsets: Sequence[int]  # where each word starts in the text
+    ends: Sequence[int]
 
 
 class MentionSpan(NamedTuple):
@@ -58,10 +57,10 @@ class Block(NamedTuple):
 
 class _Words(NamedTuple):
     words: tuple[str, ...]
-    offsets: tuple[int, ...]
-    ends: tuple[int, ...]
-    sentence_starts: set[int]
-    paragraph_starts: set[int]
+    offsets: array
+    ends: array
+    sentence_starts: array
+    paragraph_starts: array
 
 
 class Collection:
@@ -76,20 +75,69 @@ class Collection:
         """Texts that an `earlier` collection has are not cut into words again."""
         self.language = language
         self.documents = sorted(documents, key=_content_key)
-        self.sentences: list[Sentence] = []
-        self.mentions: list[MentionSpan] = []
+        self._words: dict[str, _Words] = {}
+        known, cuts = earlier._words if earlier else self._words, list[_Words]()
+        numbering = _Numbering(cuts)
+        for document in self.documents:
+            words = known.get(document.text) or _cut(document.text, language)
+            cuts.append(self._words.setdefault(document.text, words))
+            numbering.add(document, cuts[-1])
+        self.sentences = numbering.sentences.to_read()
+        self.mentions = numbering.mentions.to_read()
+        self.document_sentences = numbering.document_sentences
+        self.document_mentions = numbering.document_mentions
+        self.paragraphs = numbering.paragraphs.to_read()  # of sentences
+        self.sentence_mentions = numbering.sentence_mentions.to_read()
+
+    def whole(self) -> "Collection":
+        """With the unread sentences too. Documents and mentions keep their numbers."""
+        if not any(map(unread_spans, self.documents)):
+            return self
+        cleared = (document.model_copy(update={UNREAD: ()}) for document in self.documents)
+        return Collection(cleared, self.language, self)
+
+    def mention_words(self, mention: MentionSpan) -> tuple[str, ...]:
+        return self.sentences[mention.sentence].words[mention.words]
+
+    def sentence_text(self, number: int, words: slice = slice(None)) -> str:
+        """As the document has it."""
+        sentence = self.sentences[number]
+        text = self.documents[sentence.document].text
+        return text[sentence.offsets[words][0] : sentence.ends[words][-1]]
+
+    def mention_keys(self) -> Iterator[MentionKey]:
+        """They name the mentions in any collection, where numbers hold in this one alone."""
+        return ((self.documents[m.document].id, *m.span, m.kind) for m in self.mentions)
+
+    def mention_numbers(self, document: int) -> dict[tuple[Span, Kind], int]:
+        run = self.document_mentions[document]
+        return {
+            (m.span, m.kind): n
+            for n, m in enumerate(self.mentions[run.start : run.stop], run.start)
+        }
+
+    def gold_chains(self) -> list[str | None]:
+        """The chain that each mention came with. For training and scoring; no model reads it."""
+        chains = {
+            (number, (mention.start, mention.end), mention.kind): mention.chain
+            for number, document in enumerate(self.documents)
+            for mention in reversed(document.mentions or ())
+        }
+        return [chains[member.document, member.span, member.kind] for member in self.mentions]
+
+
+class _Numbering:
+    """A collection's sentences and mentions, as its documents are added."""
+
+    def __init__(self, cuts: Sequence[_Words]) -> None:
+        self.sentences = Rows(partial(_sentence, cuts), *integers(4), latest=1 << 12)
+        self.mentions = Rows(_mention, Column[Kind](), *integers(6))
+        self.paragraphs, self.sentence_mentions = (Rows(range, *integers(2)) for _ in range(2))
         self.document_sentences: list[range] = []
         self.document_mentions: list[range] = []
-        self.paragraphs: list[range] = []  # of sentences
-        self.sentence_mentions: list[list[int]] = []
-        self._words: dict[str, _Words] = {}
-        known = earlier._words if earlier else self._words
-        for number, document in enumerate(self.documents):
-            words = known.get(document.text) or _cut(document.text, language)
-            self._add(number, document, self._words.setdefault(document.text, words))
 
-    def _add(self, number: int, document: Document, cut: _Words) -> None:
-        words, offsets, ends, breaks = cut.words, cut.offsets, cut.ends, cut.paragraph_starts
+    def add(self, document: Document, cut: _Words) -> None:
+        words, offsets, ends, breaks = cut.words, cut.offsets, cut.ends, set(cut.paragraph_starts)
         word_spans = {
             (start, end, kind): (bisect_right(ends, start), bisect_left(offsets, end))
             for start, end, kind in _distinct_mentions(document)
@@ -117,58 +165,32 @@ class Collection:
                 if place in needed or bisect_right(edges, offsets[piece[0]]) % 2 == 0
             ]
             bounds = [first for first, _ in pieces]
-            breaks = breaks.union(bounds[:1])
+            breaks.update(bounds[:1])
 
-        base = len(self.sentences)
-        for position, (first, stop) in enumerate(pieces):
-            self.sentences.append(
-                Sentence(number, position, words[first:stop], offsets[first:stop], ends[first:stop])
-            )
-            self.sentence_mentions.append([])
+        number, base, count = len(self.document_sentences), len(self.sentences), len(self.mentions)
+        self.sentences.extend((number, position, *piece) for position, piece in enumerate(pieces))
         self.document_sentences.append(range(base, len(self.sentences)))
         openers = [base + position for position, first in enumerate(bounds) if first in breaks]
-        self.paragraphs += [range(*ends) for ends in pairwise([*openers, len(self.sentences)])]
-        self.document_mentions.append(range(count := len(self.mentions), count + len(word_spans)))
-        for (start, end, kind), (first, stop) in word_spans.items():
-            position = bisect_right(bounds, first) - 1
-            sentence = base + position
-            size = len(self.sentences[sentence].words)
-            inside = _shared_slice(first - bounds[position], min(stop - bounds[position], size))
-            self.sentence_mentions[sentence].append(len(self.mentions))
-            self.mentions.append(MentionSpan(number, shared((start, end)), kind, sentence, inside))
+        self.paragraphs.extend(pairwise([*openers, len(self.sentences)]))
 
-    def whole(self) -> "Collection":
-        """With the unread sentences too. Documents and mentions keep their numbers."""
-        if not any(map(unread_spans, self.documents)):
-            return self
-        cleared = (document.model_copy(update={UNREAD: ()}) for document in self.documents)
-        return Collection(cleared, self.language, self)
-
-    def mention_words(self, mention: MentionSpan) -> tuple[str, ...]:
-        return self.sentences[mention.sentence].words[mention.words]
-
-    def sentence_text(self, number: int, words: slice = slice(None)) -> str:
-        """As the document has it."""
-        sentence = self.sentences[number]
-        text = self.documents[sentence.document].text
-        return text[sentence.offsets[words][0] : sentence.ends[words][-1]]
-
-    def mention_keys(self) -> list[MentionKey]:
-        """They name the mentions in any collection, where numbers hold in this one alone."""
-        return [(self.documents[m.document].id, *m.span, m.kind) for m in self.mentions]
-
-    def mention_numbers(self, document: int) -> dict[tuple[Span, Kind], int]:
-        mentions = self.mentions
-        return {(mentions[n].span, mentions[n].kind): n for n in self.document_mentions[document]}
-
-    def gold_chains(self) -> list[str | None]:
-        """The chain that each mention came with. For training and scoring; no model reads it."""
-        chains = {
-            (number, (mention.start, mention.end), mention.kind): mention.chain
-            for number, document in enumerate(self.documents)
-            for mention in reversed(document.mentions or ())
-        }
-        return [chains[member.document, member.span, member.kind] for member in self.mentions]
+        positions = [bisect_right(bounds, first) - 1 for first, _ in word_spans.values()]
+        self.mentions.extend(
+            (
+                kind,
+                number,
+                start,
+                end,
+                base + n,
+                first - bounds[n],
+                min(stop, pieces[n][1]) - bounds[n],
+            )
+            for ((start, end, kind), (first, stop)), n in zip(
+                word_spans.items(), positions, strict=True
+            )
+        )
+        self.document_mentions.append(range(count, len(self.mentions)))
+        firsts = (count + bisect_left(positions, position) for position in range(len(pieces) + 1))
+        self.sentence_mentions.extend(pairwise(firsts))
 
 
 def unread_spans(document: Document) -> list[Unread]:
@@ -178,16 +200,30 @@ def unread_spans(document: Document) -> list[Unread]:
 def _cut(text: str, language: Language) -> _Words:
     spans = language.find_words(text)
     words = tuple([normalise(text[start:end]) for start, end in spans])
-    offsets, ends = (tuple([shared(span[edge]) for span in spans]) for edge in range(2))
-    starts = language.sentence_starts(text, spans, words)
-    return _Words(words, offsets, ends, starts, paragraph_starts(text, spans))
+    offsets, ends = ([span[edge] for span in spans] for edge in range(2))
+    starts = language.sentence_starts(text, spans, words), paragraph_starts(text, spans)
+    return _Words(words, *(array("i", numbers) for numbers in (offsets, ends, *starts)))
+
+
+def _sentence(
+    cuts: Sequence[_Words], document: int, position: int, first: int, stop: int
+) -> Sentence:
+    (words, offsets, ends, *_), run = cuts[document], slice(first, stop)
+    return Sentence(document, position, words[run], offsets[run], ends[run])
+
+
+def _mention(
+    kind: Kind, document: int, start: int, end: int, sentence: int, first: int, stop: int
+) -> MentionSpan:
+    return MentionSpan(document, (start, end), kind, sentence, slice(first, stop))
 
 
 def _distinct_mentions(document: Document) -> list[tuple[int, int, Kind]]:
     return sorted({(m.start, m.end, m.kind) for m in document.mentions or ()})
 
 
-def _content_key(document: Document) -> tuple[bytes, list[tuple[int, int, Kind]], list[Span]]:
+def _content_key(document: Document) -> tuple[bytes, array, list[Span]]:
     unspaced = "".join(composed(document.text).split())
     digest = hashlib.sha256(unspaced.encode(errors="replace")).digest()
-    return digest, _distinct_mentions(document), list(document.sentences or ())
+    spans = ((start, end, kind == "event") for start, end, kind in _distinct_mentions(document))
+    return digest, array("i", chain.from_iterable(spans)), list(document.sentences or ())

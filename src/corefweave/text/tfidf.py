@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 
 import numpy as np
@@ -74,16 +74,21 @@ def _weighted(
 
 
 def document_views(
-    collection: Collection, documents: Iterable[Iterable[int]], *, commonest: float = 1.0
+    collection: Collection, documents: Sequence[Sequence[int]], *, commonest: float = 1.0
 ) -> dict[str, sparse.csr_array]:
     """For each run of sentences: all its wording, its names and numbers, and its opening."""
-    bags: dict[str, list[list[str]]] = {"wording": [], "names": [], "lead": []}
-    for document in documents:
-        sentences = [collection.sentences[i].words for i in document]
-        lemmas = [collection.language.content_lemmas(words) for words in sentences]
-        bags["wording"].append([t for run in lemmas for t in (*run, *map(" ".join, pairwise(run)))])
-        bags["names"].append(
-            collection.language.name_lemmas(word for words in sentences for word in words)
-        )
-        bags["lead"].append([term for run in lemmas[:LEAD_SENTENCES] for term in run])
+    language = collection.language
+
+    def words(run: Sequence[int]) -> Iterator[str]:
+        return (word for number in run for word in collection.sentences[number].words)
+
+    def wording(run: Sequence[int]) -> list[str]:
+        lemmas = (language.content_lemmas(collection.sentences[number].words) for number in run)
+        return [term for some in lemmas for term in (*some, *map(" ".join, pairwise(some)))]
+
+    bags = {
+        "wording": map(wording, documents),
+        "names": (language.name_lemmas(words(run)) for run in documents),
+        "lead": (language.content_lemmas(words(run[:LEAD_SENTENCES])) for run in documents),
+    }
     return {view: tfidf(terms, commonest=commonest) for view, terms in bags.items()}

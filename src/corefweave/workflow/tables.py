@@ -1,15 +1,17 @@
 """How stages store EDUs, trees and a model's state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 
-from corefweave.components.state import Attributes, State
+from corefweave.components.state import Attributes, State, gather
 from corefweave.discourse.segmenter import Segments
-from corefweave.formats.jsonl import read_documents, write_documents
+from corefweave.documents import BARE_KEYS, Document, bare_mention
+from corefweave.formats.jsonl import each_document, write_documents
 from corefweave.storage import tables
-from corefweave.storage.spill import Spilled
+from corefweave.storage.columns import Column
+from corefweave.storage.spill import Spill, Spilled
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
 from corefweave.text.rst import Node, Tree
@@ -43,13 +45,42 @@ def write_state(folder: Path, state: State) -> None:
     write_attributes(folder / "sites.parquet", owners, state.mention_attributes)
 
 
-def read_state(folder: Path, language: Language) -> State:
-    collection = Collection(read_documents(folder / "documents.jsonl"), language)
+def read_state(folder: Path, language: Language, scratch: Path) -> State:
+    """Vectors go to a file in `scratch`."""
+    return _state(folder, Collection(_documents(folder), language), Spill(scratch))
+
+
+def read_states(
+    folders: Sequence[Path], ids: Sequence[str], language: Language, scratch: Path
+) -> State:
+    """What they know together of the documents with these `ids`. Each is read in its turn."""
+    found: dict[str, Document] = {}
+    for document in (document for folder in folders for document in _documents(folder)):
+        found.setdefault(document.id, document)
+    whole, spill = Collection(map(found.__getitem__, ids), language), Spill(scratch)
+    parts = (_state(f, Collection(_documents(f), language, whole), spill) for f in folders)
+    return gather(whole, parts)
+
+
+def _documents(folder: Path) -> Iterator[Document]:
+    for document in each_document(folder / "documents.jsonl"):
+        mentions = [
+            bare_mention((m.start, m.end), m.kind) if m.model_fields_set == BARE_KEYS else m
+            for m in document.mentions or ()
+        ]
+        yield document.model_copy(update={"mentions": tuple(mentions)}) if mentions else document
+
+
+def _state(folder: Path, collection: Collection, spill: Spill) -> State:
+    of_documents = {
+        name: [spill.keep(value) if isinstance(value, bytes) else value for value in values]
+        for name, values in read_attributes(folder / "groups.parquet", collection).items()
+    }
     return State(
         collection,
         tables.read_table(folder / "links.parquet"),
         list(tables.read_table(folder / "includes.parquet").itertuples(False, None)),
-        read_attributes(folder / "groups.parquet", collection),
+        of_documents,
         _columns(folder / "sites.parquet")[1],
     )
 
@@ -72,5 +103,8 @@ def read_attributes(path: Path, collection: Collection) -> Attributes:
 
 
 def _columns(path: Path) -> tuple[list[str], Attributes]:
-    columns = tables.read_arrow(path).to_pydict()
-    return columns.pop("document"), columns
+    table, columns = tables.read_arrow(path), dict[str, Column]()
+    for name in table.column_names:
+        values = table[name].to_pylist()
+        columns[name] = Column(tuple(value) if type(value) is list else value for value in values)
+    return list(columns.pop("document")), columns

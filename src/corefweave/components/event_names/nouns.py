@@ -48,7 +48,7 @@ class _Phrase(NamedTuple):
 class EventNouns:
     def __init__(self, state: State, traits: Sequence[Traits]) -> None:
         self._collection, self._traits = state.collection, traits
-        self._chains, self._stories = state.chains().tolist(), state.document_attributes["subtopic"]
+        self._chains, self._stories = state.chains().data, state.document_attributes["subtopic"]
         self._dates = document_dates(state.collection.documents)
         homes = state.document_attributes["country"]
         usual = commonest(homes)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.entities import Traits, named_entities
+from corefweave.components.entities import Traits, as_columns, named_entities
 from corefweave.components.groups import grouped
 from corefweave.components.links import STATED, reasoned_links
 from corefweave.components.names import gazetteer, scorer
@@ -23,6 +23,7 @@ from corefweave.components.names.untangling import wrong_links
 from corefweave.components.names.uses import Surroundings, Use
 from corefweave.components.state import State
 from corefweave.config import Effort
+from corefweave.storage.columns import Rows
 from corefweave.storage.files import read_json
 
 FILES = scorer.FILE, gazetteer.FILE
@@ -47,7 +48,8 @@ class NameLinker(Component):
 
     def __call__(self, state: State, runtime: Runtime) -> State:
         language = state.collection.language
-        traits = reread_names(state, self._gazetteer)
+        columns = as_columns(reread_names(state, self._gazetteer))
+        traits = Rows(Traits, *columns.values()).to_read()
         surroundings, uses = read_uses(state, traits, self._gazetteer)
         stated = state.links["second"][state.links["source"] == STATED]
         witnesses = Witnesses([use.entity for use in uses], set(stated))
@@ -66,14 +68,14 @@ class NameLinker(Component):
         ]
         state = state.add(reasoned_links(link for profile in profiles for link in profile.links))
         # A shard loses the links that leave it, so each mention notes its chain, if that is named.
-        chains = state.chains().tolist()
+        chains = state.chains().data
         named = {chains[use.mention] for use in uses}
         homes = (geography.homes.get(n, -1) for n in range(len(state.collection.documents)))
         countries = map(self._gazetteer.country_list.get, homes)
         return state.add(
             documents={"country": [country and country.wikidata for country in countries]},
             mentions={"named": [chain if chain in named else -1 for chain in chains]}
-            | {key: [getattr(t, key) for t in traits] for key in ("name", "form", "core")}
+            | {key: columns[key] for key in ("name", "form", "core")}
             | self._findings(traits, uses, geography, senses),
         )
 

@@ -1,6 +1,7 @@
 """Words with capitals that are not the names that the reader takes them for."""
 
 import re
+from collections.abc import Iterator
 
 from corefweave.components.entities import Traits, traits_of
 from corefweave.components.names.gazetteer import Gazetteer
@@ -11,7 +12,7 @@ from corefweave.text.names import fold
 _PREFIX = re.compile(r"(\w?[a-z]+)-")
 
 
-def reread_names(state: State, gazetteer: Gazetteer) -> list[Traits]:
+def reread_names(state: State, gazetteer: Gazetteer) -> Iterator[Traits]:
     """Where the collection has Democrats, "a Texas Democrat" is one of them. In "Rep. Lee, D-NY",
     "Rep." is a title, the letter is a tag for a party, and the rest is a place. "Anti-Semitism"
     is one name, and no mention of Semitism."""
@@ -37,7 +38,7 @@ def reread_names(state: State, gazetteer: Gazetteer) -> list[Traits]:
             return described._replace(name=(fold(prefix[1]), *name), core=(mention.span[0], end))
         return described
 
-    return [reread(m, t) if t.name else t for m, t in zip(collection.mentions, traits, strict=True)]
+    return (reread(collection.mentions[n], t) if t.name else t for n, t in enumerate(traits))
 
 
 def _is_tag(text: str, start: int, end: int) -> bool:

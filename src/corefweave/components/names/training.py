@@ -52,7 +52,7 @@ def fit_names(
     rng: np.random.Generator,
 ) -> tuple[NameWeights, dict[str, Any]]:
     """Each state is a pile of documents, read and sorted into stories. The first has them all."""
-    piles = [read_uses(state, reread_names(state, gazetteer), gazetteer) for state in states]
+    piles = [read_uses(state, [*reread_names(state, gazetteer)], gazetteer) for state in states]
     whole, uses = piles[0]
     toponyms = _fit_toponyms([use for use in uses if use.type == "place"], gazetteer, rng)
     counts = sorted(whole.frequencies.items(), key=lambda item: (-item[1], item[0]))[:COMMON_WORDS]

@@ -139,7 +139,7 @@ def _document_features(
     row_of = {document: row for row, document in enumerate(sentences)}
     rows = np.array([row_of[m.place.document] for m in mentions])
 
-    bags = document_views(collection, sentences.values())
+    bags = document_views(collection, [*sentences.values()])
     views = {name: dense(view @ view.T) for name, view in bags.items()}
     means = torch.stack(
         [encoding.sentence_means[numbers].mean(0) for numbers in sentences.values()]

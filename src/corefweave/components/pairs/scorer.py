@@ -76,6 +76,6 @@ def places_of(collection: Collection, block: Block) -> Places:
     mentions = [collection.mentions[number] for number in block.mentions]
     rows = [(m.sentence, m.document, m.kind, m.words.start) for m in mentions]
     runs = grouped(block.sentences, lambda number: collection.sentences[number].document)
-    views = document_views(collection, (runs[d] for d in sorted({m.document for m in mentions})))
+    views = document_views(collection, [runs[d] for d in sorted({m.document for m in mentions})])
     likeness = np.mean([products(view) for view in views.values()], axis=0)
     return Places(*map(np.array, zip(*rows, strict=True)))._replace(likeness=likeness)

@@ -1,5 +1,6 @@
 """What is linked within a story: a document's entities, and single mentions of events."""
 
+from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from math import log
@@ -47,12 +48,13 @@ class Story:
     def __init__(self, state: State) -> None:
         self.collection, self.traits = state.collection, traits_of(state)
         self._readings = state.document_attributes["reading"]
+        self._types = state.mention_attributes["type"]
         self._wording = Wording(state, self.traits)
         # Named chains get numbers of their own, which hold even if a shard has cut their links.
-        chains, named = state.chains().tolist(), state.mention_attributes["named"]
+        chains, named = state.chains().data, state.mention_attributes["named"]
         numbers = {chain: -1 - n for chain, n in zip(chains, named, strict=True) if n >= 0}
-        self.chains = [numbers.get(chain, chain) for chain in chains]
-        self._first_chains = self.chains.copy()
+        self.chains = array("i", (numbers.get(chain, chain) for chain in chains))
+        self._first_chains = self.chains[:]
         # The chains that have a person's full name. A part of one may be anybody's.
         self.people = {
             chain
@@ -293,5 +295,5 @@ class Story:
         return frozenset(
             self._first_chains[n]
             for n in self.collection.document_mentions[document]
-            if self._first_chains[n] < 0 and self.traits[n].type == "place"
+            if self._first_chains[n] < 0 and self._types[n] == "place"
         )

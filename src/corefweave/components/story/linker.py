@@ -132,6 +132,8 @@ def link_items(
 
 def merge_chains(story: Story, mentions: Sequence[int], links: Sequence[ReasonedLink]) -> None:
     """Among these mentions only, so that no other block sees it. A named chain keeps its number."""
+    linked = {story.chains[end] for link in links for end in link[:2]}
+    mentions = [number for number in mentions if story.chains[number] in linked]
     chains = sorted(dict.fromkeys(story.chains[n] for n in mentions), key=lambda chain: chain >= 0)
     places = {chain: place for place, chain in enumerate(chains)}
     ends = [[places[story.chains[end]] for end in link[:2]] for link in links]

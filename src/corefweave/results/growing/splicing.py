@@ -98,11 +98,16 @@ class Splice:
         )
         labels = dict(rows_of(kept.filter(kept["is_named"]), "id", "label"))
         described = describe_chains(
-            state, ids, wanted, placed.dates, confidences, settled._replace(stored_labels=labels)
+            state,
+            ids,
+            np.array(wanted, int),
+            placed.dates,
+            confidences,
+            settled._replace(stored_labels=labels),
         )
-        is_kept = pc.is_in(described.chains["id"], kept["id"].combine_chunks())
-        described = described._replace(chains=described.chains.filter(pc.invert(is_kept)))
-        return tabulate(state, placed.entries, placed.rows, ids, described, self._listed)
+        added = tabulate(state, placed.entries, placed.rows, ids, described, self._listed)
+        is_kept = pc.is_in(added.chains["id"], kept["id"].combine_chunks())
+        return replace(added, chains=added.chains.filter(pc.invert(is_kept)))
 
 
 def _settled(store: Store, known: Sequence[KnownName], found: Mapping[str, KnownName]) -> Settled:

@@ -1,5 +1,6 @@
 """The keys by which a new document finds the stored ones that bear on it."""
 
+import sys
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from zlib import crc32
@@ -56,7 +57,7 @@ def mention_names(state: State) -> Sequence[str | None]:
             is_name = any(word[0].isupper() or word[0].isdigit() for word in pair)
             is_name &= pair[0].lower() not in collection.language.articles
             words = tuple(map(fold, pair)) if is_name else ()
-        names.append(" ".join(words) or None)
+        names.append(sys.intern(" ".join(words)) or None)
     return names
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corefweave.documents import Document
+from corefweave.results.store.schemas import ROWS_AT_ONCE
 from corefweave.text.collection import Unread
 from corefweave.text.lang import Language
 
@@ -162,7 +163,11 @@ class Store:
 
 def rows_of(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
     """Tuples of these columns, or else of all."""
-    return zip(*(values_of(table[name]) for name in columns or table.column_names), strict=True)
+    chosen = [table[name] for name in columns or table.column_names]
+    return chain.from_iterable(
+        zip(*(values_of(column.slice(first, ROWS_AT_ONCE)) for column in chosen), strict=True)
+        for first in range(0, len(table), ROWS_AT_ONCE)
+    )
 
 
 def values_of(column: pa.ChunkedArray) -> list[Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from corefweave.components.base import Runtime
-from corefweave.components.state import State, gather
+from corefweave.components.state import State
 from corefweave.documents import Document
 from corefweave.formats.inputs import InputReader
 from corefweave.formats.jsonl import read_documents, write_documents
@@ -26,7 +26,13 @@ from corefweave.text.collection import Collection
 from corefweave.text.screening import report_unread
 from corefweave.workflow.context import REPORT, StageContext
 from corefweave.workflow.graph import Stage, results_folder
-from corefweave.workflow.tables import read_attributes, read_state, write_attributes, write_state
+from corefweave.workflow.tables import (
+    read_attributes,
+    read_state,
+    read_states,
+    write_attributes,
+    write_state,
+)
 from corefweave.workflow.training_data import keep_vectors
 
 BUCKETS = 1024  # files that the documents are dealt into, and so the most shards that get work
@@ -80,21 +86,21 @@ def input_vectors(context: StageContext) -> None:
     keep_vectors(context)
 
 
-@Stage(inputs="input_vectors", settings="resolve", gpu=0, mem_mb=8000, minutes=120)
+@Stage(inputs="input_documents input_vectors", settings="resolve", gpu=0, mem_mb=8000, minutes=120)
 def input_collection(context: StageContext) -> None:
     """Run any components that must see the whole collection before its groups are linked."""
     if not (names := _phases(context).collection):
         return
     model, shards = _load(context, names), context.inputs("input_vectors")
-    parts = [read_state(folder, model.language) for folder in shards]
-    whole = Collection((d for part in parts for d in part.collection.documents), model.language)
-    state = model.run(gather(whole, parts), _runtime(context, model, *shards))
+    state = read_states(
+        shards, _ids(context.input("input_documents")), model.language, context.scratch
+    )
+    state, shard_of = model.run(state, _runtime(context, model, *shards)), dict[str, int]()
     documents = {document.id: document for document in state.collection.documents}
-    shard_of = {d.id: shard for shard, part in enumerate(parts) for d in part.collection.documents}
-    for shard, part in enumerate(parts):
-        inside = state.with_documents(documents[d.id] for d in part.collection.documents)
-        write_state(context.output / str(shard), inside)
-    places = np.array([shard_of[key[0]] for key in state.collection.mention_keys()], int)
+    for shard, ids in enumerate(map(_ids, shards)):
+        write_state(context.output / str(shard), state.with_documents(documents[n] for n in ids))
+        shard_of |= dict.fromkeys(ids, shard)
+    places = np.fromiter((shard_of[key[0]] for key in state.collection.mention_keys()), int)
     between = state.links[places[state.links["first"]] != places[state.links["second"]]]
     includes = [(a, b) for a, b in state.includes if places[a] != places[b]]
     write_state(context.output / "between", State(state.collection, between, includes))
@@ -108,7 +114,8 @@ def input_links(context: StageContext) -> None:
     if _phases(context).collection:
         source = context.input("input_collection") / str(context.shard)
     runtime = _runtime(context, model, vectors[context.shard])
-    write_state(context.output, model.run(read_state(source, model.language), runtime))
+    state = read_state(source, model.language, context.scratch)
+    write_state(context.output, model.run(state, runtime))
 
 
 @Stage(
@@ -122,13 +129,10 @@ def input_links(context: StageContext) -> None:
 def resolve(context: StageContext) -> None:
     """Gather the shards, run the last components, and write what `corefweave resolve` writes."""
     model, source = _load(context, _phases(context).rest), context.input("input_documents")
-    shards = context.inputs("input_links")
-    found = {d.id: d for folder in shards for d in read_documents(folder / "documents.jsonl")}
-    ids = read_table(source / "groups.parquet", ["document"]).document.tolist()
+    shards, ids = context.inputs("input_links"), _ids(source)
     if _phases(context).collection:
         shards.append(context.input("input_collection") / "between")
-    parts = (read_state(folder, model.language) for folder in shards)
-    state = gather(Collection((found[name] for name in ids), model.language), parts)
+    state = read_states(shards, ids, model.language, context.scratch)
     state = model.run(state, _runtime(context, model, *context.inputs("input_vectors")))
     previous = results_folder(context.config) / "resolve"
     settings = context.config.resolve
@@ -146,6 +150,10 @@ def resolve(context: StageContext) -> None:
     for place in read_json(source / REPORT)["skipped"]:
         log.warning("Skipped as broken or empty: %s.", place)
     log.info("Resolved %d documents. Open %s.", len(ids), previous / "index.html")
+
+
+def _ids(folder: Path) -> list[str]:
+    return read_table(folder / "groups.parquet", ["document"]).document.tolist()
 
 
 def _phases(context: StageContext) -> Phases:

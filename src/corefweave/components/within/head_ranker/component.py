@@ -1,13 +1,14 @@
 """Finding each document's mentions, describing them, and linking its entities."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from itertools import starmap
-from typing import NamedTuple, SupportsBytes
+from typing import Any, NamedTuple, SupportsBytes
+
+import numpy as np
 
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.entities import Traits, as_columns
-from corefweave.components.links import ReasonedLink, reasoned_links
+from corefweave.components.entities import Traits
+from corefweave.components.links import ReasonedLink, reasoned_links, renumbered
 from corefweave.components.state import State
 from corefweave.components.within.head_ranker.cache import find_reading, keep_reading
 from corefweave.components.within.head_ranker.chains import DocumentChains
@@ -19,15 +20,14 @@ from corefweave.components.within.head_ranker.relatives import relative_links
 from corefweave.components.within.head_ranker.speakers import speaker_links
 from corefweave.components.within.head_ranker.stated_aliases import stated_links
 from corefweave.config import EFFORTS, Effort
-from corefweave.documents import Document, Kind, Mention, Span
+from corefweave.documents import Document, Kind, Span, bare_mention
 from corefweave.errors import CorefweaveError
+from corefweave.storage.columns import Column, Rows, integers
 from corefweave.storage.files import digest
 from corefweave.storage.fingerprints import source_digest
 from corefweave.storage.memo import remembered
-from corefweave.storage.sharing import shared
 from corefweave.storage.spill import Spill
 
-MENTION_KEYS = {"start", "end", "kind"}  # a set for each mention would double its size
 READING_CODE = "components/within/head_ranker", "components/vectors.py", "encoders", "nn", "text"
 
 
@@ -84,13 +84,7 @@ class EntityRanker(Component):
             return _Resolved(found, links, includes, *kept, key)
 
         numbers = range(len(collection.documents))
-        results = list(self._reader.map(resolve, numbers, "Reading documents"))
-        by_id = {d.id: result for d, result in zip(collection.documents, results, strict=True)}
-        state = state.with_documents(
-            _with_mentions(d, by_id[d.id].mentions, raw[n])
-            for n, d in enumerate(collection.documents)
-        )
-        return _with_findings(state, by_id)
+        return _with_findings(state, self._reader.map(resolve, numbers, "Reading documents"))
 
     def _reading(self, text: DocumentWords, key: str, runtime: Runtime) -> Reading:
         wanted = [given.head for given in text.given]
@@ -140,42 +134,45 @@ def _conclude(
 
 def _found(span: Span, kind: Kind, row: int, sentence: int, rest: list) -> Found:
     """From what JSON made of it."""
-    span, kind, *traits = [
-        shared(tuple(map(shared, value)) if type(value) is list else value)
-        for value in (span, kind, *rest)
-    ]
-    return Found(span, kind, row, sentence, Traits._make(traits))
+    traits = Traits._make([tuple(value) if type(value) is list else value for value in rest])
+    return Found((span[0], span[1]), kind, row, sentence, traits)
 
 
-@lru_cache(maxsize=1 << 17)  # documents share them, as each takes 300 bytes
-def _mention(span: Span, kind: Kind) -> Mention:
-    return Mention.model_construct(MENTION_KEYS, start=span[0], end=span[1], kind=kind)
-
-
-def _with_mentions(document: Document, found: Sequence[Found], is_raw: bool) -> Document:
+def _with_mentions(document: Document, found: Sequence[Found]) -> Document:
     given = document.mentions or ()
     known = {((mention.start, mention.end), mention.kind) for mention in given}
     new = sorted({(mention.span, mention.kind) for mention in found} - known)
-    return document.model_copy(update={"mentions": (*given, *starmap(_mention, new))})
+    return document.model_copy(update={"mentions": (*given, *starmap(bare_mention, new))})
 
 
-def _with_findings(state: State, results: dict[str, _Resolved]) -> State:
-    traits: list[Traits] = []
-    links, includes = [], []
-    for number, document in enumerate(state.collection.documents):
-        result, numbers = results[document.id], state.collection.mention_numbers(number)
-        numbered = [numbers[found.span, found.kind] for found in result.mentions]
-        traits += [found.traits for found in sorted(result.mentions)]
-        links += [
-            (numbered[first], numbered[second], *rest) for first, second, *rest in result.links
-        ]
+def _with_findings(state: State, results: Iterable[_Resolved]) -> State:
+    """Each document's go into columns as they come. They are renumbered at the end, since its
+    mentions may change a document's place among its copies."""
+    columns = {name: Column[Any]() for name in Traits._fields}
+    traits = Rows(Traits, *columns.values())
+    links = Rows(ReasonedLink, *integers(2), Column[float](), Column[str]())
+    documents, includes, kept = [], [], {}
+    for document, result in zip(state.collection.documents, results, strict=True):
+        numbers = {found[:2]: n for n, found in enumerate(sorted(result.mentions), len(traits))}
+        numbered = [numbers[found[:2]] for found in result.mentions]
+        traits.extend(found.traits for found in sorted(result.mentions))
+        links.extend((numbered[a], numbered[b], *rest) for a, b, *rest in result.links)
         includes += [(numbered[whole], numbered[part]) for whole, part in result.includes]
+        documents.append(_with_mentions(document, result.mentions))
+        kept[document.id] = result._replace(mentions=(), links=(), includes=())
+
+    state = state.with_documents(documents)
+    ids = [document.id for document in state.collection.documents]
+    runs = dict(zip(ids, state.collection.document_mentions, strict=True))
+    places = np.fromiter((number for name in kept for number in runs[name]), int)
+    for column in columns.values():
+        column.put(places, column)
     return state.add(
-        reasoned_links(links),
-        includes=includes,
+        renumbered(reasoned_links(links), places),
+        includes=[(int(places[whole]), int(places[part])) for whole, part in includes],
         documents={
-            key: [getattr(results[document.id], key) for document in state.collection.documents]
+            key: [getattr(kept[name], key) for name in ids]
             for key in ("vectors", "sentence_vectors", "reading")
         },
-        mentions=as_columns(traits),
+        mentions=columns,
     )
