@@ -1,6 +1,6 @@
 """Score the model-labelled chains of ECB+'s whole articles against those that people labelled.
 
-Only the mentions that both have count, and only links inside a subtopic, where the labels were made.
+Only the mentions that both have count, and only links inside a subtopic.
 """
 
 from common import options, show, split_of

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,7 +64,8 @@ def read_mentions(lines: list[str], source: str) -> dict[tuple[int, int], str]:
 
 class Tokenised(NamedTuple):
     id: str
-    sentences: Sequence[Sequence[str]]
+    words: Sequence[str]
+    sentences: Sequence[range]  # of words
     mentions: Iterable[tuple[int, int, str]]  # the first word, the last and the chain
 
 
@@ -73,13 +76,22 @@ def write_conll(path: Path, documents: Iterable[Tokenised]) -> None:
         file.write(CONLL_HEADER)
         for document in documents:
             spans = [(a, b, numbers.setdefault(c, len(numbers))) for a, b, c in document.mentions]
-            marks = iter(_marks(spans, sum(map(len, document.sentences))))
-            name = file_name(document.id)
-            for position, words in enumerate(document.sentences):
-                opening = f"{name}\t{position}\t"
-                lines = [f"{opening}{n}\t{word}\t{next(marks)}\n" for n, word in enumerate(words)]
-                file.write("".join(lines) + "\n")
+            marks, name = _marks(spans, len(document.words)), file_name(document.id)
+            for position, run in enumerate(document.sentences):
+                some = slice(run.start, run.stop)
+                columns = (
+                    repeat(f"{name}\t{position}"),
+                    _numerals(len(run)),
+                    document.words[some],
+                    marks[some],
+                )
+                file.write("\n".join(map("\t".join, zip(*columns, strict=False))) + "\n\n")
         file.write("#end document\n")
+
+
+@cache
+def _numerals(count: int) -> list[str]:
+    return list(map(str, range(count)))
 
 
 def _marks(spans: Sequence[tuple[int, int, int]], size: int) -> list[str]:

@@ -30,9 +30,9 @@ def each_document(path: str | Path) -> Iterator[Document]:
 
 
 def write_documents(path: str | Path, documents: Iterable[Document]) -> None:
-    with (
-        replacing(Path(path)) as scratch,
-        scratch.open("w", encoding="utf-8", newline="\n") as file,
-    ):
-        for document in documents:
-            file.write(document.model_dump_json(exclude_unset=True) + "\n")
+    write_lines(Path(path), (d.model_dump_json(exclude_unset=True).encode() for d in documents))
+
+
+def write_lines(path: Path, lines: Iterable[bytes]) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.writelines(line + b"\n" for line in lines)

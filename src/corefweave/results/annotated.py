@@ -1,7 +1,12 @@
 """A result's documents with their chains, as its formats want them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, repeat, starmap
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pydantic_core import to_json
 
 from corefweave.documents import Document, Kind, Mention
 from corefweave.formats.conll import Tokenised
@@ -10,19 +15,36 @@ from corefweave.text.collection import UNREAD
 
 
 def annotated_documents(store: Store) -> Iterator[Document]:
+    return starmap(annotated, _findings(store))
+
+
+def annotated_lines(store: Store) -> Iterator[bytes]:
+    """The same as JSON. Found mentions skip validation, which would take most of the time."""
+    for document, mentions, includes in _findings(store):
+        if document.mentions:
+            yield (
+                annotated(document, mentions, includes).model_dump_json(exclude_unset=True).encode()
+            )
+        else:
+            record = annotated(document, (), includes).model_dump(mode="json", exclude_unset=True)
+            yield to_json(record | {"mentions": mentions}, inf_nan_mode="null")
+
+
+def _findings(store: Store) -> Iterator[tuple[Document, list[dict], dict[str, list[str]] | None]]:
+    """Each document, its mentions, and the parts of its wholes."""
     parts: dict[int, dict[str, list[str]]] = {}
     wholes, of_parts = (store.mentions.take(store.includes[end]) for end in ("whole", "part"))
     pairs = zip(rows_of(wholes, "document", "chain"), values_of(of_parts["chain"]), strict=True)
     for (row, whole), part in pairs:
         parts.setdefault(row, {}).setdefault(whole, []).append(part)
     chains = store.chains.select(["kind", "type"]).take(store.chain_of)
-    mentions = store.mentions.select(["start", "end", "chain"])
-    for name in ("kind", "type") if len(chains) > chains["type"].null_count else ("kind",):
-        mentions = mentions.append_column(name, chains[name])
-    keys = mentions.column_names
+    columns = {name: store.mentions[name] for name in ("start", "end")}
+    columns |= {"kind": chains["kind"], "chain": store.mentions["chain"]}
+    if len(chains) > chains["type"].null_count:
+        columns["type"] = chains["type"]
+    mentions = map(dict, map(zip, repeat([*columns]), rows_of(pa.table(columns))))
     for row, (document, run) in enumerate(zip(store.inputs, store.document_mentions, strict=True)):
-        found = [dict(zip(keys, values, strict=True)) for values in rows_of(mentions[run])]
-        yield annotated(document, found, parts.get(row))
+        yield document, list(islice(mentions, run.stop - run.start)), parts.get(row)
 
 
 def annotated(
@@ -61,9 +83,11 @@ def _columns_of(document: Document) -> dict[str, Any]:
 
 def tokenised(store: Store, kind: Kind) -> Iterator[Tokenised]:
     is_wanted = store.chains_with("kind", kind)[store.chain_of]
-    mentions = store.mentions.select(["first_word", "last_word", "chain"])
-    for row, (document, run) in enumerate(zip(store.inputs, store.document_mentions, strict=True)):
+    mentions = rows_of(
+        store.mentions.select(["first_word", "last_word", "chain"]).filter(is_wanted)
+    )
+    counts = np.bincount(store.document_of[is_wanted], minlength=len(store.inputs)).tolist()
+    for row, document in enumerate(store.inputs):
         starts, ends, sentences = store.layout(row)
-        words = [document.text[start:end] for start, end in zip(starts, ends, strict=True)]
-        spans = rows_of(mentions[run].filter(is_wanted[run]))
-        yield Tokenised(document.id, [words[some.start : some.stop] for some in sentences], spans)
+        words = list(map(document.text.__getitem__, map(slice, starts, ends)))
+        yield Tokenised(document.id, words, sentences, list(islice(mentions, counts[row])))

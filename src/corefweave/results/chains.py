@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
-import numpy as np
-
 from corefweave.documents import Kind
 from corefweave.results.store.schemas import RECORD
 from corefweave.results.store.store import Store, rows_of
@@ -57,14 +55,11 @@ class Chain:
     is_when_inferred: bool = False
 
 
-def make_chains(store: Store, chosen: np.ndarray) -> Iterator[Chain]:
-    """Those that the mask marks, in the store's order."""
-    places = rows_of(store.mentions.take(store.members(chosen)), "document", "start", "end")
-    counts = zip(
-        store.sizes[chosen].tolist(), store.independent_documents[chosen].tolist(), strict=True
-    )
+def make_chains(store: Store) -> Iterator[Chain]:
+    places = rows_of(store.mentions.take(store.by_chain), "document", "start", "end")
+    counts = zip(store.sizes.tolist(), store.independent_documents.tolist(), strict=True)
     inputs, dates = store.inputs, store.dates
-    records = rows_of(store.chains.filter(chosen), *RECORD)
+    records = rows_of(store.chains, *RECORD)
     for values, (size, independent) in zip(records, counts, strict=True):
         own, record = list(islice(places, size)), dict(zip(RECORD, values, strict=True))
         documents = dict.fromkeys([row for row, _, _ in own])

@@ -3,7 +3,6 @@
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -40,7 +39,7 @@ class Resolution:
     @cached_property
     def chains(self) -> list[Chain]:
         """Every chain, from those that most independent documents have down to the singletons."""
-        return list(make_chains(self._store, np.ones(len(self._store.chains), bool)))
+        return list(make_chains(self._store))
 
     def chain(self, id: str) -> Chain:
         """The chain with that id, or the one that it was merged into."""

@@ -4,6 +4,7 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import pyarrow as pa
 from corefweave.documents import Document
 from corefweave.formats import corefud
 from corefweave.formats.xlsx import Table
-from corefweave.results.chains import make_chains
+from corefweave.results.store.schemas import RECORD
 from corefweave.results.store.store import Store, rows_of
 from corefweave.storage.files import replacing
 from corefweave.text.collection import UNREAD
@@ -46,7 +47,7 @@ def mention_columns(store: Store, mentions: np.ndarray) -> dict[str, pa.Array]:
         "kind": chains["kind"],
         "document": ids.take(places["document"]),
         **{name: places[name].cast(MENTIONS[name]) for name in ("start", "end")},
-        "text": pa.array(store.texts(mentions), pa.string()),
+        "text": pa.array(store.texts(mentions), pa.string(), size=len(mentions)),
     }
 
 
@@ -66,7 +67,9 @@ def mention_tables(store: Store, mentions: np.ndarray) -> Iterator[pa.Table]:
         columns = mention_columns(store, piece)
         columns |= {name: values.take(store.document_of[piece]) for name, values in own.items()}
         types = store.chains["type"].take(store.chain_of[piece])
-        sentences = pa.array(store.texts(piece, "sentence_start", "sentence_end"), pa.string())
+        sentences = pa.array(
+            store.texts(piece, "sentence_start", "sentence_end"), pa.string(), size=len(piece)
+        )
         for name, added in (("type", types), ("sentence", sentences)):
             while name in columns:  # the user's column keeps its name
                 name = f"chain_{name}"
@@ -99,43 +102,48 @@ def chain_table(store: Store, is_shown: np.ndarray) -> Table:
     def is_pronoun(wording: str) -> bool:
         return store.language.is_pronoun(wording) and not wording[1:].isupper()  # "US" is none
 
-    parties = rows_of(store.chains.select(["participants", "place"]).filter(is_shown))
+    shown = store.chains.filter(is_shown)
+    parties = rows_of(shown, "participants", "place")
     labels = store.labels({name for some, place in parties for name in (*some, place) if name})
-    sources = {d.id: source for d in store.inputs if (source := column_named(d, "source"))}
+    sources = [column_named(document, "source") for document in store.inputs]
     header = (
         "chain kind label size documents first_date last_date confidence wordings sources "
         "document_ids type participants place when independent_documents participant_ids place_id "
         "external_id agent_ids patient_ids evidence when_inferred"
     )
-    rows = (
-        (
-            chain.id,
-            chain.kind,
-            chain.label,
-            len(chain.mentions),
-            len(chain.documents),
-            chain.first_date,
-            chain.last_date,
-            chain.confidence,
-            _listed([" ".join(mention.text.split()) for mention in chain.mentions], is_pronoun),
-            _listed([sources[name] for name in chain.documents if name in sources]),
-            _listed(chain.documents),
-            chain.type,
-            " | ".join(labels[name] for name in chain.participants),
-            labels.get(chain.place or ""),
-            chain.when,
-            chain.independent_documents,
-            " | ".join(chain.participants),
-            chain.place,
-            chain.external_id,
-            " | ".join(chain.agents),
-            " | ".join(chain.patients),
-            chain.evidence,
-            int(chain.is_when_inferred) if chain.when else None,
+    wordings = (" ".join(text.split()) for text in store.texts(store.members(is_shown)))
+    appearances = iter(store.appearances.document[is_shown[store.appearances.chain]].tolist())
+    counts = store.sizes, store.document_counts, store.independent_documents
+
+    def row(chain: dict[str, Any], size: int, count: int, independent: int) -> tuple:
+        documents = list(islice(appearances, count))
+        days = [day for document in documents if (day := store.dates[document])]
+        return (
+            *(chain[key] for key in ("id", "kind", "label")),
+            size,
+            count,
+            min(days, default=None),
+            max(days, default=None),
+            chain["confidence"],
+            _listed(list(islice(wordings, size)), is_pronoun),
+            _listed([sources[document] for document in documents if sources[document]]),
+            _listed([store.inputs[document].id for document in documents]),
+            chain["type"],
+            " | ".join(labels[name] for name in chain["participants"]),
+            labels.get(chain["place"]),
+            chain["when"],
+            independent,
+            " | ".join(chain["participants"]),
+            chain["place"],
+            chain["external_id"],
+            " | ".join(chain["agents"]),
+            " | ".join(chain["patients"]),
+            chain["evidence"],
+            int(chain["is_when_inferred"]) if chain["when"] else None,
         )
-        for chain in make_chains(store, is_shown)
-    )
-    return header.split(), rows
+
+    chains = (dict(zip(RECORD, values, strict=True)) for values in rows_of(shown, *RECORD))
+    return header.split(), map(row, chains, *(column[is_shown].tolist() for column in counts))
 
 
 def chain_document_table(store: Store, is_shown: np.ndarray) -> Table:
@@ -180,6 +188,8 @@ def write_csv(path: Path, table: Table) -> None:
 
 def _listed(values: Sequence[str], comes_last: Callable[[str], bool] = lambda _: False) -> str:
     """The commonest few."""
+    if len(distinct := set(values)) < 2:  # as most are
+        return "".join(distinct)[: LONGEST_CELL // MOST_LISTED]
     counts = Counter(values)
     ranked = sorted(counts, key=lambda value: (comes_last(value), -counts[value]))
     shown = [value[: LONGEST_CELL // MOST_LISTED] for value in ranked[:MOST_LISTED]]

@@ -13,12 +13,12 @@ from corefweave.formats import corefud
 from corefweave.formats import result_files as files
 from corefweave.formats.conll import write_conll
 from corefweave.formats.corefud_writer import write_corefud
-from corefweave.formats.jsonl import write_documents
+from corefweave.formats.jsonl import write_documents, write_lines
 from corefweave.formats.result_files import EXTRAS
 from corefweave.formats.rucoco import write_rucoco
 from corefweave.formats.xlsx import Table, write_workbook
 from corefweave.nn.processes import in_processes
-from corefweave.results.annotated import annotated_documents, tokenised
+from corefweave.results.annotated import annotated_documents, annotated_lines, tokenised
 from corefweave.results.changes import change_table
 from corefweave.results.graph import write_graph
 from corefweave.results.page import write_page
@@ -72,7 +72,7 @@ class Writer:
             files.QUOTES_FILE: partial(quote_table, store),
         }
         return {
-            files.DOCUMENTS_FILE: lambda path: write_documents(path, documents()),
+            files.DOCUMENTS_FILE: lambda path: write_lines(path, annotated_lines(store)),
             files.MENTIONS_FILE: self._write_mentions,
             files.PAGE_FILE: partial(write_page, result=self._result),
             **{name: partial(_write_table, table=table) for name, table in tables.items()},

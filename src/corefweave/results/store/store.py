@@ -155,10 +155,11 @@ class Store:
         distinct = np.unique(chains * len(self.inputs) + self.originals[documents])
         return np.bincount(distinct // len(self.inputs), minlength=len(self.chains))
 
-    def texts(self, mentions: np.ndarray, start: str = "start", end: str = "end") -> list[str]:
+    def texts(self, mentions: np.ndarray, start: str = "start", end: str = "end") -> Iterator[str]:
         """What lies between two columns of these mentions."""
         spans = rows_of(self.mentions.select(["document", start, end]).take(mentions))
-        return [self.inputs[document].text[first:last] for document, first, last in spans]
+        texts = [document.text for document in self.inputs]
+        return (texts[document][first:last] for document, first, last in spans)
 
 
 def rows_of(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
