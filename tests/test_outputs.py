@@ -1,6 +1,7 @@
 import errno
 import os
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from pathlib import Path
 
 import networkx as nx
@@ -9,7 +10,7 @@ import pandas as pd
 import pytest
 from made_up import id_of, linked, resolution
 
-from corefweave import CorefweaveError
+from corefweave import CorefweaveError, Document, write_documents
 from corefweave.formats.conll import read_mentions, split_documents
 from corefweave.storage.folders import holding
 
@@ -160,3 +161,12 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):
         holding(tmp_path),
     ):
         pytest.fail("the work began")
+
+
+def test_the_saved_documents_are_those_that_a_program_is_given(model, stories, tmp_path):
+    columns = {"score": float("nan"), "day": date(2024, 2, 1), "tags": {"a": [1, "é"]}}
+    raw = [Document(id=story.id, text=story.text, **columns) for story in stories[:2]]
+    result = model.resolve([*raw, stories[2]])
+    result.save(tmp_path / "out")
+    write_documents(tmp_path / "given.jsonl", result.documents)
+    assert (tmp_path / "out/documents.jsonl").read_text() == (tmp_path / "given.jsonl").read_text()

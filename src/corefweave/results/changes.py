@@ -1,7 +1,7 @@
 """What a run changed in the chains of an earlier result, and where the ids that it ended lead."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from itertools import islice
 from typing import Literal, get_args
@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from corefweave.formats.xlsx import Table
-from corefweave.results.naming import Claim
+from corefweave.results.naming import Claims
 from corefweave.results.saved import Earlier
-from corefweave.results.store.store import Store, rows_of
+from corefweave.results.store.store import Store, rows_of, values_of
 
 ChangeKind = Literal["new", "grew", "merged", "gone"]
 MOST_NAMED = 3  # of each kind of change, on the terminal
@@ -29,15 +29,18 @@ class Change:
     new_documents: int
 
 
-def merged_chains(claims: Iterable[Claim | None], names: Sequence[str]) -> dict[str, str]:
-    """The heir of each id that has ended. The arguments give each mention's chain then and now."""
-    living = set(names)
-    votes = Counter(
-        (claim.chain, name)
-        for claim, name in zip(claims, names, strict=True)
-        if claim and claim.gave_label and claim.chain not in living
-    )
+def merged_chains(claims: Claims, names: Sequence[str]) -> dict[str, str]:
+    """The heir of each id that has ended. `names` has each mention's chain now."""
+    ended = claims.table[claims.table.gave_label & ~claims.table.chain.isin(names)]
+    votes = Counter(zip(ended.chain, map(names.__getitem__, ended.mention), strict=True))
     return {ended: heir for (ended, heir), _ in reversed(votes.most_common())}
+
+
+def worth_comparing(earlier: Earlier, store: Store) -> pd.DataFrame:
+    """The earlier mentions, but for the lone ones that were not shown and still are not."""
+    before, shown = earlier.mentions, values_of(store.chains["id"].filter(store.is_shown))
+    is_watched = before.label.isin([row.name for row in earlier.names])
+    return before[before.chain.duplicated(keep=False) | before.chain.isin(shown) | is_watched]
 
 
 class Succession:

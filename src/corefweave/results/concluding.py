@@ -10,7 +10,7 @@ from corefweave.components.subtopics.grouping import number_in_order
 from corefweave.config import Scope
 from corefweave.documents import Document
 from corefweave.results.annotated import as_given
-from corefweave.results.changes import Succession, merged_chains
+from corefweave.results.changes import Succession, merged_chains, worth_comparing
 from corefweave.results.confidence import chain_confidences, mean_scores
 from corefweave.results.correcting import Corrected, correct, with_types
 from corefweave.results.describing import Settled, describe_chains
@@ -36,7 +36,7 @@ def conclude(state: State, ids: Sequence[str], scope: Scope, request: Request) -
     dates = document_dates(collection.documents)
     rank = {n: place for place, n in enumerate(sorted(ids, key=lambda n: dates.get(n, date.max)))}
     current = current_ids(collection, earlier.documents, {*request.removed}) if earlier else {}
-    claims = earlier_claims(collection, earlier, current) if earlier else {}
+    claims = earlier_claims(collection, earlier, current) if earlier and earlier.documents else None
     names = name_chains(collection, state.chains().data, rank, claims)
 
     settled = Settled(
@@ -55,9 +55,9 @@ def conclude(state: State, ids: Sequence[str], scope: Scope, request: Request) -
     store = tabulate(state, entries, np.argsort(in_rows), names, described, listed).ranked()
 
     changes, successors = None, dict[str, str]()
-    if earlier and earlier.documents:
-        merged = merged_chains(map(claims.get, collection.mention_keys()), names)
-        succession = Succession(earlier, earlier.mentions, current, merged, set(names))
+    if earlier and claims:
+        before, merged = worth_comparing(earlier, store), merged_chains(claims, names)
+        succession = Succession(earlier, before, current, merged, set(names))
         changes, successors = succession.changes(store, store.is_shown), succession.successors
     ledger = Ledger(
         recipe=request.recipe(corrected.corrections, known),

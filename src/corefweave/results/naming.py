@@ -1,25 +1,28 @@
 """Chain ids that last when documents are added."""
 
-from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
 
 from corefweave.documents import Document
 from corefweave.results.annotated import annotated
 from corefweave.results.labels import shortened
-from corefweave.results.saved import CLAIM_COLUMNS, Earlier
+from corefweave.results.saved import Earlier
 from corefweave.storage.files import bytes_digest, digest
-from corefweave.text.collection import Collection, MentionKey
+from corefweave.text.collection import Collection
 from corefweave.text.words import composed
 
 PREFIXES = {"event": "E", "entity": "N"}
+PLACE = [("document", int), ("start", int), ("end", int), ("is_event", bool)]
 
 
-class Claim(NamedTuple):
-    """A mention's chain in an earlier result."""
+class Claims(NamedTuple):
+    """The chains that mentions had in an earlier result."""
 
-    chain: str
-    gave_label: bool
+    table: pd.DataFrame  # by `mention`: its `chain`, and whether it `gave_label` to that
+    ids: Iterable[str]  # with those of mentions that are no longer found
 
 
 def current_ids(
@@ -36,53 +39,62 @@ def current_ids(
     return {d.id: d.id for d in kept if d.id in free} | current
 
 
-def earlier_claims(
-    collection: Collection, earlier: Earlier, current: Mapping[str, str]
-) -> dict[MentionKey, Claim]:
+def earlier_claims(collection: Collection, earlier: Earlier, current: Mapping[str, str]) -> Claims:
     """If a document's text was edited, only the unmoved mentions that gave a label still count."""
-    texts = {document.id: document.text for document in collection.documents}
-    unedited = {d.id for d in earlier.documents if texts.get(current.get(d.id, "")) == d.text}
-    claims, labelled = {}, set()
-    for name, start, end, kind, chain, label, words in zip(
-        *(earlier.mentions[column].tolist() for column in CLAIM_COLUMNS), strict=True
-    ):
-        # Of an event, the label is a phrase around the trigger.
-        gave_label = (
-            label in shortened(words, len(words)) if kind == "entity" else composed(words) in label
-        )
-        if gave_label:
-            labelled.add(chain)
-        if name in current and (
-            name in unedited or (gave_label and texts[current[name]][start:end] == words)
-        ):
-            claims[current[name], start, end, kind] = Claim(chain, gave_label)
-    return {
-        key: Claim(chain, gave or chain not in labelled) for key, (chain, gave) in claims.items()
-    }
+    numbers = {document.id: number for number, document in enumerate(collection.documents)}
+    texts = {name: collection.documents[numbers[now]].text for name, now in current.items()}
+    unedited = [d.id for d in earlier.documents if texts.get(d.id) == d.text]
+    before = earlier.mentions
+    gave = np.fromiter(map(_gave_label, before.kind, before.label, before.text), bool)
+    holds = before.document.isin(unedited).to_numpy(copy=True)
+    doubtful = gave & ~holds & before.document.isin(current.keys()).to_numpy()
+    spans = before[doubtful][["document", "start", "end", "text"]].itertuples(False, None)
+    holds[doubtful] = [texts[name][start:end] == words for name, start, end, words in spans]
+
+    kept = before[["start", "end", "chain"]].assign(
+        document=before.document.map({name: numbers[now] for name, now in current.items()}),
+        is_event=before.kind == "event",
+        gave_label=gave | ~before.chain.isin(before.chain[gave]),
+    )[holds]
+    key = [name for name, _ in PLACE]
+    kept = kept.astype(dict(PLACE)).drop_duplicates(key, keep="last")
+    places = ((m.document, *m.span, m.kind == "event") for m in collection.mentions)
+    table = (
+        pd.DataFrame(np.fromiter(places, PLACE)).reset_index(names="mention").merge(kept, on=key)
+    )
+    return Claims(table[["mention", "chain", "gave_label"]], kept.chain.unique())
+
+
+def _gave_label(kind: str, label: str, words: str) -> bool:
+    """Of an event, the label is a phrase around the trigger."""
+    return label in shortened(words, len(words)) if kind == "entity" else composed(words) in label
 
 
 def name_chains(
     collection: Collection,
     chains: Sequence[Hashable],
     rank: Mapping[str, int] | None = None,
-    earlier: Mapping[MentionKey, Claim] | None = None,
+    earlier: Claims | None = None,
 ) -> list[str]:
     """An id for each mention's chain.
 
     An `earlier` id goes to the chain that has most of the mentions that gave its label, or else to
     none, so that it never comes to mean someone else.
     """
-    names: dict[Hashable, str] = {}
-    claims = map(earlier.get, collection.mention_keys()) if earlier else ()
-    found = [(chain, claim) for chain, claim in zip(chains, claims, strict=False) if claim]
-    shared = Counter((chain, claim.chain) for chain, claim in found)
-    bearing = Counter((chain, claim.chain) for chain, claim in found if claim.gave_label)
-    heirs: dict[str, Hashable] = {}
-    for chain, name in sorted(bearing, key=lambda pair: (-bearing[pair], -shared[pair])):
-        if heirs.setdefault(name, chain) == chain:
-            names.setdefault(chain, name)
-    taken = {claim.chain for claim in (earlier or {}).values()}
-    return with_new_ids(collection, chains, rank, names, taken)
+    if not earlier:
+        return with_new_ids(collection, chains, rank, {}, set())
+    found, pair = (
+        earlier.table.assign(now=np.asarray(chains)[earlier.table.mention]),
+        ["now", "chain"],
+    )
+    bearing, shared = (
+        some.groupby(pair, sort=False).size().reset_index(name=name)
+        for name, some in (("bearing", found[found.gave_label]), ("shared", found))
+    )
+    ranked = bearing.merge(shared, on=pair).sort_values(["bearing", "shared"], ascending=False)
+    heirs = ranked.drop_duplicates("chain").drop_duplicates("now")
+    names = dict(zip(heirs.now, heirs.chain, strict=True))
+    return with_new_ids(collection, chains, rank, names, set(earlier.ids))
 
 
 def with_new_ids(
