@@ -6,6 +6,7 @@ The collection is for research only, and is not downloaded: put `reuters21578.zi
 
 import html
 import re
+import shutil
 from datetime import datetime
 from pathlib import Path
 from zipfile import ZipFile
@@ -21,9 +22,9 @@ ITEM = re.compile(
 )
 
 
-def articles(archive):
+def articles(data_dir):
     """In the order of their publication."""
-    with ZipFile(archive) as files:
+    with ZipFile(data_dir / "reuters/reuters21578.zip") as files:
         sgml = b"".join(files.read(n) for n in sorted(files.namelist()) if n.endswith(".sgm"))
     for found in filter(None, map(ITEM.search, sgml.decode("latin-1").split("</REUTERS>"))):
         number, day, title, body = map(html.unescape, found.groups())
@@ -33,17 +34,19 @@ def articles(archive):
 
 if __name__ == "__main__":
     parser = options(__doc__)
-    parser.add_argument("--keep", type=Path, help="a folder to keep the last result in")
+    parser.add_argument("--keep", type=Path, help="a folder to keep the whole run's result in")
     parser.add_argument("--every", type=int, default=1, help="take only every nth article")
     arguments = parser.parse_args()
-    every = list(articles(arguments.data_dir / "reuters/reuters21578.zip"))[:: arguments.every]
+    every = list(articles(arguments.data_dir))[:: arguments.every]
     first, later = every[:-ADDED], every[-ADDED:]
     with workspace(arguments.model) as space:
         show(f"{len(first) // 10} articles", tenth := space.resolve(first[: len(first) // 10]))
-    with workspace(arguments.model, arguments.keep) as space:
+    with workspace(arguments.model) as space:
         whole = space.resolve(first)
         ratio = whole["seconds"] / tenth["seconds"]
         show(f"{len(first)} articles", whole | {"times_the_tenth": ratio})
+        if arguments.keep:
+            shutil.copytree(space.output, arguments.keep, dirs_exist_ok=True)
         added = space.resolve(later, "--add")
         share = added["seconds"] / whole["seconds"]
         show(f"{ADDED} added", added | {"share_of_the_first_run": share})
