@@ -1,6 +1,6 @@
 """Plot how often the pairs in an event chain are right, against the chain's confidence.
 
-The corpora are others than ECB+, and neither split has trained or calibrated the model.
+The corpora are others than ECB+, and none of these splits has trained or calibrated the model.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from corefweave import load
 
-SETS = {"GVC test": ("gvc", "test"), "WEC test": ("wec", "test")}
+SETS = {"AllSides test, model-labelled": "allsides-whole", "GVC test": "gvc", "WEC test": "wec"}
 BINS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 
 
@@ -38,8 +38,8 @@ if __name__ == "__main__":
     axes = figure.subplots()
     axes.set(xlabel="confidence of an event chain", ylabel="share of its pairs that are right")
     axes.plot([0.3, 1], [0.3, 1], color="lightgrey")
-    for name, (corpus, split) in SETS.items():
-        bins = reliability(model, split_of(corpus, split, arguments.data_dir))
+    for name, corpus in SETS.items():
+        bins = reliability(model, split_of(corpus, "test", arguments.data_dir))
         error = ((bins.confidence - bins.right).abs() * bins.chains).sum() / bins.chains.sum()
         show(name, {"calibration_error": float(error), **bins.to_dict("list")})
         axes.plot(bins.confidence, bins.right, marker="o", label=name)

@@ -260,7 +260,7 @@ story_corpora: # train teaches, and dev chooses the thresholds
   # Articles without labels give pairs of entities that are weeks apart.
   names: [ecbplus, gvc, wec, ecbplus-whole, wikinews-whole, wikinews]
 
-calibration_corpus: gvc # the one of those whose dev split turns scores of events into chances
+calibration_corpus: ecbplus-whole # the one whose dev split turns scores of events into chances
 
 stories: # as `subtopics`
   method: average_link
