@@ -114,7 +114,7 @@ def _raw(gold: Documents, predicted: Documents) -> dict[str, Any]:
 def _whole(gold: Documents, predicted: Documents) -> dict[str, Any]:
     scores = score(gold, predicted, singletons="drop")["event"]
     links = {f"muc_{side}": scores["muc"][side] for side in ("recall", "precision")}
-    return _brief(scores) | links
+    return {"event": _brief(scores) | links}
 
 
 def _brief(scores: dict[str, Any]) -> dict[str, float]:
