@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 from corefweave.components.groups import grouped
 from corefweave.components.state import State
 from corefweave.documents import Span
-from corefweave.storage.columns import Column, Rows
+from corefweave.storage.columns import ROWS_AT_ONCE, Column, Rows
 from corefweave.text.collection import Collection
 from corefweave.text.names import Words, fullest
 
-ROWS_AT_ONCE = 2000
 _NO_NAMES: Counter[Words] = Counter()
 
 
@@ -86,11 +85,8 @@ def commonest_type(traits: Iterable[Traits]) -> str:
 
 def named_entities(state: State, traits: Sequence[Traits]) -> list[Entity]:
     """What each chain has of each document, if that includes a name."""
-    chains, mentions, names = (
-        state.chains().data,
-        state.collection.mentions,
-        Column(t.name for t in traits),
-    )
+    chains, mentions = state.chains().data, state.collection.mentions
+    names = Column(described.name for described in traits)
     entities: list[Entity] = []
     for document, run in enumerate(state.collection.document_mentions):
         named = {chains[n] for n in run if names[n] and mentions[n].kind == "entity"}

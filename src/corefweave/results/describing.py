@@ -69,8 +69,9 @@ def describe_chains(
     each mention's chain."""
     collection, types = state.collection, state.mention_attributes.get("chain_type")
     is_event = np.fromiter((mention.kind == "event" for mention in collection.mentions), bool)
+    keys = np.array(names, object)
     entities, events = (
-        grouped_numbers(some, np.array(names, object)[some])
+        grouped_numbers(some, keys[some])
         for some in (mentions[~is_event[mentions]], mentions[is_event[mentions]])
     )
     given = settled.labels
@@ -112,15 +113,13 @@ def describe_chains(
         return table_of(map(row, part, records), CHAINS), table_of(roles, ROLES), days
 
     tables = [table_of((row(members, describe_entity(members)) for members in entities), CHAINS)]
-    roles, days, firsts = (
-        [table_of((), ROLES)],
-        dict[int, str](),
-        range(0, len(events), EVENTS_PER_TASK),
-    )
-    for part in in_processes(describe_events, firsts, "Describing events", len(events)):
-        tables.append(part[0])
-        roles.append(part[1])
-        days |= part[2]
+    roles, days = [table_of((), ROLES)], dict[int, str]()
+    firsts = range(0, len(events), EVENTS_PER_TASK)
+    parts = in_processes(describe_events, firsts, "Describing events", len(events))
+    for its_chains, its_roles, its_days in parts:
+        tables.append(its_chains)
+        roles.append(its_roles)
+        days |= its_days
     return Descriptions(pa.concat_tables(tables), pa.concat_tables(roles), days)
 
 

@@ -83,10 +83,8 @@ def name_chains(
     """
     if not earlier:
         return with_new_ids(collection, chains, rank, {}, set())
-    found, pair = (
-        earlier.table.assign(now=np.asarray(chains)[earlier.table.mention]),
-        ["now", "chain"],
-    )
+    found = earlier.table.assign(now=np.asarray(chains)[earlier.table.mention])
+    pair = ["now", "chain"]
     bearing, shared = (
         some.groupby(pair, sort=False).size().reset_index(name=name)
         for name, some in (("bearing", found[found.gave_label]), ("shared", found))

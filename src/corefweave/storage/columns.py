@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+ROWS_AT_ONCE = 2000  # in Python's objects, which are several times as large
 MOST_LISTED = 16  # times the rows that are kept anyway
 _AS_THEY_ARE = range(1 << 62)
 

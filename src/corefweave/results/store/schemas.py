@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-ROWS_AT_ONCE = 2000  # in Python's objects, which are several times as large
+from corefweave.storage.columns import ROWS_AT_ONCE
 
 _NUMBER, _STRING, _FLAG = pa.int32(), pa.string(), pa.bool_()
 _NUMBERS, _STRINGS, _HASHES = pa.list_(_NUMBER), pa.list_(_STRING), pa.list_(pa.uint32())

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corefweave.documents import Document
-from corefweave.results.store.schemas import ROWS_AT_ONCE
+from corefweave.storage.columns import ROWS_AT_ONCE
 from corefweave.text.collection import Unread
 from corefweave.text.lang import Language
 

@@ -153,9 +153,10 @@ def _with_findings(state: State, results: Iterable[_Resolved]) -> State:
     links = Rows(ReasonedLink, *integers(2), Column[float](), Column[str]())
     documents, includes, kept = [], [], {}
     for document, result in zip(state.collection.documents, results, strict=True):
-        numbers = {found[:2]: n for n, found in enumerate(sorted(result.mentions), len(traits))}
+        by_span = sorted(result.mentions)
+        numbers = {found[:2]: n for n, found in enumerate(by_span, len(traits))}
         numbered = [numbers[found[:2]] for found in result.mentions]
-        traits.extend(found.traits for found in sorted(result.mentions))
+        traits.extend(found.traits for found in by_span)
         links.extend((numbered[a], numbered[b], *rest) for a, b, *rest in result.links)
         includes += [(numbered[whole], numbered[part]) for whole, part in result.includes]
         documents.append(_with_mentions(document, result.mentions))
