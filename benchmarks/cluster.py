@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 from common import options, show
-from growth import ADDED, articles
+from growth import ADDED, reuters
 
 from corefweave import write_documents
 from corefweave.model.shipped import find_model
@@ -44,7 +44,7 @@ if __name__ == "__main__":
     arguments, further = parser.parse_known_args()
     folder = arguments.folder.resolve()
     if not (path := folder / "articles.jsonl").exists():
-        every = list(articles(arguments.data_dir))[:: arguments.every]
+        every = list(reuters(arguments.data_dir))[:: arguments.every]
         write_documents(path, every[:-ADDED])
     settings = {"inputs": [str(path)], "model": str(find_model(arguments.model).resolve())}
     config = {"preset": "demo", "shards": arguments.shards, "resolve": settings}

@@ -1,7 +1,7 @@
-"""Time `corefweave resolve` on a tenth of Reuters-21578, on all of it, and with 20 articles added.
+"""Time `corefweave resolve` on a tenth of a collection, on all of it, and with 20 articles added.
 
-The collection is for research only, and is not downloaded: put `reuters21578.zip` in the folder
-`reuters` of --data-dir.
+The collections are for research only, and are not downloaded: put `reuters21578.zip` in the folder
+`reuters` of --data-dir, or `allsides.zip` in `allsides`.
 """
 
 import html
@@ -14,6 +14,7 @@ from zipfile import ZipFile
 from common import options, show, workspace
 
 from corefweave import Document
+from corefweave.corpora.allsides import read_year
 
 ADDED = 20
 ITEM = re.compile(
@@ -22,7 +23,7 @@ ITEM = re.compile(
 )
 
 
-def articles(data_dir):
+def reuters(data_dir):
     """In the order of their publication."""
     with ZipFile(data_dir / "reuters/reuters21578.zip") as files:
         sgml = b"".join(files.read(n) for n in sorted(files.namelist()) if n.endswith(".sgm"))
@@ -32,12 +33,19 @@ def articles(data_dir):
         yield Document(id=number, text=text, date=str(datetime.strptime(day, "%d-%b-%Y").date()))
 
 
+def allsides(data_dir):
+    return sorted(read_year(data_dir / "allsides/allsides.zip"), key=lambda document: document.date)
+
+
+COLLECTIONS = {"reuters": reuters, "allsides": allsides}
+
 if __name__ == "__main__":
     parser = options(__doc__)
+    parser.add_argument("--collection", choices=COLLECTIONS, default="reuters")
     parser.add_argument("--keep", type=Path, help="a folder to keep the whole run's result in")
     parser.add_argument("--every", type=int, default=1, help="take only every nth article")
     arguments = parser.parse_args()
-    every = list(articles(arguments.data_dir))[:: arguments.every]
+    every = list(COLLECTIONS[arguments.collection](arguments.data_dir))[:: arguments.every]
     first, later = every[:-ADDED], every[-ADDED:]
     with workspace(arguments.model) as space:
         show(f"{len(first) // 10} articles", tenth := space.resolve(first[: len(first) // 10]))

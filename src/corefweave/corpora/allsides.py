@@ -13,7 +13,7 @@ from corefweave.documents import Document
 MONTHS = {"2019-03": "dev", "2019-10": "test"}
 
 
-def read(archive: Path) -> list[Document]:
+def read_year(archive: Path) -> list[Document]:
     with ZipFile(archive) as files:
         names = sorted(name for name in files.namelist() if "/jsons/" in name and name[-1] != "/")
         records = [json.loads(files.read(name)) for name in names]
@@ -21,12 +21,15 @@ def read(archive: Path) -> list[Document]:
         Document(
             id=record["ID"],
             text=f"{record['title']}\n\n{record['content_original']}",
-            split=split,
             **{"date": record["date"]},
         )
         for record in records
-        if (split := MONTHS.get(record["date"][:7]))
     ]
+
+
+def read(archive: Path) -> list[Document]:
+    splits = ((d, MONTHS.get(getattr(d, "date", "")[:7])) for d in read_year(archive))
+    return [document.model_copy(update={"split": split}) for document, split in splits if split]
 
 
 _COMMIT = "ced8111a720948e6a410e52031ace99c4e53f096"
