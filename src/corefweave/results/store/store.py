@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -151,8 +152,7 @@ class Store:
     @cached_property
     def independent_documents(self) -> np.ndarray:
         """For each chain, its documents with near-duplicates counted once."""
-        chains, documents, _ = self.appearances
-        distinct = np.unique(chains * len(self.inputs) + self.originals[documents])
+        distinct = pd.unique(self.chain_of * len(self.inputs) + self.originals[self.document_of])
         return np.bincount(distinct // len(self.inputs), minlength=len(self.chains))
 
     def texts(self, mentions: np.ndarray, start: str = "start", end: str = "end") -> Iterator[str]:
