@@ -49,6 +49,7 @@ story_corpora: {}
 calibration_corpus: null
 stories: {}
 story_linker: {}
+chain_joiner: {}
 story_resolver: {}
 yardstick: {}
 resolve: {}

@@ -413,6 +413,28 @@ stages:
       - results/${preset}/name_linker
     params: [config.yaml: [preset, scopes, reuse, story_linker, stories, accurate_ranker, train_rankers, train_names, int8, int8_on_first_use, seed, story_resolver, yardstick]]
     outs: ["results/${preset}/accurate_linker": {persist: true}]
+  fast_joiner:
+    cmd: corefweave stage fast_joiner
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/story_corpus
+      - results/${preset}/fast_ranker
+      - results/${preset}/name_linker
+      - results/${preset}/fast_linker
+    params: [config.yaml: [preset, scopes, reuse, chain_joiner, stories, fast_ranker, train_rankers, train_names, int8, int8_on_first_use, seed, yardstick]]
+    outs: ["results/${preset}/fast_joiner": {persist: true}]
+  accurate_joiner:
+    cmd: corefweave stage accurate_joiner
+    deps:
+      - src/corefweave
+      - workflow/presets
+      - results/${preset}/story_corpus
+      - results/${preset}/accurate_ranker
+      - results/${preset}/name_linker
+      - results/${preset}/accurate_linker
+    params: [config.yaml: [preset, scopes, reuse, chain_joiner, stories, accurate_ranker, train_rankers, train_names, int8, int8_on_first_use, seed, yardstick]]
+    outs: ["results/${preset}/accurate_joiner": {persist: true}]
   story_resolver:
     cmd: corefweave stage story_resolver
     deps:
@@ -445,6 +467,8 @@ stages:
       - results/${preset}/name_linker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
+      - results/${preset}/fast_joiner
+      - results/${preset}/accurate_joiner
       - results/${preset}/story_resolver
       - results/${preset}/int8_export
     params: [config.yaml: [preset, scopes, reuse, fast_ranker, accurate_ranker, stories, story_resolver, train_rankers, train_names, int8, int8_on_first_use, calibration_corpus, yardstick]]
@@ -503,6 +527,8 @@ stages:
       - results/${preset}/name_linker
       - results/${preset}/fast_linker
       - results/${preset}/accurate_linker
+      - results/${preset}/fast_joiner
+      - results/${preset}/accurate_joiner
       - results/${preset}/story_resolver
       - results/${preset}/int8_export
       - results/${preset}/news_model

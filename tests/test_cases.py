@@ -188,7 +188,7 @@ def test_a_day_goes_to_the_verb_of_its_clause(model, text, trigger, day):
         ("Ashby celebrated a win over {} in the cup.", "win", "France", "Italy"),
         pytest.param(
             *("Ashby celebrated a {} win in the cup.", "win", "2-0", "4-1"),
-            marks=pytest.mark.xfail(reason="the linker links them, weakly", raises=AssertionError),
+            marks=pytest.mark.xfail(reason="they score near the threshold", raises=AssertionError),
         ),
         ("Ann Lee will run at the {} Championships.", "Championships", "European", "Nordic"),
     ],

@@ -9,6 +9,7 @@ import pytest
 
 from corefweave import CorefweaveError, load
 from corefweave.components.base import Runtime
+from corefweave.components.joining.chain_features import chain_features
 from corefweave.components.linking.scorer import part
 from corefweave.components.linking.second_round import second_columns
 from corefweave.components.state import State
@@ -45,7 +46,13 @@ def inputs_now(folder, stories):
         second = second_columns(places_of(items), first.ends, np.zeros(len(first.ends), "f"))
         names = {"items": first.items, "first round": first.pairs, "second round": second}
         columns[name] = {key: list(of_key) for key, of_key in names.items()}
-    return {"rankers": ranker_inputs()} | {f"{effort}_linker": columns for effort in EFFORTS}
+    inputs = {"rankers": ranker_inputs()} | {f"{effort}_linker": columns for effort in EFFORTS}
+    if "chain_joiner" in pipeline.components:
+        chains = [[item.mention] for item in story.events(mentions)]
+        _, features = chain_features(story, chains, part(weights, "event.scales"))
+        names = {"items": list(features.items), "pairs": list(features.pairs)}
+        inputs |= {f"{effort}_joiner": names for effort in EFFORTS}
+    return inputs
 
 
 def check_recipe(folder, config, stories):

@@ -1,6 +1,7 @@
 import re
 from datetime import date
 from itertools import product
+from math import comb
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from corefweave.components.story.alterations import ALTERED, altered
 from corefweave.components.story.calibration import calibrated, fit_calibration
 from corefweave.components.story.clustering import cluster
 from corefweave.components.story.facts import EventFacts, fact_columns
+from corefweave.components.story.features import NEAREST, story_features
 from corefweave.components.story.fitting import fit_linker
 from corefweave.components.story.index import EventIndex
 from corefweave.components.story.items import Story
@@ -195,6 +197,17 @@ def test_the_index_pairs_only_events_of_two_groups_that_share_a_noun_and_a_name(
     names = [[*state.collection.mention_keys()][number][0] for number in block]
     pairs = {(names[a], names[b]) for a, b in np.argwhere(index.candidates(block))}
     assert (sorted(names), pairs) == (["0", "0", "1"], {("0", "1"), ("1", "0")})
+
+
+def test_every_pair_of_a_long_chain_is_scored_but_not_every_pair_of_reporting_verbs(model):
+    text = " ".join(f"Witness {n} said that the earthquake shook house {n}." for n in range(90))
+    story = Story(read(model, [Document(id="long", text=text)]))
+    items = story.events(range(len(story.traits)))
+    scales = part(read_arrays(NEWS / "story-fast.safetensors"), "event.scales")
+    heads = np.array([item.bags["head"][0] for item in items])
+    pairs = heads[story_features(story, items, scales).ends]
+    assert (pairs == "earthquake").all(1).sum() == comb(90, 2)
+    assert 0 < (pairs == "say").all(1).sum() <= 90 * NEAREST
 
 
 def test_training_learns_to_link_named_events_across_stories(model, monkeypatch, tmp_path):

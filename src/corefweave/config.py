@@ -436,6 +436,7 @@ class Config(ModelSettings, DocumentModelSettings, NewsSettings):
     name_linker: NameLinkerSettings
     story_corpora: CorpusList
     story_linker: ScorerSettings
+    chain_joiner: ScorerSettings
     calibration_corpus: str | None
     yardstick: YardstickSettings
     resolve: ResolveSettings

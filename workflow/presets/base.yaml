@@ -283,6 +283,16 @@ story_linker:
   learning_rate: 4.0e-3
   dropout: 0.1
 
+chain_joiner: # of whole chains of events, across blocks and stories
+  width: 64
+  mention_width: 16
+  vector_width: 16
+  folds: 3
+  epochs: 4
+  batch_size: 256 # pairs
+  learning_rate: 4.0e-3
+  dropout: 0.1
+
 story_resolver: # the last step of `accurate`: the paper's resolver, over accurate_ranker's encoder
   budget: 0.75 # sentence pairs that it may read, for each sentence of a story; 0 leaves it out
   floor: 0.03 # as in `candidates`

@@ -28,5 +28,6 @@ train_names: false
 story_corpora: {names: [demo]}
 calibration_corpus: demo
 story_linker: {width: 16, folds: 2, epochs: 10, batch_size: 128}
+chain_joiner: {width: 16, folds: 2}
 story_resolver: {from_bridged: false, adapter_rank: 4, width: 32}
 yardstick: {names: [demo]}

@@ -5,11 +5,13 @@ from pkgutil import resolve_name
 from corefweave.components.base import Component
 
 COMPONENTS = {
+    "chain_joiner": "corefweave.components.joining.chains:ChainJoiner",
     "detector": "corefweave.components.mentions.component:MentionDetector",
     "event_names": "corefweave.components.event_names.component:EventNameLinker",
     "head_ranker": "corefweave.components.within.head_ranker.component:EntityRanker",
     "head_ranker_with_events": "corefweave.components.within.head_ranker.component:EntityAndEventRanker",
     "index_linker": "corefweave.components.story.component:IndexLinker",
+    "long_chain_joiner": "corefweave.components.joining.chains:LongChainJoiner",
     "name_finder": "corefweave.components.names.finder:NameFinder",
     "names": "corefweave.components.names.component:NameLinker",
     "reporter": "corefweave.components.reporting:Reporter",

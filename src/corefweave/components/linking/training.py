@@ -55,16 +55,16 @@ def train_rounds(
         return block._replace(features=features, linked=block.linked[kept])
 
     how = design.activation, settings, run
-    first = _train_round(blocks, list(map(thinned, blocks)), *how, f"{name}-first")
+    first = train_round(blocks, list(map(thinned, blocks)), *how, f"{name}-first")
     blocks = list(map(again, blocks))
-    return Rounds(first, _train_round(blocks, list(map(_weights, blocks)), *how, f"{name}-second"))
+    return Rounds(first, train_round(blocks, list(map(_weights, blocks)), *how, f"{name}-second"))
 
 
 def _weights(block: TrainingBlock) -> np.ndarray:
     return training_weights(block.features.ends, block.linked == 1) * (block.linked >= 0)
 
 
-def _train_round(
+def train_round(
     blocks: Sequence[TrainingBlock],
     weights: Sequence[np.ndarray],
     activation: Activation,

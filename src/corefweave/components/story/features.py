@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from corefweave.components.groups import grouped
 from corefweave.components.linking.features import (
     BothWays,
     Columns,
@@ -20,7 +21,8 @@ from corefweave.text.duplicates import originals_of
 from corefweave.text.tfidf import document_views, paired_cosines, tfidf
 
 WEEKS_APART = "weeks apart"
-NEAREST = 50
+NEAREST = 30
+NEAREST_WITH_A_STEM = 200
 MOST_SENTENCES = 300  # of a document, which every block of a book would otherwise read whole
 COMMONEST = 0.2  # so that a story of two articles weighs its words much as a long one does
 LEAST_LIKENESS = 0.02  # of two documents
@@ -59,17 +61,14 @@ def _wording_features(
     items: Sequence[Item], scales: Scales, shared: np.ndarray | None = None
 ) -> Features:
     vectors = {
-        name: _unit([item.vectors[name] for item in items], scales[name])
+        name: unit_rows([item.vectors[name] for item in items], scales[name])
         for name in items[0].vectors
     }
     cosines = {name: vectors[name] @ vectors[name].T for name in ("word", "context", "sentence")}
     likeness = cosines["word"] + 2 * cosines["context"] + cosines["sentence"] / 2
     if shared is not None:
         likeness += np.where(shared > 0, 2 * shared, -np.inf)
-    nearest = np.argpartition(-likeness, min(NEAREST, len(items) - 1), axis=1)[:, : NEAREST + 1]
-    chosen = np.zeros(likeness.shape, bool)
-    np.put_along_axis(chosen, nearest, True, axis=1)
-    first, second = np.nonzero(np.triu((chosen | chosen.T) & np.isfinite(likeness), 1))
+    first, second = np.nonzero(np.triu(_candidates(items, likeness) & np.isfinite(likeness), 1))
     ends, cells = np.stack([first, second], 1), first * len(items) + second
 
     columns = paired_cosines([item.bags for item in items], ends, commonest=COMMONEST)
@@ -83,12 +82,33 @@ def _wording_features(
         overlap = (both[: len(items)] @ both[len(items) :].T).toarray()
         columns |= gather([(f"head in {other}", BothWays(overlap))], ends)
     context = vectors["context"]
-    centred = _unit(context, np.stack([context.mean(0), np.ones(len(context.T))]))
+    centred = unit_rows(context, np.stack([context.mean(0), np.ones(len(context.T))]))
     columns["centred context vector"] = (centred @ centred.T).take(cells)
     np.fill_diagonal(cosines["context"], -1)
     best, direct = cosines["context"].max(1), cosines["context"].take(cells)
     columns |= ordered("context behind the best", direct - best[first], direct - best[second])
     return Features(ends, columns, _item_features(items), context)
+
+
+def _candidates(items: Sequence[Item], likeness: np.ndarray) -> np.ndarray:
+    """Average link takes an unscored pair for two things, so the nearest alone would cut a long
+    chain. Reporting verbs are left to them, since they are frequent and their chains are short."""
+    chosen = among_nearest(likeness, NEAREST)
+    lasting = (row for row, item in enumerate(items) if item.bags["type"] != ["reporting"])
+    for rows in grouped(lasting, lambda row: items[row].bags["stem"][0]).values():
+        if len(rows) > 1:
+            cells = np.ix_(rows, rows)
+            chosen[cells] |= among_nearest(likeness[cells], NEAREST_WITH_A_STEM)
+    return chosen
+
+
+def among_nearest(likeness: np.ndarray, most: int) -> np.ndarray:
+    """[items, items]: whether either is among the `most` that are nearest to the other."""
+    if len(likeness) <= most + 1:
+        return np.ones(likeness.shape, bool)
+    chosen = np.zeros(likeness.shape, bool)
+    np.put_along_axis(chosen, np.argpartition(-likeness, most, axis=1)[:, : most + 1], True, axis=1)
+    return chosen | chosen.T
 
 
 def fit_scales(items: Sequence[Item]) -> dict[str, np.ndarray]:
@@ -101,7 +121,7 @@ def fit_scales(items: Sequence[Item]) -> dict[str, np.ndarray]:
     return scales
 
 
-def _unit(rows: Sequence[np.ndarray] | np.ndarray, scale: np.ndarray) -> np.ndarray:
+def unit_rows(rows: Sequence[np.ndarray] | np.ndarray, scale: np.ndarray) -> np.ndarray:
     """A row of zeros stands for nothing, and stays so."""
     table = np.array(rows, np.float32)
     is_there = table.any(1)

@@ -89,6 +89,9 @@ class Story:
     def lemma(self, mention: int) -> str:
         return self._wording.lemma_at(mention, self.traits[mention].head)
 
+    def word_vector(self, mention: int) -> np.ndarray:
+        return self._wording.mean(self.collection.mentions[mention].document, [mention], ALONE)
+
     def anchors(self, event: int) -> Anchors:
         found, sentence = self.arguments(event), self.collection.mentions[event].sentence
         year = [found.when.year] if found.when and found.when.year else []
@@ -110,6 +113,11 @@ class Story:
         words = (word for n in others for word in collection.mention_words(collection.mentions[n]))
         lemmas = collection.language.content_lemmas(words)
         return {"phrase's chain": [str(chain)], "words of its chain": lemmas}
+
+    def names_in(self, document: int) -> list[int]:
+        """The named chains that it mentions."""
+        numbers = self.collection.document_mentions[document]
+        return sorted({chain for chain in self.chains[numbers.start : numbers.stop] if chain < 0})
 
     def items(self, mentions: Iterable[int], kind: Kind) -> list[Item]:
         return self.entities(mentions) if kind == "entity" else self.events(mentions)

@@ -1,6 +1,6 @@
 """Training the story linker's resolver on that linker's own doubts, and weighing it on dev."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,7 @@ from corefweave.components.resolver.network import Discourse, Resolver
 from corefweave.components.resolver.training import fit_resolver
 from corefweave.components.state import State
 from corefweave.components.story.fitting import conll_with, gold_of
-from corefweave.components.story.items import Story
-from corefweave.components.story.linker import BlockLinker, OpenBlock
+from corefweave.components.story.linker import BlockLinker
 from corefweave.components.story.resolver import (
     WEIGHTS,
     StoryResolver,
@@ -23,27 +22,14 @@ from corefweave.components.story.resolver import (
     resolver_settings,
     with_texts,
 )
-from corefweave.components.story.training_blocks import topics_of
-from corefweave.components.subtopics.grouping import make_blocks
+from corefweave.components.story.training_blocks import open_blocks
 from corefweave.errors import CorefweaveError
 from corefweave.nn.training import Run
 from corefweave.nn.weights import read_tensors, save_weights
-from corefweave.storage.progress import log, progress
+from corefweave.storage.progress import log
 from corefweave.text.collection import Collection
 
 RESOLVER_WEIGHTS = 0.0, 0.5, 0.75, 1.0, 1.25, 1.5
-
-
-def open_blocks(
-    state: State, linker: BlockLinker, most: int, is_train: bool
-) -> Iterator[OpenBlock]:
-    """Of up to `most` mentions. One that the linker trained on gets the fold that left it out."""
-    story, folds = Story(state), len(linker.scorers["event"].rounds.first.folds)
-    blocks = make_blocks(state.collection, state.document_attributes["group"], most)
-    topics = topics_of(state.collection.documents, state.document_attributes["subtopic"])
-    for *_, mentions in progress(blocks, "Scoring events"):
-        topic = topics[state.collection.mentions[mentions[0]].document]
-        yield linker.open(story, mentions, topic % folds if is_train else None)
 
 
 def train_story_resolver(

@@ -7,12 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from corefweave.components.linking.features import Features
+from corefweave.components.state import State
 from corefweave.components.story.alterations import ALTERED, altered
 from corefweave.components.story.facts import EntityFacts
 from corefweave.components.story.items import Item, Story
+from corefweave.components.story.linker import BlockLinker, OpenBlock
 from corefweave.components.subtopics.grouping import cluster_documents, make_blocks, number_in_order
 from corefweave.config import SubtopicSettings
 from corefweave.documents import Document
+from corefweave.storage.progress import progress
 from corefweave.text.collection import Collection
 from corefweave.text.dates import document_dates
 
@@ -98,6 +101,18 @@ def training_blocks(
     for groups in (subtopics, number_in_order(handfuls)):
         for block in make_blocks(story.collection, groups, most):
             yield block.mentions, topics[story.collection.mentions[block.mentions[0]].document]
+
+
+def open_blocks(
+    state: State, linker: BlockLinker, most: int, is_train: bool
+) -> Iterator[OpenBlock]:
+    """Of up to `most` mentions. One that the linker trained on gets the fold that left it out."""
+    story, folds = Story(state), len(linker.scorers["event"].rounds.first.folds)
+    blocks = make_blocks(state.collection, state.document_attributes["group"], most)
+    topics = topics_of(state.collection.documents, state.document_attributes["subtopic"])
+    for *_, mentions in progress(blocks, "Scoring events"):
+        topic = topics[state.collection.mentions[mentions[0]].document]
+        yield linker.open(story, mentions, topic % folds if is_train else None)
 
 
 def label_items(

@@ -33,7 +33,7 @@ class _Sentence(NamedTuple):
 
 class _Vectors(NamedTuple):
     first: int  # the number of the document's first mention
-    mentions: np.ndarray  # [2, mentions, width]
+    mentions: np.ndarray  # [mentions, 2, width], packed, since some steps want few of them
     sentences: np.ndarray
 
 
@@ -51,7 +51,7 @@ class Wording:
         self._sentence_vectors = state.document_attributes["sentence_vectors"]
         self._sentence = recent(self._read_sentence, 4096)
         self.passage = recent(self._passage, 4)
-        self._document = recent(self._unpack, 4)
+        self._document = recent(self._read_vectors, 4)
 
     def lemma_at(self, mention: int, offset: int | None) -> str:
         """Empty outside the mention's sentence."""
@@ -72,7 +72,7 @@ class Wording:
         return {
             "word": self.mean(first.document, mentions, ALONE),
             "context": self.mean(first.document, mentions, IN_CONTEXT),
-            "sentence": self._document(first.document).sentences[position],
+            "sentence": unpacked(self._document(first.document).sentences[position]),
             "near": self.mean(first.document, others[:NEAR], ALONE),
         }
 
@@ -80,8 +80,8 @@ class Wording:
         """Zero for no mention."""
         first, table, _ = self._document(document)
         if len(mentions) == 1:
-            return table[layer, mentions[0] - first].copy()  # a view would keep the whole table
-        rows = table[layer].take([number - first for number in mentions], axis=0)
+            return unpacked(table[mentions[0] - first, layer])
+        rows = unpacked(table[[number - first for number in mentions], layer])
         return np.add.reduce(rows) / max(len(mentions), 1)
 
     def flags(self, number: int) -> dict[str, float]:
@@ -143,15 +143,14 @@ class Wording:
             [n for n in mentions if self._collection.mentions[n].kind == "entity"],
         )
 
-    def _unpack(self, document: int) -> _Vectors:
+    def _read_vectors(self, document: int) -> _Vectors:
         numbers = self._collection.document_mentions[document]
         rows, means = (
             np.frombuffer(bytes(column[document]), np.int8)
             for column in (self._vectors, self._sentence_vectors)
         )
         rows = rows.reshape(len(numbers), 2, -1)
-        means = means.reshape(-1, rows.shape[2])
-        return _Vectors(numbers.start, unpacked(rows.swapaxes(0, 1).copy()), unpacked(means))
+        return _Vectors(numbers.start, rows, means.reshape(-1, rows.shape[2]))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -29,8 +29,10 @@ COMPONENTS = {
         "names",
         "event_names",
         "story_linker",
+        "chain_joiner",
         "story_joiner",
         "index_linker",
+        "long_chain_joiner",
         "reporter",
     ],
     "document": ["head_ranker", "reporter"],
@@ -40,7 +42,7 @@ COMPONENTS = {
 @Stage(
     "news_model",
     inputs="story_corpus fast_ranker accurate_ranker name_linker fast_linker accurate_linker "
-    "story_resolver int8_export",
+    "fast_joiner accurate_joiner story_resolver int8_export",
     settings="fast_ranker accurate_ranker stories story_resolver train_rankers train_names int8 "
     "int8_on_first_use calibration_corpus",
     only_if={
@@ -62,7 +64,8 @@ def news_model(context: StageContext) -> None:
                 folder / (file := f"{name}-{effort}.safetensors"), context.output / file
             )
     for_names = (names_folder(context) / name for name in FILES)
-    for path in (*context.input("int8_export").glob("*.onnx"), *for_names):
+    joiners = [path for e in EFFORTS for path in context.input(f"{e}_joiner").glob("*.safetensors")]
+    for path in (*context.input("int8_export").glob("*.onnx"), *for_names, *joiners):
         shutil.copyfile(path, context.output / path.name)
     thresholds = {e: read_json(folder / "thresholds.json") for e, folder in linkers.items()}
     weight = None
@@ -70,13 +73,16 @@ def news_model(context: StageContext) -> None:
         weight = read_json(context.input("story_resolver") / REPORT)["weight"]
     if weight:
         shutil.copyfile(context.input("story_resolver") / WEIGHTS, context.output / WEIGHTS)
-    has_index = all("index" in of_effort for of_effort in thresholds.values())
+    is_trained = {  # small corpora may have too little for these
+        "index_linker": all("index" in of_effort for of_effort in thresholds.values()),
+        **dict.fromkeys(["chain_joiner", "long_chain_joiner"], len(joiners) == len(EFFORTS)),
+    }
     write_description(
         context.output,
         "collection",
         context.config.model_dump(mode="json", include=set(NewsSettings.model_fields)),
         components={
-            scope: [name for name in names if has_index or name != "index_linker"]
+            scope: [name for name in names if is_trained.get(name, True)]
             for scope, names in COMPONENTS.items()
         },
         int8=context.config.int8,

@@ -1,9 +1,10 @@
-"""Training a story linker over each effort's head ranker, and the resolver of `accurate`."""
+"""Training each effort's story linker and chain joiner, and the resolver of `accurate`."""
 
 from collections.abc import Iterator
 
 from corefweave.components.base import ModelFiles, Runtime
 from corefweave.components.event_names.component import EventNameLinker
+from corefweave.components.joining.chain_fitting import score_on_dev, train_chain_scorer
 from corefweave.components.names.component import NameLinker
 from corefweave.components.state import State
 from corefweave.components.story.fitting import fit_linker
@@ -18,6 +19,7 @@ from corefweave.config import Effort
 from corefweave.nn.training import Run
 from corefweave.storage.arrays import write_arrays
 from corefweave.storage.files import cache_folder, read_json, write_json
+from corefweave.storage.progress import log
 from corefweave.text.lang import ENGLISH
 from corefweave.workflow.context import StageContext
 from corefweave.workflow.corpus_lists import by_corpus
@@ -61,6 +63,40 @@ def train_linker(context: StageContext, effort: Effort) -> None:
 
 
 @Stage(
+    "fast_joiner",
+    inputs="story_corpus fast_ranker name_linker fast_linker",
+    settings="chain_joiner stories fast_ranker train_rankers train_names int8 "
+    "int8_on_first_use seed",
+    only_if={"fast_ranker": "train_rankers", "name_linker": "train_names"},
+    arguments={"effort": "fast"},
+    mem_mb=8000,
+    minutes=30,
+)
+@Stage(
+    "accurate_joiner",
+    inputs="story_corpus accurate_ranker name_linker accurate_linker",
+    settings="chain_joiner stories accurate_ranker train_rankers train_names int8 "
+    "int8_on_first_use seed",
+    only_if={"accurate_ranker": "train_rankers", "name_linker": "train_names"},
+    arguments={"effort": "accurate"},
+    mem_mb=8000,
+    minutes=60,
+)
+def train_joiner(context: StageContext, effort: Effort) -> None:
+    """Train the joiner of whole chains of events, on the chains of that effort's linker."""
+    config, linker = context.config, _block_linker(context, effort)
+    most, run = config.stories.block_mentions, Run(config.seed, context.scratch)
+    train = (state for _, state in _states(context, effort, "train", only_gold=True))
+    if not (scorer := train_chain_scorer(train, linker, config.chain_joiner, most, run)):
+        log.warning("The corpora have too few long chains of events to learn how to join them.")
+        return
+    write_arrays(context.output / f"chains-{effort}.safetensors", scorer.arrays())
+    columns = {"items": scorer.network.items, "pairs": scorer.network.pairs}
+    write_json(context.output / LINKER_COLUMNS, columns)
+    context.report({"dev": score_on_dev(_states(context, effort, "dev"), linker, scorer, most)})
+
+
+@Stage(
     inputs="story_corpus accurate_ranker name_linker accurate_linker",
     settings="story_resolver stories accurate_ranker train_rankers train_names int8 "
     "int8_on_first_use seed",
@@ -70,9 +106,7 @@ def train_linker(context: StageContext, effort: Effort) -> None:
 )
 def story_resolver(context: StageContext) -> None:
     """Train the resolver on the events that `accurate` doubts, and weigh it on dev."""
-    config, folder = context.config, context.input("accurate_linker")
-    scorers = load_scorers(folder / "story-accurate.safetensors")
-    linker = BlockLinker(scorers, read_json(folder / "thresholds.json"))
+    config, linker = context.config, _block_linker(context, "accurate")
     files, run = ranker_files(context, "accurate"), Run(config.seed, context.scratch)
     train = (state for _, state in _states(context, "accurate", "train", only_gold=True))
     start = story_resolver_start(config)
@@ -80,6 +114,12 @@ def story_resolver(context: StageContext) -> None:
     dev = _states(context, "accurate", "dev")
     report = weigh_resolver(dev, linker, files, context.output)
     context.report(report | {"from_bridged": bool(start)})
+
+
+def _block_linker(context: StageContext, effort: Effort) -> BlockLinker:
+    folder = context.input(f"{effort}_linker")
+    scorers = load_scorers(folder / f"story-{effort}.safetensors")
+    return BlockLinker(scorers, read_json(folder / "thresholds.json"))
 
 
 def _states(
