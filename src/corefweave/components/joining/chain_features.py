@@ -1,14 +1,12 @@
 """Whole chains of events as items, and what their scorer sees of a pair of them."""
 
 from collections.abc import Sequence
-from functools import reduce
 from math import log
-from operator import or_
 
 import numpy as np
 
 from corefweave.components.linking.features import Features, from_rows
-from corefweave.components.story.facts import fact_columns, united
+from corefweave.components.story.facts import fact_columns
 from corefweave.components.story.features import COMMONEST, Scales, among_nearest, unit_rows
 from corefweave.components.story.items import MOST_DESCRIBED, Item, Story
 from corefweave.text.tfidf import paired_cosines
@@ -50,9 +48,7 @@ def _profile(story: Story, chain: Chain, scales: Scales) -> Item:
     bags["same sentences"] = [str(story.collection.mentions[n].sentence) for n in chain]
     flags = {name: sum(item.flags[name] for item in items) / len(items) for name in items[0].flags}
     usual = max(items, key=lambda item: bags["head"].count(*item.bags["head"]))
-    return usual._replace(
-        named=reduce(or_, (item.named for item in items)),
-        facts=reduce(united, (item.facts for item in items)),
+    return usual.standing_for(items)._replace(
         bags=bags,
         vectors={
             name: unit_rows([item.vectors[name] for item in items], scale).mean(0)

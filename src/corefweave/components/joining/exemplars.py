@@ -1,8 +1,6 @@
 """Joining a story's blocks with the story linker, which reads one item for each chain."""
 
 from collections import Counter, defaultdict
-from functools import reduce
-from operator import or_
 
 import numpy as np
 
@@ -13,7 +11,6 @@ from corefweave.components.joining.blocks import Blocks, stories_in_blocks
 from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.component import StoryComponent, remembered_story_links
-from corefweave.components.story.facts import united
 from corefweave.components.story.items import Item, Story
 from corefweave.components.story.linker import kinds_to_link, link_items, merge_chains
 from corefweave.components.story.scorer import Scores, StoryScorer
@@ -107,11 +104,5 @@ def _recurring(story: Story, block: list[int]) -> list[int]:
 def _one_for_each_chain(story: Story, items: list[Item]) -> list[Item]:
     """The first of each, with the facts of all."""
     members = grouped(items, lambda item: story.chains[item.mention])
-    kept = [
-        of_chain[0]._replace(
-            named=reduce(or_, (item.named for item in of_chain)),
-            facts=reduce(united, (item.facts for item in of_chain)),
-        )
-        for of_chain in members.values()
-    ]
+    kept = [of_chain[0].standing_for(of_chain) for of_chain in members.values()]
     return sorted(kept, key=lambda item: item.mention)

@@ -3,7 +3,9 @@
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from functools import reduce
 from math import log
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from corefweave.components.entities import Entity, traits_of
 from corefweave.components.events import Arguments, SentenceEvents, phrase_of
 from corefweave.components.groups import grouped
 from corefweave.components.state import State
-from corefweave.components.story.facts import EntityFacts, EventFacts, Facts
+from corefweave.components.story.facts import EntityFacts, EventFacts, Facts, united
 from corefweave.components.story.wording import ALONE, IN_CONTEXT, Wording, one_hot
 from corefweave.documents import Kind
 from corefweave.storage.sharing import recent
@@ -31,6 +33,13 @@ class Item(NamedTuple):
     bags: Mapping[str, Sequence[str]]
     vectors: Mapping[str, np.ndarray]
     flags: Mapping[str, float]
+
+    def standing_for(self, items: Sequence["Item"]) -> "Item":
+        """With the names and the facts of all these."""
+        return self._replace(
+            named=reduce(or_, (item.named for item in items)),
+            facts=reduce(united, (item.facts for item in items)),
+        )
 
 
 class Anchors(NamedTuple):
