@@ -149,6 +149,7 @@ def test_the_llm_picks_the_option_whose_letter_it_favours(family, tiny_encoder, 
     chooser = Chooser(str(tmp_path))
     favour = torch.zeros(len(tokenizer))
     favour[tokenizer.convert_tokens_to_ids(["d", "b", "c"])] = torch.tensor([300.0, 200, 100])
+    favour = favour.to(chooser._model.device)
     chooser._model.lm_head.register_forward_hook(lambda module, inputs, logits: logits + favour)
     pools = np.isin(np.arange(6), [2, 4, 5])[None]
     assert chooser.paths(list("uvwxyz"), np.array([[0, 1]]), pools, 2) == [(0, 4, 5, 1)]

@@ -14,6 +14,7 @@ from corefweave.discourse.treebank import Analysis, evaluate, gold_analysis, par
 from corefweave.discourse.units import Units
 from corefweave.encoders.vectors import Vectors
 from corefweave.nn.devices import device
+from corefweave.nn.hardware import on_device
 from corefweave.nn.training import Run
 from corefweave.text.collection import Collection
 from corefweave.text.rst import Node, joined, right_branching, shortest_path
@@ -104,6 +105,7 @@ def test_a_thousand_edus_and_one_parse_in_one_call(encode):
     assert len(shortest_path(right_branching(5000, "NN", "joint"), 0, 4999)[0]) == 5001
 
 
+@on_device("cpu")
 def test_the_adversary_draws_splits_by_depth_and_keeps_its_losses_apart():
     trees = [
         [Node(0, 1, 4, "NS", "joint"), Node(1, 3, 4, "NS", "joint"), Node(1, 2, 3, "NS", "joint")]
