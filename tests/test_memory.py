@@ -11,7 +11,7 @@ import pytest
 from corefweave.components.state import gather
 from corefweave.components.story.items import Story
 from corefweave.components.story.wording import ALONE, Wording
-from corefweave.documents import as_documents
+from corefweave.documents import KINDS, Document, as_documents, with_mentions_at
 from corefweave.storage.columns import Column, Rows
 from corefweave.storage.spill import Spill
 from corefweave.text.collection import Collection
@@ -100,3 +100,26 @@ def test_a_step_keeps_nothing_until_the_next_sweep(state):
         assert [reference() for reference in alive] == [None, None]
     finally:
         gc.enable()
+
+
+def test_found_mentions_are_no_objects_and_are_written_as_any_other():
+    places = [(start, start + 1, KINDS[start % 2]) for start in range(5000)]
+    document = Document(id="a", text="x" * 5000)
+    tracemalloc.start()
+    found = with_mentions_at(document, reversed(places))
+    gc.collect()
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 20 * len(places)
+    listed = [{"start": start, "end": end, "kind": kind} for start, end, kind in places]
+    expected = Document(id="a", text=document.text, mentions=listed)
+    assert found.model_dump_json(exclude_unset=True) == expected.model_dump_json(exclude_unset=True)
+
+
+def test_given_mentions_keep_their_keys_and_come_before_found_ones():
+    own = {"start": 4, "end": 7, "kind": "entity", "note": "mine"}
+    document = Document(id="a", text="Ann Lee left.", mentions=[own, own | {"start": 0}])
+    found = with_mentions_at(document, [(0, 3, "entity"), (4, 7, "entity")])
+    written = found.model_dump(mode="json", exclude_unset=True)["mentions"]
+    assert written == [own, {"start": 0, "end": 3, "kind": "entity"}]
+    assert with_mentions_at(document, []).mentions == ()

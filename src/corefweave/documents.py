@@ -1,11 +1,13 @@
 """Documents and mentions: the vocabulary that every part shares."""
 
+from array import array
 from collections import Counter
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import Literal, Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_serializer, model_validator
 
 from corefweave.errors import CorefweaveError, describe
 
@@ -15,6 +17,7 @@ KINDS: tuple[Kind, ...] = ("event", "entity")
 SPLITS = ("train", "dev", "test")
 
 Span = tuple[int, int]  # start, exclusive end
+SpanAndKind = tuple[int, int, Kind]  # of a mention in its document
 
 MAX_CHARACTERS = 2_000_000
 
@@ -33,13 +36,30 @@ class Mention(_Record):
     chain: str | None = None
 
 
-BARE_KEYS = {"start", "end", "kind"}  # a set for each mention would double its size
+@dataclass(frozen=True)
+class BareMentions(Sequence[Mention]):
+    """Mentions that are only places, as a run finds them. As objects, each takes 600 bytes."""
 
+    _numbers: array
 
-@lru_cache(maxsize=1 << 18)
-def bare_mention(span: Span, kind: Kind) -> Mention:
-    """Documents share these, as each takes 300 bytes."""
-    return Mention.model_construct(BARE_KEYS, start=span[0], end=span[1], kind=kind)
+    @classmethod
+    def at(cls, places: Iterable[SpanAndKind]) -> Self:
+        rows = ((start, end, KINDS.index(kind)) for start, end, kind in places)
+        return cls(array("i", chain.from_iterable(rows)))
+
+    def places(self) -> Iterator[SpanAndKind]:
+        starts, ends, kinds = (self._numbers[column::3] for column in range(3))
+        return zip(starts, ends, map(KINDS.__getitem__, kinds), strict=True)
+
+    def __len__(self) -> int:
+        return len(self._numbers) // 3
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        first = 3 * range(len(self))[index]
+        start, end, kind = self._numbers[first : first + 3]
+        return Mention(start=start, end=end, kind=KINDS[kind])
 
 
 class Document(_Record):
@@ -67,8 +87,27 @@ class Document(_Record):
                 raise ValueError(f"the mention at {start}-{end} is blank")
         return self
 
+    @field_serializer("mentions", mode="wrap")
+    def _as_objects(self, mentions: Sequence[Mention] | None, write: Callable) -> Any:
+        return write(None if mentions is None else tuple(mentions))
+
     def is_annotated(self, offset: int) -> bool:
         return self.annotated is None or any(start <= offset < end for start, end in self.annotated)
+
+
+def mention_places(document: Document) -> Iterable[SpanAndKind]:
+    if isinstance(document.mentions, BareMentions):
+        return document.mentions.places()
+    return ((mention.start, mention.end, mention.kind) for mention in document.mentions or ())
+
+
+def with_mentions_at(document: Document, places: Iterable[SpanAndKind]) -> Document:
+    """At these places alone. Those that it came with stay as they are, and first."""
+    wanted = set(places)
+    given = () if isinstance(document.mentions, BareMentions) else document.mentions or ()
+    kept = [mention for mention in given if (mention.start, mention.end, mention.kind) in wanted]
+    new = BareMentions.at(sorted(wanted - {(m.start, m.end, m.kind) for m in kept}))
+    return document.model_copy(update={"mentions": (*kept, *new) if kept or not new else new})
 
 
 def check_unique_ids(documents: Iterable[Document]) -> None:

@@ -14,7 +14,7 @@ from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.calibration import calibrated
 from corefweave.config import Effort
-from corefweave.documents import Document
+from corefweave.documents import Document, with_mentions_at
 
 NO_LINK = 2.0, ""  # stronger than any
 
@@ -41,11 +41,9 @@ class Reporter(Component):
         state = replace(state, links=_past_hidden(state.links, chains, hidden), includes=includes)
 
         def shown(number: int) -> Document:
-            document = state.collection.documents[number]
-            numbers = state.collection.mention_numbers(number)
-            mentions = document.mentions or ()
-            kept = [m for m in mentions if not hidden[numbers[(m.start, m.end), m.kind]]]
-            return document.model_copy(update={"mentions": tuple(kept)})
+            numbers = state.collection.mention_numbers(number).items()
+            places = ((*span, kind) for (span, kind), n in numbers if not hidden[n])
+            return with_mentions_at(state.collection.documents[number], places)
 
         return state.with_documents(map(shown, range(len(state.collection.documents))))
 

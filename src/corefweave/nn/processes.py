@@ -1,5 +1,6 @@
 """Sharing the cores among tasks that run in the interpreter, where threads would take turns."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -9,6 +10,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from threading import Thread
 from typing import Any
 
+import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from corefweave.errors import CorefweaveError
@@ -30,6 +32,7 @@ def in_processes(
     if workers < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
         yield from map(work, progress(tasks, label))
         return
+    _release_freed_memory()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (work, tasks))
     try:
         results = pool.map(_run, range(len(tasks)))
@@ -42,6 +45,13 @@ def in_processes(
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _release_freed_memory() -> None:
+    """Allocators keep freed pages, of which each worker would copy those that it used."""
+    pa.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it
+        trim(0)
 
 
 def _start(work: Callable, tasks: Sequence) -> None:

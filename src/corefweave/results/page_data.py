@@ -1,6 +1,7 @@
 """What the page is given. Its script shows all of it as text, never as markup."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,8 @@ Columns = dict[str, Any]
 
 class PageData:
     """Chains, mentions and links go by column, which parses far faster than an object each.
-    Documents are in the order of their dates, and everything refers to the rest by its place."""
+    Documents are in the order of their dates, and everything refers to the rest by its place.
+    Long columns are iterators, which are written as arrays and never held as Python's objects."""
 
     def __init__(self, result: Result) -> None:
         self._result, self._store = result, (store := result.store)
@@ -40,7 +42,7 @@ class PageData:
         documents = [store.inputs[row] for row in store.by_date]
         places = {document.id: place for place, document in enumerate(documents)}
         major = self._chains[~store.chains["is_minor"].to_numpy()[self._chains]]
-        sorts = rows_of(store.chains.take(major), "kind", "type", "is_named")
+        sorts = rows_of(store.chains.select(["kind", "type", "is_named"]).take(major))
         kinds = grouped(zip(major.tolist(), sorts, strict=True), lambda pair: pair[1])
         leading = [row for chains in kinds.values() for row, _ in chains[:LEADING]]
         return {
@@ -73,10 +75,8 @@ class PageData:
         yield "mentions", self._mention_columns() | {"quotes": quotes}
         yield "links", self._link_columns()
         layouts = map(store.layout, store.by_date)
-        yield (
-            "layout",
-            {"sentences": [[at.starts[s.start] for s in at.sentences] for at in layouts]},
-        )
+        starts = ([at.starts[sentence.start] for sentence in at.sentences] for at in layouts)
+        yield "layout", {"sentences": starts}
 
     def texts(self, places: slice) -> list[dict[str, Any]]:
         return list(map(self._text, self._store.by_date[places]))
@@ -100,20 +100,19 @@ class PageData:
         }
 
     def _chain_columns(self, rows: np.ndarray) -> Columns:
-        store, chains = self._store, self._store.chains.take(rows)
+        store, plain = self._store, ("id", "label", "type", "when", "confidence")
+        chains = store.chains.select([*plain, *_FLAGS.values(), "participants", "place"]).take(rows)
         ids = values_of(store.chains["id"].take(self._chains))
         places = {name: place for place, name in enumerate(ids)}
         return {
-            **{
-                key: values_of(chains[key]) for key in ("id", "label", "type", "when", "confidence")
-            },
+            **{key: chain.from_iterable(rows_of(chains, key)) for key in plain},
             "isEvent": store.chains_with("kind", "event")[rows].astype(int).tolist(),
             **{key: chains[flag].to_numpy().astype(int).tolist() for key, flag in _FLAGS.items()},
             "documents": store.document_counts[rows].tolist(),
-            "parties": [
+            "parties": (
                 [places[name] for name in dict.fromkeys((*participants, place)) if name] or None
                 for participants, place in rows_of(chains, "participants", "place")
-            ],
+            ),
         }
 
     def _mention_columns(self) -> Columns:
@@ -122,9 +121,9 @@ class PageData:
         starts, ends = (store.mentions[edge].to_numpy()[mentions] for edge in ("start", "end"))
         counts = np.bincount(store.document_of[mentions], minlength=len(store.inputs))
         return {
-            "start": starts.tolist(),
-            "length": (ends - starts).tolist(),
-            "chain": self._chain_places[store.chain_of[mentions]].tolist(),
+            "start": iter(starts.data),
+            "length": iter((ends - starts).data),
+            "chain": iter(self._chain_places[store.chain_of[mentions]].data),
             "wording": [wordings.setdefault(text, len(wordings)) for text in store.texts(mentions)],
             "wordings": list(wordings),
             "counts": counts[store.by_date].tolist(),
@@ -132,15 +131,16 @@ class PageData:
 
     def _link_columns(self) -> Columns:
         links, places = self._store.links, self._chain_places
-        sources, numbers = np.unique(links["source"].to_numpy().astype(str), return_inverse=True)
+        sources = pc.unique(links["source"]).sort()
         lengths = (pc.list_value_length(links[name]).to_numpy() for name in ("bridge", "path"))
         read = np.flatnonzero(np.add(*lengths))
         readings = links.select(["bridge", "path"]).take(read).to_pylist()
+        ends = {end: self._mention_places[links[end].to_numpy()] for end in ("first", "second")}
         return {
-            **{e: self._mention_places[links[e].to_numpy()].tolist() for e in ("first", "second")},
+            **{end: iter(mentions.data) for end, mentions in ends.items()},
             "score": (100 * links["score"].to_numpy()).round().astype(int).tolist(),
-            "source": numbers.tolist(),
-            "sources": sources.tolist(),
+            "source": values_of(pc.index_in(links["source"], sources)),
+            "sources": sources.to_pylist(),
             "readings": dict(zip(read.tolist(), readings, strict=True)),
             "shared": {
                 link: {
@@ -162,7 +162,7 @@ def _listed(store: Store) -> np.ndarray:
     wanted = is_told | (is_typed & is_named)
     for mentions in (store.quotes["speaker"], store.includes["whole"], store.includes["part"]):
         wanted[store.chain_of[mentions.to_numpy()]] = True
-    told = chains.filter(is_told)
+    told = chains.select(["participants", "place"]).filter(is_told)
     for parties in (pc.list_flatten(told["participants"]), told["place"].drop_null()):
         wanted[store.chain_rows(parties)] = True
     return wanted

@@ -14,12 +14,12 @@ def shared_by_events(store: Store) -> Iterator[tuple[int, list[int], str | None]
     ends = np.stack([store.links[end].to_numpy() for end in ("first", "second")], axis=1)
     links = np.flatnonzero(store.chains_with("kind", "event")[store.chain_of[ends[:, 0]]])
     roles = store.roles.filter(np.isin(store.roles["event"].to_numpy(), ends[links]))
-    parties: dict[int, dict[int, None]] = defaultdict(dict)
+    parties: dict[int, tuple[int, ...]] = defaultdict(tuple)
     for event, party in rows_of(roles, "event", "party"):
-        parties[event][int(store.chain_of[party])] = None
+        parties[event] += (int(store.chain_of[party]),)
     days = values_of(store.mentions["day"])
-    for link, (one, other) in zip(links.tolist(), ends[links].tolist(), strict=True):
-        shared = [chain for chain in parties[one] if chain in parties[other]]
+    for link, one, other in zip(links.data, *(end.data for end in ends[links].T), strict=True):
+        shared = [chain for chain in dict.fromkeys(parties[one]) if chain in parties[other]]
         day = days[one] if days[one] == days[other] else None
         if shared or day:
             yield link, shared, day

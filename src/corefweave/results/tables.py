@@ -25,7 +25,7 @@ MENTIONS = {
     **dict.fromkeys(["start", "end"], pa.int64()),
     "text": pa.string(),
 }
-MENTIONS_PER_PIECE = 100_000
+MENTIONS_PER_PIECE = 20_000
 LONGEST_CELL = 2000  # spreadsheets refuse very long cells
 MOST_LISTED = 5
 _FORMULA_SIGNS = frozenset("=+-@＝＋－＠")
@@ -39,7 +39,8 @@ def user_columns(document: Document) -> dict[str, Any]:
 
 def mention_columns(store: Store, mentions: np.ndarray) -> dict[str, pa.Array]:
     """The columns of MENTIONS."""
-    chains, places = store.chains.take(store.chain_of[mentions]), store.mentions.take(mentions)
+    chains = store.chains.select(["id", "label", "kind"]).take(store.chain_of[mentions])
+    places = store.mentions.select(["document", "start", "end"]).take(mentions)
     ids = pa.array([document.id for document in store.inputs], pa.string())
     return {
         "chain": chains["id"],

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from corefweave.documents import Document, Kind, Span
+from corefweave.documents import Document, Kind, Span, SpanAndKind, mention_places
 from corefweave.storage.columns import Column, Rows, integers
 from corefweave.text.lang import ENGLISH, Language
 from corefweave.text.sentences import paragraph_starts
@@ -218,8 +218,8 @@ def _mention(
     return MentionSpan(document, (start, end), kind, sentence, slice(first, stop))
 
 
-def _distinct_mentions(document: Document) -> list[tuple[int, int, Kind]]:
-    return sorted({(m.start, m.end, m.kind) for m in document.mentions or ()})
+def _distinct_mentions(document: Document) -> list[SpanAndKind]:
+    return sorted(set(mention_places(document)))
 
 
 def _content_key(document: Document) -> tuple[bytes, array, list[Span]]:

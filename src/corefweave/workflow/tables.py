@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from corefweave.components.state import Attributes, State, gather
 from corefweave.discourse.segmenter import Segments
-from corefweave.documents import BARE_KEYS, Document, bare_mention
+from corefweave.documents import BareMentions, Document, mention_places
 from corefweave.formats.jsonl import each_document, write_documents
 from corefweave.storage import tables
 from corefweave.storage.columns import Column
@@ -64,11 +64,11 @@ def read_states(
 
 def _documents(folder: Path) -> Iterator[Document]:
     for document in each_document(folder / "documents.jsonl"):
-        mentions = [
-            bare_mention((m.start, m.end), m.kind) if m.model_fields_set == BARE_KEYS else m
-            for m in document.mentions or ()
-        ]
-        yield document.model_copy(update={"mentions": tuple(mentions)}) if mentions else document
+        keys = {key for mention in document.mentions or () for key in mention.model_fields_set}
+        if keys == {"start", "end", "kind"}:
+            bare = BareMentions.at(mention_places(document))
+            document = document.model_copy(update={"mentions": bare})
+        yield document
 
 
 def _state(folder: Path, collection: Collection, spill: Spill) -> State:

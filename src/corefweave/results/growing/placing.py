@@ -7,7 +7,7 @@ import numpy as np
 
 from corefweave.components.groups import commonest, grouped
 from corefweave.components.state import State
-from corefweave.documents import Document
+from corefweave.documents import Document, mention_places, with_mentions_at
 from corefweave.results.store.store import Store, rows_of, values_of
 from corefweave.results.tabulating import Entry
 from corefweave.text.collection import MentionKey
@@ -84,10 +84,9 @@ class Placement:
 
 def _with_only(state: State, stored: Mapping[MentionKey, int]) -> State:
     def trimmed(document: Document) -> Document:
-        mentions = document.mentions or ()
-        kept = [m for m in mentions if (document.id, m.start, m.end, m.kind) in stored]
-        is_same = len(kept) == len(mentions)
-        return document if is_same else document.model_copy(update={"mentions": tuple(kept)})
+        kept = [place for place in mention_places(document) if (document.id, *place) in stored]
+        is_same = len(kept) == len(document.mentions or ())
+        return document if is_same else with_mentions_at(document, kept)
 
     documents = state.collection.documents
     kept = [

@@ -1,7 +1,6 @@
 """Finding each document's mentions, describing them, and linking its entities."""
 
 from collections.abc import Iterable, Sequence
-from itertools import starmap
 from typing import Any, NamedTuple, SupportsBytes
 
 import numpy as np
@@ -20,7 +19,7 @@ from corefweave.components.within.head_ranker.relatives import relative_links
 from corefweave.components.within.head_ranker.speakers import speaker_links
 from corefweave.components.within.head_ranker.stated_aliases import stated_links
 from corefweave.config import EFFORTS, Effort
-from corefweave.documents import Document, Kind, Span, bare_mention
+from corefweave.documents import Document, Kind, Span, mention_places, with_mentions_at
 from corefweave.errors import CorefweaveError
 from corefweave.storage.columns import Column, Rows, integers
 from corefweave.storage.files import digest
@@ -139,10 +138,8 @@ def _found(span: Span, kind: Kind, row: int, sentence: int, rest: list) -> Found
 
 
 def _with_mentions(document: Document, found: Sequence[Found]) -> Document:
-    given = document.mentions or ()
-    known = {((mention.start, mention.end), mention.kind) for mention in given}
-    new = sorted({(mention.span, mention.kind) for mention in found} - known)
-    return document.model_copy(update={"mentions": (*given, *starmap(bare_mention, new))})
+    places = ((*mention.span, mention.kind) for mention in found)
+    return with_mentions_at(document, [*mention_places(document), *places])
 
 
 def _with_findings(state: State, results: Iterable[_Resolved]) -> State:
