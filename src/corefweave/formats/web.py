@@ -17,7 +17,7 @@ DATES = {"extensive_search": False, "original_date": True}
 def _records(path: Path, options: Options) -> Iterator[Record]:
     import trafilatura  # slow to import
 
-    _, content = html_to_unicode(None, path.read_bytes(), auto_detect_fun=_detected_encoding)
+    _, content = html_to_unicode(None, path.read_bytes())
     with parsing("HTML"):
         if is_export(lines := _all_lines(content)):
             return articles_in(lines, path)
@@ -30,13 +30,6 @@ def _records(path: Path, options: Options) -> Iterator[Record]:
     paragraphs = [found.title] * (not has_title) + found.text.split("\n")
     columns = {"title": found.title, "date": found.date, "url": found.url, "source": found.sitename}
     return articles_in("\n\n".join(paragraphs), path, **columns)
-
-
-def _detected_encoding(content: bytes) -> str | None:
-    """For a page that declares none."""
-    from trafilatura.utils import detect_encoding
-
-    return next(iter(detect_encoding(content)), None)
 
 
 def _all_lines(content: str) -> str:
