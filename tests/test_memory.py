@@ -15,7 +15,7 @@ from corefweave.documents import KINDS, Document, as_documents, with_mentions_at
 from corefweave.storage.columns import Column, Rows
 from corefweave.storage.spill import Spill
 from corefweave.text.collection import Collection
-from corefweave.workflow.tables import read_state, write_state
+from corefweave.workflow.state_files import read_state, write_state
 
 STEPS = ["head_ranker_with_events", "stories", "names"]
 

@@ -40,7 +40,7 @@ class Mention(_Record):
 class BareMentions(Sequence[Mention]):
     """Mentions that are only places, as a run finds them. As objects, each takes 600 bytes."""
 
-    _numbers: array
+    numbers: array  # for each: its start, its end, and its place in KINDS
 
     @classmethod
     def at(cls, places: Iterable[SpanAndKind]) -> Self:
@@ -48,17 +48,17 @@ class BareMentions(Sequence[Mention]):
         return cls(array("i", chain.from_iterable(rows)))
 
     def places(self) -> Iterator[SpanAndKind]:
-        starts, ends, kinds = (self._numbers[column::3] for column in range(3))
+        starts, ends, kinds = (self.numbers[column::3] for column in range(3))
         return zip(starts, ends, map(KINDS.__getitem__, kinds), strict=True)
 
     def __len__(self) -> int:
-        return len(self._numbers) // 3
+        return len(self.numbers) // 3
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return tuple(self)[index]
         first = 3 * range(len(self))[index]
-        start, end, kind = self._numbers[first : first + 3]
+        start, end, kind = self.numbers[first : first + 3]
         return Mention(start=start, end=end, kind=KINDS[kind])
 
 
@@ -108,6 +108,10 @@ def with_mentions_at(document: Document, places: Iterable[SpanAndKind]) -> Docum
     kept = [mention for mention in given if (mention.start, mention.end, mention.kind) in wanted]
     new = BareMentions.at(sorted(wanted - {(m.start, m.end, m.kind) for m in kept}))
     return document.model_copy(update={"mentions": (*kept, *new) if kept or not new else new})
+
+
+def with_more_mentions(document: Document, places: Iterable[SpanAndKind]) -> Document:
+    return with_mentions_at(document, chain(mention_places(document), places))
 
 
 def check_unique_ids(documents: Iterable[Document]) -> None:

@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from corefweave.components.groups import grouped
 from corefweave.components.state import State
 from corefweave.documents import Span
-from corefweave.storage.columns import ROWS_AT_ONCE, Column, Rows
+from corefweave.storage.columns import Column, Rows
 from corefweave.text.collection import Collection
 from corefweave.text.names import Words, fullest
-
-_NO_NAMES: Counter[Words] = Counter()
 
 
 class Traits(NamedTuple):
@@ -44,10 +42,8 @@ def traits_of(state: State) -> Sequence[Traits]:
 
 
 def as_columns(traits: Iterable[Traits]) -> dict[str, Column]:
-    columns, waiting = {name: Column[Any]() for name in Traits._fields}, iter(traits)
-    rows = Rows(Traits, *columns.values())
-    while some := list(islice(waiting, ROWS_AT_ONCE)):
-        rows.extend(some)
+    columns = {name: Column[Any]() for name in Traits._fields}
+    Rows(Traits, *columns.values()).extend(traits)
     return columns
 
 
@@ -57,13 +53,12 @@ class Entity:
     def __init__(
         self, mentions: Sequence[int], traits: Sequence[Traits], document: int = 0
     ) -> None:
-        self.mentions, self.document = mentions, document
+        self.mentions, self.document, self._traits = mentions, document, traits
         described = [traits[mention] for mention in mentions]
         self.type = commonest_type(described) if described[1:] else described[0].type
-        self.bearers = {traits[n].name: n for n in reversed(mentions)}  # the first with each name
         named = [mention for mention in described if mention.name]
-        self.names = Counter([mention.name for mention in named]) if named else _NO_NAMES
-        self.acronyms = {mention.name for mention in named if mention.is_acronym}
+        self.names = _counted(tuple([mention.name for mention in named]))
+        self.acronyms = tuple({mention.name for mention in named if mention.is_acronym})
         genders = [m.gender for m in described if m.gender in ("masculine", "feminine")]
         self.gender = max(dict.fromkeys(genders), key=genders.count, default=None)
         self.is_titled = any(mention.is_titled for mention in described)
@@ -72,6 +67,15 @@ class Entity:
     @property
     def fullest(self) -> Words:
         return fullest(self.names)
+
+    def first_called(self, name: Words) -> int:
+        return next(mention for mention in self.mentions if self._traits[mention].name == name)
+
+
+@lru_cache(maxsize=1 << 14)
+def _counted(names: tuple[Words, ...]) -> Counter[Words]:
+    """Entities share it, so it must not be changed."""
+    return Counter(names)
 
 
 def commonest_type(traits: Iterable[Traits]) -> str:

@@ -6,7 +6,6 @@ from datetime import date
 from itertools import islice
 
 from corefweave.documents import Kind
-from corefweave.results.store.schemas import RECORD
 from corefweave.results.store.store import Store, rows_of
 
 
@@ -59,9 +58,8 @@ def make_chains(store: Store) -> Iterator[Chain]:
     places = rows_of(store.mentions.take(store.by_chain), "document", "start", "end")
     counts = zip(store.sizes.tolist(), store.independent_documents.tolist(), strict=True)
     inputs, dates = store.inputs, store.dates
-    records = rows_of(store.chains, *RECORD)
-    for values, (size, independent) in zip(records, counts, strict=True):
-        own, record = list(islice(places, size)), dict(zip(RECORD, values, strict=True))
+    for record, (size, independent) in zip(store.records(store.chains), counts, strict=True):
+        own = list(islice(places, size))
         documents = dict.fromkeys([row for row, _, _ in own])
         days = [day for row in documents if (day := dates[row])]
         record |= {key: tuple(record[key]) for key in ("participants", "agents", "patients")}

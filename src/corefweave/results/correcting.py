@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from corefweave.components.entities import Traits, plain_traits, traits_of
+from corefweave.components.entities import as_columns, plain_traits, traits_of
 from corefweave.components.links import join_links, link_table
 from corefweave.components.reporting import chain_type
 from corefweave.components.state import State
-from corefweave.documents import Document, Kind, Mention
+from corefweave.documents import Document, Kind, with_more_mentions
 from corefweave.results.corrections import Correction, Place
 from corefweave.results.detaching import detached
+from corefweave.storage.columns import Column
 from corefweave.storage.progress import log
 from corefweave.text.collection import MentionKey
 
@@ -192,23 +193,21 @@ def _mentions_meant(correction: Correction, documents: Mapping[str, Document]) -
 
 def with_mentions(state: State, wanted: set[MentionKey]) -> State:
     new = defaultdict(list)
-    for name, start, end, kind in sorted(wanted.difference(state.collection.mention_keys())):
-        new[name].append(Mention(start=start, end=end, kind=kind))
+    for name, start, end, kind in wanted.difference(state.collection.mention_keys()):
+        new[name].append((start, end, kind))
     if not new:
         return state
     state = state.with_documents(
-        d.model_copy(update={"mentions": (*(d.mentions or ()), *new[d.id])})
-        for d in state.collection.documents
+        with_more_mentions(d, new[d.id]) if d.id in new else d for d in state.collection.documents
     )
     if "chain_type" not in state.mention_attributes:
         return state
-    columns = {
-        name: list(state.mention_attributes[name]) for name in (*Traits._fields, "chain_type")
-    }
-    for number in [n for n, kind in enumerate(columns["type"]) if kind is None]:
-        traits = plain_traits(state.collection, number)
-        for name, value in (*traits._asdict().items(), ("chain_type", traits.type)):
-            columns[name][number] = value
+    added = np.flatnonzero([kind is None for kind in state.mention_attributes["type"]])
+    traits = as_columns(plain_traits(state.collection, number) for number in added.data)
+    columns = {}
+    for name, values in (traits | {"chain_type": traits["type"]}).items():
+        columns[name] = Column(state.mention_attributes[name])
+        columns[name].put(added, values)
     return state.add(mentions=columns)
 
 

@@ -50,7 +50,7 @@ def quote_table(store: Store) -> Table:
     quotes = quotes_by_date(store)
     speakers = quotes["speaker"].to_numpy()
     found = zip(
-        rows_of(store.chains.take(store.chain_of[speakers]), "label", "id"),
+        rows_of(store.chains.select(["label", "id"]).take(store.chain_of[speakers])),
         store.document_of[speakers].tolist(),
         rows_of(quotes, "start", "end"),
         strict=True,

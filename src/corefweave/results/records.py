@@ -44,7 +44,7 @@ class Record(NamedTuple):
     is_vague: bool = False  # background, or an event whose mentions do not say which it is
     agents: tuple[str, ...] = ()
     patients: tuple[str, ...] = ()
-    evidence: str | None = None
+    evidence: int | None = None  # the mention whose sentence gave the label
     is_when_inferred: bool = False
     tellings: Sequence[Telling] = ()
 
@@ -142,8 +142,8 @@ class Recorder:
         sentence = self._collection.mentions[mention].sentence
         return self._collection.sentences[sentence].position < OPENING_SENTENCES
 
-    def _usual_name(self, found: Mapping[int, Arguments]) -> tuple[str, str] | None:
-        """With its sentence: the phrase with a name or a year that most documents call it by."""
+    def _usual_name(self, found: Mapping[int, Arguments]) -> tuple[str, int] | None:
+        """With a mention: the phrase with a name or a year that most documents call it by."""
         collection, uses = self._collection, dict[str, dict[int, int]]()
         for number in (n for n in found if found[n].title):
             document = collection.mentions[number].document
@@ -154,12 +154,12 @@ class Recorder:
         if len(uses.get(phrase, ())) < LEAST_NAMING or len(phrase.split()) > LONGEST:
             return None
         first, *_ = uses[phrase].values()
-        return phrase, collection.sentence_text(collection.mentions[first].sentence)
+        return phrase, first
 
     def _label(
         self, found: Mapping[int, Arguments], parties: _Tally, triggers: _Tally
-    ) -> tuple[str, str]:
-        """With its sentence. The best is clear and early, and has the chain's usual word and the
+    ) -> tuple[str, int]:
+        """With its mention. The best is clear and early, and has the chain's usual word and the
         names of its usual parties."""
         collection, mentions = self._collection, self._collection.mentions
 
@@ -180,7 +180,7 @@ class Recorder:
 
         best = max(tried, key=merit) if tried[1:] else tried[0]
         text = collection.documents[mentions[best].document].text
-        return text[slice(*excerpts[best].span)], collection.sentence_text(mentions[best].sentence)
+        return text[slice(*excerpts[best].span)], best
 
     def _day_as_news(self, number: int) -> date | None:
         """The date of an article that opens with it as a fact, and gives no other time."""

@@ -92,7 +92,7 @@ class _Cast:
             np.arange(len(order)) - groups[order].searchsorted(groups[order]) < MOST_LEADING
         ]
         self.leading: dict[tuple[int, str], list[str]] = {}
-        named = rows_of(store.chains.take(chains[order]), "id", "kind")
+        named = rows_of(store.chains.select(["id", "kind"]).take(chains[order]))
         for story, (name, kind) in zip(stories[order].tolist(), named, strict=True):
             self.leading.setdefault((story, kind), []).append(name)
 

@@ -14,7 +14,6 @@ import pyarrow as pa
 from corefweave.documents import Document
 from corefweave.formats import corefud
 from corefweave.formats.xlsx import Table
-from corefweave.results.store.schemas import RECORD
 from corefweave.results.store.store import Store, rows_of
 from corefweave.storage.files import replacing
 from corefweave.text.collection import UNREAD
@@ -41,12 +40,11 @@ def mention_columns(store: Store, mentions: np.ndarray) -> dict[str, pa.Array]:
     """The columns of MENTIONS."""
     chains = store.chains.select(["id", "label", "kind"]).take(store.chain_of[mentions])
     places = store.mentions.select(["document", "start", "end"]).take(mentions)
-    ids = pa.array([document.id for document in store.inputs], pa.string())
     return {
         "chain": chains["id"],
         "label": chains["label"],
         "kind": chains["kind"],
-        "document": ids.take(places["document"]),
+        "document": store.document_ids.take(places["document"]),
         **{name: places[name].cast(MENTIONS[name]) for name in ("start", "end")},
         "text": pa.array(store.texts(mentions), pa.string(), size=len(mentions)),
     }
@@ -143,7 +141,7 @@ def chain_table(store: Store, is_shown: np.ndarray) -> Table:
             int(chain["is_when_inferred"]) if chain["when"] else None,
         )
 
-    chains = (dict(zip(RECORD, values, strict=True)) for values in rows_of(shown, *RECORD))
+    chains = store.records(shown)
     return header.split(), map(row, chains, *(column[is_shown].tolist() for column in counts))
 
 

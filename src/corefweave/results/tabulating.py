@@ -17,7 +17,7 @@ from corefweave.results.quotes import find_quotes
 from corefweave.results.rewriting import Rewriter
 from corefweave.results.store import keys, schemas
 from corefweave.results.store.schemas import table_of
-from corefweave.results.store.store import Store
+from corefweave.results.store.store import Store, with_column
 from corefweave.results.stories import headline
 from corefweave.storage.columns import Column
 from corefweave.text.collection import Collection, unread_spans
@@ -61,12 +61,13 @@ def tabulate(
     quotes = ((row[speaker], *span) for speaker, *span in find_quotes(state, order))
     edits = ((row[n], *edit) for number in order for n, *edit in rewriter.edits(number))
     links = renumbered(state.links, rows)
+    evidence = pa.array(rows, pa.int32()).take(described.chains["evidence"])
     return Store(
         collection.language,
         [entry.given for entry in entries],
         table_of((_document(collection, whole, entry) for entry in entries), schemas.DOCUMENTS),
         table_of(mentions, schemas.MENTIONS),
-        described.chains,
+        with_column(described.chains, "evidence", evidence),
         pa.table({name: links[name].to_numpy() for name in links}, pa.schema(schemas.LINKS)),
         table_of(includes, schemas.INCLUDES),
         pa.table([*parties, roles["role"]], schema=pa.schema(schemas.ROLES)),

@@ -4,7 +4,7 @@ objects they would take ten times the memory, and as much again in each forked w
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import islice, repeat
 from operator import getitem
 from typing import Any, TypeVar
 
@@ -94,8 +94,9 @@ class Rows(_Compact[Row]):
     def extend(self, rows: Iterable[Sequence]) -> None:
         """By their values, if the columns can grow."""
         columns: Any = self._columns
-        for column, values in zip(columns, zip(*rows, strict=True), strict=False):
-            column.extend(values)
+        for some in batches(rows):
+            for column, values in zip(columns, zip(*some, strict=True), strict=True):
+                column.extend(values)
         self._row = self._reader()
 
     def to_read(self) -> Sequence[Row]:
@@ -113,6 +114,11 @@ class Rows(_Compact[Row]):
             return make(*map(getitem, values, map(getitem, codes, repeat(place))))
 
         return row
+
+
+def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    waiting = iter(rows)
+    return iter(lambda: list(islice(waiting, ROWS_AT_ONCE)), [])
 
 
 def integers(count: int) -> list[array]:

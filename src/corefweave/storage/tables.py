@@ -31,6 +31,7 @@ LINKS = {
     "path": pa.list_(_STRING),  # from one mention's EDU through the tree to the other's
 }
 INCLUDES = {"whole": _NUMBER, "part": _NUMBER}
+FOUND = {"document": _STRING, "mentions": pa.list_(pa.int32())}  # as `BareMentions` has them
 SEGMENTS = {"sentence": _NUMBER, "starts": _NUMBERS}
 TREES = {
     **dict.fromkeys(["text", "start", "middle", "stop"], _NUMBERS),

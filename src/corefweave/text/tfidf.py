@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from corefweave.text.collection import Collection
@@ -19,12 +20,12 @@ def tfidf(bags: Iterable[Iterable[str]], *, commonest: float = 1.0) -> sparse.cs
 
     No term counts as more common than one that the share `commonest` of the bags have.
     """
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    columns, ends = array("i"), [0]
+    hashes, ends = array("q"), [0]  # a collection has too many pairs of words to keep as strings
     for bag in bags:
-        columns.extend(map(numbers.__getitem__, bag))
-        ends.append(len(columns))
-    return _weighted(columns, ends, len(numbers), len(ends) - 1, commonest)
+        hashes.extend(map(hash, bag))
+        ends.append(len(hashes))
+    columns, terms = pd.factorize(np.asarray(hashes))
+    return _weighted(columns.astype(np.int32), ends, len(terms), len(ends) - 1, commonest)
 
 
 def paired_cosines(
@@ -40,7 +41,7 @@ def paired_cosines(
         for lookup, bag in zip(lookups, bags.values(), strict=True):
             columns.extend(map(lookup, bag))
             ends.append(len(columns))
-    table = _weighted(columns, ends, next_term(), len(items), commonest)
+    table = _weighted(np.array(columns), ends, next_term(), len(items), commonest)
     table.data *= (np.bincount(table.indices) > 1)[table.indices]  # a lone term is in no pair
     table = sparse.csr_array(
         (table.data, table.indices, table.indptr[:: len(numbers)].copy()),
@@ -57,11 +58,11 @@ def paired_cosines(
 
 
 def _weighted(
-    columns: array, ends: Sequence[int], terms: int, rivals: int, commonest: float
+    columns: np.ndarray, ends: Sequence[int], terms: int, rivals: int, commonest: float
 ) -> sparse.csr_array:
     """A row for each run of `columns`. A term's rarity is counted among so many `rivals`."""
     table = sparse.csr_array(
-        (np.ones(len(columns), np.float32), np.array(columns), np.array(ends, np.int32)),
+        (np.ones(len(columns), np.float32), columns, np.array(ends, np.int32)),
         shape=(len(ends) - 1, max(terms, 1)),
     )
     # By hand, because every block calls this and scikit-learn's checks would dominate.

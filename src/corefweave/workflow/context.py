@@ -77,6 +77,14 @@ class StageContext:
             for path in self.input(stage).glob("*.safetensors"):
                 shutil.copyfile(path, folder / path.name)
 
+    def keep_vectors(self) -> None:
+        """They were made in the scratch folder, so that an interrupted job resumes."""
+        for path in self.scratch.glob("*/*.safetensors"):
+            kept = self.output / path.parent.name / path.name
+            kept.parent.mkdir(exist_ok=True)
+            kept.unlink(missing_ok=True)
+            kept.hardlink_to(path)
+
     def report(self, figures: dict[str, Any]) -> None:
         """Figures for metrics.json."""
         write_json(self.output / REPORT, figures)

@@ -61,15 +61,6 @@ def stored_vectors(context: StageContext, collection: Collection, stage: str) ->
     return Vectors(collection, encoder, context.scratch, *context.inputs(stage))
 
 
-def keep_vectors(context: StageContext) -> None:
-    """They were made in the scratch folder, so that an interrupted job resumes."""
-    for path in context.scratch.glob("*/*.safetensors"):
-        kept = context.output / path.parent.name / path.name
-        kept.parent.mkdir(exist_ok=True)
-        kept.unlink(missing_ok=True)
-        kept.hardlink_to(path)
-
-
 def stored_subtopics(context: StageContext, collection: Collection, stage: str) -> list[int]:
     subtopic_of = dict(read_table(context.input(stage) / "subtopics.parquet").to_numpy())
     return [subtopic_of[document.id] for document in collection.documents]

@@ -61,10 +61,10 @@ class EventNameLinker(Component):
         for antecedent, mention in list(_anaphors(nouns, leaders)):
             links.append(ReasonedLink(antecedent, mention, SCORE, "antecedent"))
             leaders[mention] = leaders[antecedent]
-        named = [
+        named = (
             len(traits) + leaders[mention] if mention in leaders else chain  # past any entity's
             for mention, chain in enumerate(state.mention_attributes["named"])
-        ]
+        )
         return state.add(reasoned_links(links), mentions={"named": named})
 
 

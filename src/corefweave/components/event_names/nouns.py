@@ -9,6 +9,7 @@ from corefweave.components.entities import Traits
 from corefweave.components.events import SentenceEvents
 from corefweave.components.groups import commonest
 from corefweave.components.state import State
+from corefweave.storage.columns import Column
 from corefweave.text.dates import document_dates
 from corefweave.text.names import fold, is_headline
 
@@ -55,15 +56,14 @@ class EventNouns:
         self._homes = [home or usual for home in homes]
         named, items = (state.mention_attributes[key] for key in ("named", "wikidata"))
         countries = {chain: item for chain, item in zip(named, items, strict=True) if item}
-        self._named = {
-            number: countries.get(chain, chain)
-            for number, chain in enumerate(named)
-            if chain >= 0 and traits[number].name
-        }
-        self._by_word: dict[tuple[str, ...], str | int] = {}
-        for (name, chain), _ in Counter(
-            (traits[number].name, chain) for number, chain in self._named.items()
-        ).most_common():
+        names = state.mention_attributes["name"]
+        self._named = Column(  # what each mention names: a country, a chain or None
+            countries.get(chain, chain) if chain >= 0 and name else None
+            for chain, name in zip(named, names, strict=True)
+        )
+        uses = Counter(use for use in zip(names, self._named, strict=True) if use[1] is not None)
+        self._by_word: dict[tuple[str, ...], str | int | None] = {}
+        for (name, chain), _ in uses.most_common():
             self._by_word.setdefault(name, chain)
 
     def __iter__(self) -> Iterator[EventNoun]:
@@ -113,7 +113,9 @@ class EventNouns:
         names = {
             self._named[n]: traits[n].core if n == entity else mentions[n].span
             for at, n in entities.items()
-            if start <= at < end and n in self._named and not text[slice(*traits[n].core)].islower()
+            if start <= at < end
+            and self._named[n] is not None
+            and not text[slice(*traits[n].core)].islower()
         }
         inside = mentions[entity].words
         words = {

@@ -1,5 +1,6 @@
 """Which stories were linked in several blocks."""
 
+from array import array
 from collections import defaultdict
 
 from corefweave.components.state import State
@@ -10,8 +11,8 @@ Blocks = list[list[int]]  # the mentions of each
 def stories_in_blocks(state: State) -> list[Blocks]:
     subtopics, groups = (state.document_attributes[key] for key in ("subtopic", "group"))
     # Shards number their blocks apart, but share no group.
-    stories: dict[int, dict[tuple[int, int], list[int]]] = defaultdict(lambda: defaultdict(list))
+    stories: dict[int, dict[tuple, array]] = defaultdict(lambda: defaultdict(lambda: array("i")))
     blocks = zip(state.collection.mentions, state.mention_attributes["block"], strict=True)
     for number, (mention, block) in enumerate(blocks):
         stories[subtopics[mention.document]][groups[mention.document], block].append(number)
-    return [list(blocks.values()) for blocks in stories.values() if len(blocks) > 1]
+    return [[*map(list, blocks.values())] for blocks in stories.values() if len(blocks) > 1]

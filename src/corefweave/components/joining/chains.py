@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+import numpy as np
 from scipy.special import expit
 
 from corefweave.components.agglomeration import neighbourhoods
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.groups import grouped
+from corefweave.components.groups import grouped_numbers
 from corefweave.components.joining.chain_features import Chain, chain_features
 from corefweave.components.linking.scorer import Round, Weights, part, under
 from corefweave.components.links import ReasonedLink, reasoned_links
@@ -84,7 +85,8 @@ def event_chains(story: Story, least: int = LEAST_MENTIONS) -> list[Chain]:
         if mention.kind == "event"
         and ((trigger := story.traits[number]).type, trigger.form) != ("reporting", "verb")
     )
-    chains = grouped(events, story.chains.__getitem__).values()
+    numbers = np.fromiter(events, int)
+    chains = grouped_numbers(numbers, np.asarray(story.chains)[numbers])
     return [chain for chain in chains if len(chain) >= least]
 
 

@@ -1,6 +1,7 @@
 """Joining a story's blocks with the story linker, which reads one item for each chain."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -30,7 +31,8 @@ class StoryJoiner(StoryComponent):
         if not (large := stories_in_blocks(state)):
             return state
         story, thresholds = Story(state), self._chosen(runtime)
-        degrees = Counter([*state.links["first"], *state.links["second"]])
+        ends = state.links[["first", "second"]].to_numpy().ravel()
+        degrees = np.bincount(ends, minlength=len(story.traits)).data
 
         def join(blocks: Blocks) -> list[ReasonedLink]:
             mentions = [mention for block in blocks for mention in block]
@@ -52,7 +54,7 @@ def _join(
     story: Story,
     blocks: Blocks,
     kind: Kind,
-    degrees: Counter[int],
+    degrees: Sequence[int],
     scorer: StoryScorer,
     threshold: float,
 ) -> list[ReasonedLink]:
@@ -75,7 +77,7 @@ def _join(
     return links
 
 
-def _exemplars(story: Story, blocks: Blocks, kind: Kind, degrees: Counter[int]) -> list[Item]:
+def _exemplars(story: Story, blocks: Blocks, kind: Kind, degrees: Sequence[int]) -> list[Item]:
     """The most linked item of each block's chains that recur, and of its other events whose word
     such a chain has."""
     recurring = {number for block in blocks for number in _recurring(story, block)}

@@ -4,6 +4,7 @@ from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.mentions.detector import Detector
 from corefweave.components.state import State
 from corefweave.config import DetectorSettings, Effort, EncoderSettings
+from corefweave.documents import with_more_mentions
 
 
 class MentionDetector(Component):
@@ -23,6 +24,6 @@ class MentionDetector(Component):
         vectors = runtime.vectors(collection, self.encoders[0])
         found = self._detector.detect(collection, vectors, sentences)
         return state.with_documents(
-            d.model_copy(update={"mentions": (*(d.mentions or ()), *new)}) if is_raw else d
+            with_more_mentions(d, ((m.start, m.end, m.kind) for m in new)) if is_raw else d
             for d, new, is_raw in zip(collection.documents, found, raw, strict=True)
         )

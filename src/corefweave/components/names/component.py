@@ -56,6 +56,7 @@ class NameLinker(Component):
         aliases = Aliases(_others(uses), witnesses, self._gazetteer, language)
         if wrong := list(wrong_links(state.links, _others(uses), traits, aliases)):
             state = replace(state, links=state.links.drop(wrong).reset_index(drop=True))
+            del surroundings, uses  # or both readings would be held at once
             surroundings, uses = read_uses(state, traits, self._gazetteer)
 
         geography = self._toponyms([use for use in uses if use.type == "place"])
@@ -74,7 +75,7 @@ class NameLinker(Component):
         countries = map(self._gazetteer.country_list.get, homes)
         return state.add(
             documents={"country": [country and country.wikidata for country in countries]},
-            mentions={"named": [chain if chain in named else -1 for chain in chains]}
+            mentions={"named": (chain if chain in named else -1 for chain in chains)}
             | {key: columns[key] for key in ("name", "form", "core")}
             | self._findings(traits, uses, geography, senses),
         )

@@ -14,7 +14,7 @@ from corefweave.components.links import reasoned_links
 from corefweave.components.names.in_document import link_in_document
 from corefweave.components.state import State
 from corefweave.config import Effort
-from corefweave.documents import Mention, Span
+from corefweave.documents import Span, with_more_mentions
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
 from corefweave.text.names import FoundName, are_spelt_alike
@@ -37,11 +37,10 @@ class NameFinder(Component):
         names, documents = {}, []
         for number, document in enumerate(state.collection.documents):
             names[document.id] = dict(_names_by_mention(state.collection, number))
-            given = document.mentions or ()
-            new = names[document.id].keys() - {(mention.start, mention.end) for mention in given}
             if state.document_attributes["raw"][number]:
-                added = [Mention(start=start, end=end, kind="entity") for start, end in sorted(new)]
-                document = document.model_copy(update={"mentions": (*given, *added)})
+                document = with_more_mentions(
+                    document, ((*s, "entity") for s in names[document.id])
+                )
             documents.append(document)
         state = state.with_documents(documents)
         collection = state.collection

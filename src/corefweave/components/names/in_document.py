@@ -29,7 +29,7 @@ def link_in_document(
     in_people = {link.second for link in links if link.reason != "same name"}
     return [
         *links,
-        *_link_others([e for e in others if e.bearers[e.fullest] not in in_people], language),
+        *_link_others([e for e in others if e.first_called(e.fullest) not in in_people], language),
     ]
 
 
@@ -55,7 +55,9 @@ def _link_people(
                 chosen[0].append(entity)
             score, reason = (0.9, "name variant") if name[1:] else (0.85, "surname")
             score, reason = (0.98, "same name") if first.fullest == name else (score, reason)
-            yield ReasonedLink(first.bearers[first.fullest], entity.bearers[name], score, reason)
+            yield ReasonedLink(
+                first.first_called(first.fullest), entity.first_called(name), score, reason
+            )
         else:
             group = [entity]
             for word in set(name):
@@ -73,15 +75,17 @@ def _link_others(entities: Sequence[Entity], language: Language) -> Iterator[Rea
     for entity in entities:
         name = entity.fullest
         if (first := firsts.setdefault(name, entity)) is not entity:
-            yield ReasonedLink(first.bearers[name], entity.bearers[name], 0.97, "same name")
+            yield ReasonedLink(
+                first.first_called(name), entity.first_called(name), 0.97, "same name"
+            )
         for short in entity.names.keys() - {name}:
-            fuller[short].setdefault(name, entity.bearers[short])
+            fuller[short].setdefault(name, entity.first_called(short))
     spelt_out: dict[Words, dict[Words, int]] = defaultdict(dict)
     for name, entity in firsts.items():
         if len(initials := language.initials(name)) > 2:  # two letters fit too much
-            spelt_out[initials,][name] = entity.bearers[name]
+            spelt_out[initials,][name] = entity.first_called(name)
     for name, entity in firsts.items():
         is_acronym = not fuller[name] and name in entity.acronyms
         if len(found := [*(spelt_out if is_acronym else fuller)[name].values()]) == 1:
             score, reason = (0.8, "acronym") if is_acronym else (0.9, "same name")
-            yield ReasonedLink(found[0], entity.bearers[name], score, reason)
+            yield ReasonedLink(found[0], entity.first_called(name), score, reason)

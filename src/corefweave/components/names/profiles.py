@@ -1,7 +1,7 @@
 """A profile pools the uses that are taken for one entity."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
 from corefweave.components.groups import grouped
@@ -14,14 +14,10 @@ BAGS = "neighbours", "associates", "words", "descriptions"
 
 
 class Profile:
-    """`links` joins all its uses."""
+    """`links` joins all its uses. Most profiles are never compared, so the rest is made late."""
 
     def __init__(self, uses: Sequence[Use]) -> None:
         self.uses, self.names = list(uses), Counter(use.name for use in uses)
-        self.documents = {use.document for use in uses}
-        self.stories = {use.story: use for use in reversed(uses)}  # with the first in each
-        self.genders = Counter(use.entity.gender for use in uses if use.entity.gender)
-        self.wordings = Counter(name for use in uses for name in use.entity.names)
         self.links = list(_links(uses))
 
     def __len__(self) -> int:
@@ -34,6 +30,23 @@ class Profile:
     @property
     def gender(self) -> str | None:
         return max(self.genders, key=self.genders.__getitem__, default=None)
+
+    @cached_property
+    def documents(self) -> set[int]:
+        return {use.document for use in self.uses}
+
+    @cached_property
+    def stories(self) -> dict[Hashable, Use]:
+        """With the first use in each."""
+        return {use.story: use for use in reversed(self.uses)}
+
+    @cached_property
+    def genders(self) -> Counter[str]:
+        return Counter(use.entity.gender for use in self.uses if use.entity.gender)
+
+    @cached_property
+    def wordings(self) -> Counter[Words]:
+        return Counter(name for use in self.uses for name in use.entity.names)
 
     @cached_property
     def bags(self) -> dict[str, set]:
@@ -56,13 +69,13 @@ class Profile:
         if "bags" in vars(self):
             for name, bag in other.bags.items():
                 self.bags[name] |= bag
-        large.uses += small.uses
-        self.uses = large.uses
         self.names.update(other.names)
         self.wordings.update(other.wordings)
         self.genders.update(other.genders)
         self.documents |= other.documents
         self.stories |= {s: use for s, use in other.stories.items() if s not in self.stories}
+        large.uses += small.uses  # last, since all the above may be made from them
+        self.uses = large.uses
 
 
 def _links(uses: Sequence[Use]) -> Iterator[ReasonedLink]:

@@ -1,5 +1,6 @@
 """A use of a name: one document's entity that has it, with what the document says around it."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from corefweave.components.entities import Entity, Traits
 from corefweave.components.state import State
+from corefweave.storage.sharing import recent
 from corefweave.text.dates import document_dates
 from corefweave.text.lang import Language
 from corefweave.text.names import Words, fold
@@ -16,6 +18,7 @@ MOST_DESCRIBED = 8  # of an entity's mentions; the later ones add little
 MOST_SENTENCES = 3
 MOST_NEIGHBOURS = 30
 WORDS_AFTER = 6
+CONTEXTS_KEPT = 4096  # each takes 4 KB
 
 
 class Context(NamedTuple):
@@ -38,12 +41,14 @@ class Surroundings:
         dates = document_dates(self.collection.documents)
         self.dates = [dates.get(document.id) for document in self.collection.documents]
         self._names: dict[int, Counter[str]] = defaultdict(Counter)
-        self._keys: dict[int, str] = {}
+        self._keys = [""] * len(traits)  # of each mention's entity
         for entity, kind in types.items():
             name = entity.fullest
-            key = self.language.surname(name) if kind == "person" else " ".join(name)
+            key = sys.intern(self.language.surname(name) if kind == "person" else " ".join(name))
             self._names[entity.document][key] += len(entity.mentions)
-            self._keys |= dict.fromkeys(entity.mentions, key)
+            for mention in entity.mentions:
+                self._keys[mention] = key
+        self.context = recent(self._context, CONTEXTS_KEPT)
 
     @cached_property
     def frequencies(self) -> Counter[str]:
@@ -54,15 +59,15 @@ class Surroundings:
             counts.update({*self.language.content_lemmas(words), *self._names[number]})
         return counts
 
-    def context(self, entity: Entity) -> Context:
+    def _context(self, entity: Entity) -> Context:
         collection, own = self.collection, {word for name in entity.names for word in name}
         sentences = [*dict.fromkeys(collection.mentions[n].sentence for n in entity.mentions)]
         read = {*sentences[:MOST_SENTENCES], collection.document_sentences[entity.document][0]}
         lemmas = self.language.content_lemmas(
             word for n in read for word in collection.sentences[n].words if fold(word) not in own
         )
-        introduction = collection.mentions[entity.bearers[entity.fullest]].sentence
-        beside = (self._keys.get(number) for number in collection.sentence_mentions[introduction])
+        introduction = collection.mentions[entity.first_called(entity.fullest)].sentence
+        beside = (self._keys[number] for number in collection.sentence_mentions[introduction])
         names = (name for name, _ in self._names[entity.document].most_common(MOST_NEIGHBOURS))
         described = [n for m in entity.mentions[:MOST_DESCRIBED] for n in (m, *self._apposed(m))]
         ages = (self.language.read_age(*self._phrase(n)) for n in described)
@@ -116,7 +121,7 @@ class Surroundings:
         return [noun for noun in nouns if not self.language.is_courtesy(noun)]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Use:
     entity: Entity
     name: Words  # the one of its names that it is linked by
@@ -137,9 +142,9 @@ class Use:
 
     @property
     def mention(self) -> int:
-        return self.entity.bearers[self.name]
+        return self.entity.first_called(self.name)
 
-    @cached_property
+    @property
     def context(self) -> Context:
         return self.surroundings.context(self.entity)
 

@@ -16,13 +16,12 @@ from corefweave.components.state import State
 from corefweave.components.story.items import Story
 from corefweave.components.story.linker import BlockLinker, link_across_stories, load_scorers
 from corefweave.components.story.scorer import StoryScorer
-from corefweave.components.subtopics.grouping import make_blocks
+from corefweave.components.subtopics.grouping import each_block
 from corefweave.config import EFFORTS, Effort, SubtopicSettings
 from corefweave.documents import KINDS, Kind
 from corefweave.nn.processes import in_processes
 from corefweave.storage.arrays import read_arrays
 from corefweave.storage.progress import progress
-from corefweave.text.collection import Block
 
 WORDS_PER_SECOND = 200  # with the resolver
 
@@ -68,31 +67,30 @@ class StoryLinker(StoryComponent):
     def __call__(self, state: State, runtime: Runtime) -> State:
         story, linker = Story(state), BlockLinker(self._scorers, self._chosen(runtime))
         groups = state.document_attributes["group"]
-        blocks = make_blocks(state.collection, groups, self._settings.block_mentions)
+        wanted, blocks = set(compress(groups, state.is_new())), list[np.ndarray]()
         block_of = np.zeros(len(story.traits), int)
-        for block in blocks:
+        for block in each_block(state.collection, groups, self._settings.block_mentions):
             block_of[block.mentions] = block.number
+            blocks += [np.array(block.mentions)] if block.subtopic in wanted else []
 
-        def link_anew(block: Block) -> list[ReasonedLink]:
-            opened = linker.open(story, block.mentions)
+        def link_anew(mentions: list[int]) -> list[ReasonedLink]:
+            opened = linker.open(story, mentions)
             if not self._resolver:
                 return linker.close(opened)
             return linker.close(opened, self._weight * self._resolver.changes(opened))
 
-        def link(block: Block) -> list[ReasonedLink]:
-            anew = partial(link_anew, block)
-            return remembered_story_links(story, block.mentions, runtime, "block", anew)
+        def link(block: np.ndarray) -> list[ReasonedLink]:
+            anew = partial(link_anew, mentions := block.tolist())
+            return remembered_story_links(story, mentions, runtime, "block", anew)
 
-        wanted = set(compress(groups, state.is_new()))
-        blocks = [block for block in blocks if block.subtopic in wanted]
-        largest_first = sorted(blocks, key=lambda block: -len(block.mentions))
+        largest_first = sorted(blocks, key=len, reverse=True)
         linked: Iterable[list]
         if self._resolver:  # it has threads of its own, and a fork would break them
             linked = map(link, progress(largest_first, "Linking stories"))
         else:
             linked = in_processes(link, largest_first, "Linking stories", len(block_of))
         links = reasoned_links(link for of_block in linked for link in of_block)
-        return state.add(links, mentions={"block": block_of.tolist()})
+        return state.add(links, mentions={"block": block_of.data})
 
 
 class IndexLinker(Component):

@@ -65,10 +65,7 @@ def _wording_features(
         for name in items[0].vectors
     }
     cosines = {name: vectors[name] @ vectors[name].T for name in ("word", "context", "sentence")}
-    likeness = cosines["word"] + 2 * cosines["context"] + cosines["sentence"] / 2
-    if shared is not None:
-        likeness += np.where(shared > 0, 2 * shared, -np.inf)
-    first, second = np.nonzero(np.triu(_candidates(items, likeness) & np.isfinite(likeness), 1))
+    first, second = np.nonzero(np.triu(_candidates(items, cosines, shared), 1))
     ends, cells = np.stack([first, second], 1), first * len(items) + second
 
     columns = paired_cosines([item.bags for item in items], ends, commonest=COMMONEST)
@@ -90,16 +87,21 @@ def _wording_features(
     return Features(ends, columns, _item_features(items), context)
 
 
-def _candidates(items: Sequence[Item], likeness: np.ndarray) -> np.ndarray:
+def _candidates(
+    items: Sequence[Item], cosines: Mapping[str, np.ndarray], shared: np.ndarray | None
+) -> np.ndarray:
     """Average link takes an unscored pair for two things, so the nearest alone would cut a long
     chain. Reporting verbs are left to them, since they are frequent and their chains are short."""
+    likeness = cosines["word"] + 2 * cosines["context"] + cosines["sentence"] / 2
+    if shared is not None:
+        likeness += np.where(shared > 0, 2 * shared, -np.inf)
     chosen = among_nearest(likeness, NEAREST)
     lasting = (row for row, item in enumerate(items) if item.bags["type"] != ["reporting"])
     for rows in grouped(lasting, lambda row: items[row].bags["stem"][0]).values():
         if len(rows) > 1:
             cells = np.ix_(rows, rows)
             chosen[cells] |= among_nearest(likeness[cells], NEAREST_WITH_A_STEM)
-    return chosen
+    return chosen & np.isfinite(likeness)
 
 
 def among_nearest(likeness: np.ndarray, most: int) -> np.ndarray:
@@ -107,7 +109,10 @@ def among_nearest(likeness: np.ndarray, most: int) -> np.ndarray:
     if len(likeness) <= most + 1:
         return np.ones(likeness.shape, bool)
     chosen = np.zeros(likeness.shape, bool)
-    np.put_along_axis(chosen, np.argpartition(-likeness, most, axis=1)[:, : most + 1], True, axis=1)
+    for marks, row in zip(
+        chosen, likeness, strict=True
+    ):  # all at once take thrice the table's room
+        marks[np.argpartition(-row, most)[: most + 1]] = True
     return chosen | chosen.T
 
 

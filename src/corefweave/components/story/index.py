@@ -1,18 +1,34 @@
 """An index of the collection's events, which says which ones of different stories to compare."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from corefweave.components.story.items import Story
+from corefweave.storage.columns import Column, Rows, integers
 from corefweave.text.tfidf import tfidf
 
 BLOCK = 300  # mentions that are compared with each other at once
 PER_CHAIN = 3  # at most this many mentions represent a chain
 
 Key = tuple[str, str]  # a noun with a name or a year; or "" with a word of a title
+
+
+class _Use(NamedTuple):
+    """Of a key, by a mention."""
+
+    mention: int
+    document: int
+    noun: str
+    anchor: str
+    is_stated: bool  # and not just in its sentence
+
+    @property
+    def key(self) -> Key:
+        return self.noun, self.anchor
 
 
 class EventIndex:
@@ -24,23 +40,15 @@ class EventIndex:
         self, story: Story, groups: Sequence[Hashable], is_new: Sequence[bool] = ()
     ) -> None:
         self._story, self._groups = story, groups
-        self._keys: dict[int, list[Key]] = {}
-        stated: set[Key] = set()
-        found: dict[Key, set[Hashable]] = defaultdict(set)
-        for number, mention in enumerate(story.collection.mentions):
-            if mention.kind == "event" and story.traits[number].form == "noun":
-                noun, title, own, beside = story.anchors(number)
-                titled = [("", word) for word in title]
-                stated.update(titled, ((noun, anchor) for anchor in own))
-                self._keys[number] = [*titled, *((noun, anchor) for anchor in own | beside)]
-                for key in self._keys[number]:
-                    found[key].add(groups[mention.document])
+        uses = Rows(_Use, *integers(2), Column[str](), Column[str](), Column[bool]())
+        uses.extend(_uses(story))
+        stated = {use.key for use in uses if use.is_stated}
         if is_new:
-            new = (n for n in self._keys if is_new[story.collection.mentions[n].document])
-            stated &= {key for number in new for key in self._keys[number]}
-        self._counts = {key: len(found[key]) for key in stated if len(found[key]) > 1}
-        live = ((n, [k for k in keys if k in self._counts]) for n, keys in self._keys.items())
-        self._keys = {number: keys for number, keys in live if keys}
+            stated = stated.intersection(use.key for use in uses if is_new[use.document])
+        found = {(use.key, groups[use.document]) for use in uses if use.key in stated}
+        self._counts = {k: n for k, n in Counter(key for key, _ in found).items() if n > 1}
+        live = groupby((use for use in uses if use.key in self._counts), lambda use: use.mention)
+        self._keys = {mention: [use.key for use in some] for mention, some in live}
 
     def blocks(self, by_title: bool) -> Iterator[list[int]]:
         """A mention goes with its commonest key: among those of titles, or those of nouns."""
@@ -69,6 +77,14 @@ class EventIndex:
         rows = tfidf(sorted({anchor for _, anchor in self._keys[n]}) for n in mentions)
         groups = np.array([self._groups[collection.mentions[n].document] for n in mentions])
         return (rows @ rows.T).toarray() * (groups[:, None] != groups)
+
+
+def _uses(story: Story) -> Iterator[_Use]:
+    for number, mention in enumerate(story.collection.mentions):
+        if mention.kind == "event" and story.traits[number].form == "noun":
+            noun, title, own, beside = story.anchors(number)
+            yield from (_Use(number, mention.document, "", word, True) for word in title)
+            yield from (_Use(number, mention.document, noun, a, a in own) for a in own | beside)
 
 
 def _packed(runs: Iterable[list[int]]) -> Iterator[list[int]]:

@@ -1,7 +1,8 @@
 """Groups of documents on one story, and the bounded blocks in which mentions are compared."""
 
+import itertools
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from math import ceil, comb
 
@@ -150,7 +151,13 @@ def cut_into_blocks(
 
 
 def make_blocks(collection: Collection, groups: Sequence[int], most_mentions: int) -> list[Block]:
-    blocks: list[Block] = []
+    return list(each_block(collection, groups, most_mentions))
+
+
+def each_block(
+    collection: Collection, groups: Sequence[int], most_mentions: int
+) -> Iterator[Block]:
+    numbers = itertools.count()
     for group, members in sorted(_members(groups).items()):
         runs = [collection.document_sentences[document] for document in members]
         parts = _cut(collection, runs, most_mentions)
@@ -159,8 +166,7 @@ def make_blocks(collection: Collection, groups: Sequence[int], most_mentions: in
             parts = _cut(collection, [runs[leaf] for leaf in leaves_list(tree)], most_mentions)
         for part in map(sorted, parts):
             if mentions := [m for sentence in part for m in collection.sentence_mentions[sentence]]:
-                blocks.append(Block(len(blocks), group, part, mentions))
-    return blocks
+                yield Block(next(numbers), group, part, mentions)
 
 
 def _members(labels: Sequence[int]) -> dict[int, list[int]]:

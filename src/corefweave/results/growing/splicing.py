@@ -17,7 +17,7 @@ from corefweave.results.known_names import KnownName
 from corefweave.results.listing import Listed, listed_chains
 from corefweave.results.naming import with_new_ids
 from corefweave.results.store.schemas import TABLES
-from corefweave.results.store.store import Store, rows_of, values_of
+from corefweave.results.store.store import Store, rows_of, values_of, with_column
 from corefweave.results.tabulating import tabulate
 
 
@@ -46,7 +46,7 @@ class Splice:
         store, heirs = self._store, np.arange(len(self._store.chains))
         heirs[list(self._graft.merged)] = list(self._graft.merged.values())
         chain_of = heirs[store.chain_of]
-        mentions = _with_column(store.mentions, "chain", store.chains["id"].take(chain_of))
+        mentions = with_column(store.mentions, "chain", store.chains["id"].take(chain_of))
         is_touched = store.chains_among(self.touched)
         is_redone = is_touched & self._can_be_redone(chain_of)
         confidences = self._confidences(is_touched[chain_of], values_of(mentions["chain"]))
@@ -55,7 +55,7 @@ class Splice:
         scores = [round(confidences[name], 2) for name in values_of(grown["id"])]
         chains = (
             store.chains.filter(~is_touched & ~store.chains_among(self.merged)),
-            _with_column(grown, "confidence", pa.array(scores, pa.float64())),
+            with_column(grown, "confidence", pa.array(scores, pa.float64())),
         )
         before = replace(store, mentions=mentions, chains=pa.concat_tables(chains))
 
@@ -120,7 +120,3 @@ def _settled(store: Store, known: Sequence[KnownName], found: Mapping[str, Known
     placed = set(listed.values())
     new = {chain: row for chain, row in found.items() if row.name not in placed}
     return Settled(new | {chain: rows[name] for chain, name in listed.items()}, corrected)
-
-
-def _with_column(table: pa.Table, name: str, values: pa.Array) -> pa.Table:
-    return table.set_column(table.column_names.index(name), name, values)

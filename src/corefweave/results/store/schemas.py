@@ -1,12 +1,11 @@
 """The tables of a store. They refer to documents and mentions by row, and to chains by id."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
-from corefweave.storage.columns import ROWS_AT_ONCE
+from corefweave.storage.columns import batches
 
 _NUMBER, _STRING, _FLAG = pa.int32(), pa.string(), pa.bool_()
 _NUMBERS, _STRINGS, _HASHES = pa.list_(_NUMBER), pa.list_(_STRING), pa.list_(pa.uint32())
@@ -38,7 +37,8 @@ MENTIONS = {  # by document, and then by span
 RECORD = {  # the fields of a `Chain` that its mentions do not give
     **dict.fromkeys(["id", "kind", "label"], _STRING),
     "confidence": pa.float64(),
-    **dict.fromkeys(["type", "external_id", "place", "when", "evidence"], _STRING),
+    **dict.fromkeys(["type", "external_id", "place", "when"], _STRING),
+    "evidence": _NUMBER,  # a mention in that sentence
     **dict.fromkeys(["participants", "agents", "patients"], _STRINGS),
     **dict.fromkeys(["is_when_inferred", "is_minor"], _FLAG),
 }
@@ -73,8 +73,8 @@ TABLES = {
 
 
 def table_of(rows: Iterable[Sequence[Any]], columns: dict[str, pa.DataType]) -> pa.Table:
-    schema, waiting = pa.schema(columns), iter(rows)
-    pieces = [schema.empty_table()]
-    while values := list(zip(*islice(waiting, ROWS_AT_ONCE), strict=True)):
+    pieces = [(schema := pa.schema(columns)).empty_table()]
+    for some in batches(rows):
+        values = zip(*some, strict=True)
         pieces.append(pa.table(dict(zip(columns, values, strict=True)), schema))
     return pa.concat_tables(pieces).combine_chunks()

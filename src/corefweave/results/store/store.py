@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corefweave.documents import Document
+from corefweave.results.store.schemas import RECORD
 from corefweave.storage.columns import ROWS_AT_ONCE
 from corefweave.text.collection import Unread
 from corefweave.text.lang import Language
@@ -61,6 +62,10 @@ class Store:
         }
         order = pc.sort_indices(pa.table(keys), [(name, "ascending") for name in keys])
         return replace(self, chains=self.chains.take(order))
+
+    @cached_property
+    def document_ids(self) -> pa.Array:
+        return pa.array([document.id for document in self.inputs], pa.string())
 
     @cached_property
     def dates(self) -> list[date | None]:
@@ -158,8 +163,20 @@ class Store:
     def texts(self, mentions: np.ndarray, start: str = "start", end: str = "end") -> Iterator[str]:
         """What lies between two columns of these mentions."""
         spans = rows_of(self.mentions.select(["document", start, end]).take(mentions))
-        texts = [document.text for document in self.inputs]
-        return (texts[document][first:last] for document, first, last in spans)
+        return (self.inputs[document].text[first:last] for document, first, last in spans)
+
+    def records(self, chains: pa.Table) -> Iterator[dict[str, Any]]:
+        """The RECORD of each of these chains, with the text of its evidence."""
+        shown_by = chains["evidence"].drop_null().to_numpy()
+        sentences = self.texts(shown_by, "sentence_start", "sentence_end")
+        for values in rows_of(chains, *RECORD):
+            record = dict(zip(RECORD, values, strict=True))
+            record["evidence"] = None if record["evidence"] is None else next(sentences)
+            yield record
+
+
+def with_column(table: pa.Table, name: str, values: pa.Array) -> pa.Table:
+    return table.set_column(table.column_names.index(name), name, values)
 
 
 def rows_of(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:

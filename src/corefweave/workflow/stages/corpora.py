@@ -18,7 +18,6 @@ from corefweave.text.collection import Collection, Sentence
 from corefweave.text.lang import Language
 from corefweave.workflow.context import StageContext
 from corefweave.workflow.graph import Stage
-from corefweave.workflow.training_data import keep_vectors
 
 
 @Stage(
@@ -150,4 +149,4 @@ def encode(context: StageContext) -> None:
     collection = Collection(context.share(documents), context.language)
     for encoder in context.sections(EncoderSettings):
         Vectors(collection, encoder, context.scratch)
-    keep_vectors(context)
+    context.keep_vectors()

@@ -12,8 +12,8 @@ from corefweave.storage.tables import read_table
 from corefweave.text.collection import Collection
 from corefweave.workflow.context import StageContext
 from corefweave.workflow.graph import Stage
-from corefweave.workflow.tables import write_trees
 from corefweave.workflow.training_data import TrainingData, stored_vectors
+from corefweave.workflow.tree_files import write_trees
 
 PROTOCOL = "original Parseval, micro-averaged, root included; 15 coarse relations"
 

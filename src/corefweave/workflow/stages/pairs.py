@@ -32,8 +32,8 @@ from corefweave.storage.tables import CANDIDATES, PAIRS, read_table, write_table
 from corefweave.text.collection import Collection
 from corefweave.workflow.context import StageContext
 from corefweave.workflow.graph import Stage
-from corefweave.workflow.tables import read_trees
 from corefweave.workflow.training_data import TrainingData, stored_subtopics, stored_vectors
+from corefweave.workflow.tree_files import read_trees
 
 
 @Stage(

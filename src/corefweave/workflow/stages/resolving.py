@@ -21,19 +21,19 @@ from corefweave.results.result import Request
 from corefweave.results.saved import Options, SavedResult
 from corefweave.storage.files import read_json
 from corefweave.storage.progress import log
+from corefweave.storage.spill import Spill
 from corefweave.storage.tables import read_table
 from corefweave.text.collection import Collection
 from corefweave.text.screening import report_unread
 from corefweave.workflow.context import REPORT, StageContext
 from corefweave.workflow.graph import Stage, results_folder
-from corefweave.workflow.tables import (
+from corefweave.workflow.state_files import (
     read_attributes,
     read_state,
     read_states,
     write_attributes,
     write_state,
 )
-from corefweave.workflow.training_data import keep_vectors
 
 BUCKETS = 1024  # files that the documents are dealt into, and so the most shards that get work
 
@@ -77,13 +77,15 @@ def input_vectors(context: StageContext) -> None:
     check_known_answer(model)
     paths = context.share(sorted(source.glob("*.jsonl")))
     state = State.start((d for path in paths for d in read_documents(path)), model.language)
-    state = state.add(documents=read_attributes(source / "groups.parquet", state.collection))
+    groups = read_attributes(source / "groups.parquet", state.collection, Spill(context.scratch))
+    state = state.add(documents=groups)
     runtime = _runtime(context, model)
     state = model.run(state, runtime, _phases(context).documents)
     for encoder in model.encoders:
         runtime.vectors(state.collection, encoder)
     write_state(context.output, state)
-    keep_vectors(context)
+    if model.encoders:  # a reader's vectors are in the state
+        context.keep_vectors()
 
 
 @Stage(inputs="input_documents input_vectors", settings="resolve", gpu=0, mem_mb=8000, minutes=120)

@@ -22,8 +22,8 @@ from corefweave.storage.files import read_json
 from corefweave.text.collection import Collection
 from corefweave.workflow.context import REPORT, StageContext
 from corefweave.workflow.graph import Stage
-from corefweave.workflow.tables import read_trees
 from corefweave.workflow.training_data import TrainingData
+from corefweave.workflow.tree_files import read_trees
 
 ACROSS_DOCUMENTS = ["span_ranker", "name_finder", "stories", "names", "reporter"]
 ROWS: dict[AblationRow, list[Distance]] = {

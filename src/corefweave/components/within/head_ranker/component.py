@@ -19,7 +19,7 @@ from corefweave.components.within.head_ranker.relatives import relative_links
 from corefweave.components.within.head_ranker.speakers import speaker_links
 from corefweave.components.within.head_ranker.stated_aliases import stated_links
 from corefweave.config import EFFORTS, Effort
-from corefweave.documents import Document, Kind, Span, mention_places, with_mentions_at
+from corefweave.documents import Kind, Span, with_more_mentions
 from corefweave.errors import CorefweaveError
 from corefweave.storage.columns import Column, Rows, integers
 from corefweave.storage.files import digest
@@ -137,11 +137,6 @@ def _found(span: Span, kind: Kind, row: int, sentence: int, rest: list) -> Found
     return Found((span[0], span[1]), kind, row, sentence, traits)
 
 
-def _with_mentions(document: Document, found: Sequence[Found]) -> Document:
-    places = ((*mention.span, mention.kind) for mention in found)
-    return with_mentions_at(document, [*mention_places(document), *places])
-
-
 def _with_findings(state: State, results: Iterable[_Resolved]) -> State:
     """Each document's go into columns as they come. They are renumbered at the end, since its
     mentions may change a document's place among its copies."""
@@ -156,7 +151,7 @@ def _with_findings(state: State, results: Iterable[_Resolved]) -> State:
         traits.extend(found.traits for found in by_span)
         links.extend((numbered[a], numbered[b], *rest) for a, b, *rest in result.links)
         includes += [(numbered[whole], numbered[part]) for whole, part in result.includes]
-        documents.append(_with_mentions(document, result.mentions))
+        documents.append(with_more_mentions(document, ((*span, kind) for span, kind in numbers)))
         kept[document.id] = result._replace(mentions=(), links=(), includes=())
 
     state = state.with_documents(documents)
