@@ -107,6 +107,8 @@ class Model:
         pipeline, documents = self._pipeline, intake.documents
         if request.is_added and request.model_key:
             log.info("All %d documents are resolved together this time.", len(documents))
+        if request.earlier:
+            request.earlier.drop_store()
         state = State.start(documents, pipeline.language)
         if not request.options.read_all:
             state = state.screened()

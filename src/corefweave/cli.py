@@ -340,6 +340,8 @@ def stage(
 
 def main() -> None:
     gc.set_threshold(100_000, 20, 20)  # by default, a third of a run goes to sweeping live tuples
+    # With one allocator, Arrow's tables take the room that a model's steps have freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     _limit_threads()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a console in cp1251 has no "³"

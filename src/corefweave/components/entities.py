@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from corefweave.components.groups import grouped
@@ -12,6 +11,8 @@ from corefweave.storage.columns import Column, Rows
 from corefweave.text.collection import Collection
 from corefweave.text.names import Words, fullest
 
+_NO_NAMES: Counter[Words] = Counter()
+
 
 class Traits(NamedTuple):
     """Of one mention. Each field is a mention attribute of the state; places are text offsets."""
@@ -20,7 +21,8 @@ class Traits(NamedTuple):
     form: str  # name, noun, pronoun or coordination; for an event, verb or noun
     plural: bool
     head: int
-    core: Span  # the name without its titles, or else the head word; for an event, the trigger
+    core_start: int
+    core_end: int
     name: Words  # folded; empty if it is no name
     is_titled: bool
     is_acronym: bool
@@ -31,6 +33,11 @@ class Traits(NamedTuple):
     patient: int | None
     mood: str
     hidden: bool  # found in a document that came with its own mentions, and so not to be reported
+
+    @property
+    def core(self) -> Span:
+        """The name without its titles, or else the head word; for an event, the trigger."""
+        return self.core_start, self.core_end
 
     @property
     def is_personal_name(self) -> bool:
@@ -57,7 +64,7 @@ class Entity:
         described = [traits[mention] for mention in mentions]
         self.type = commonest_type(described) if described[1:] else described[0].type
         named = [mention for mention in described if mention.name]
-        self.names = _counted(tuple([mention.name for mention in named]))
+        self.names = Counter([mention.name for mention in named]) if named else _NO_NAMES
         self.acronyms = tuple({mention.name for mention in named if mention.is_acronym})
         genders = [m.gender for m in described if m.gender in ("masculine", "feminine")]
         self.gender = max(dict.fromkeys(genders), key=genders.count, default=None)
@@ -70,12 +77,6 @@ class Entity:
 
     def first_called(self, name: Words) -> int:
         return next(mention for mention in self.mentions if self._traits[mention].name == name)
-
-
-@lru_cache(maxsize=1 << 14)
-def _counted(names: tuple[Words, ...]) -> Counter[Words]:
-    """Entities share it, so it must not be changed."""
-    return Counter(names)
 
 
 def commonest_type(traits: Iterable[Traits]) -> str:
@@ -91,13 +92,13 @@ def named_entities(state: State, traits: Sequence[Traits]) -> list[Entity]:
     """What each chain has of each document, if that includes a name."""
     chains, mentions = state.chains().data, state.collection.mentions
     names = Column(described.name for described in traits)
-    entities: list[Entity] = []
+    entities, shared = list[Entity](), dict[tuple, Counter[Words]]()
     for document, run in enumerate(state.collection.document_mentions):
         named = {chains[n] for n in run if names[n] and mentions[n].kind == "entity"}
         members = (n for n in run if chains[n] in named and mentions[n].kind == "entity")
-        entities += (
-            Entity(some, traits, document) for some in grouped(members, chains.__getitem__).values()
-        )
+        for some in grouped(members, chains.__getitem__).values():
+            entities.append(entity := Entity(some, traits, document))
+            entity.names = shared.setdefault(tuple(entity.names.items()), entity.names)  # for room
     return entities
 
 
@@ -113,7 +114,8 @@ def plain_traits(collection: Collection, number: int) -> Traits:
         form="pronoun" if pronoun else "name" if is_name else "noun",
         plural=bool(pronoun and pronoun.plural),
         head=collection.sentences[mention.sentence].offsets[mention.words.stop - 1],
-        core=mention.span,
+        core_start=mention.span[0],
+        core_end=mention.span[1],
         name=language.read_name((), words, False).words if is_name else (),
         is_titled=False,
         is_acronym=False,

@@ -1,13 +1,13 @@
 """What a run changed in the chains of an earlier result, and where the ids that it ended lead."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
-from itertools import islice
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from corefweave.formats.xlsx import Table
 from corefweave.results.naming import Claims
@@ -44,53 +44,56 @@ def worth_comparing(earlier: Earlier, store: Store) -> pd.DataFrame:
 
 
 class Succession:
-    """`before` has the earlier mentions of each chain that may have changed. `current` has the
-    earlier documents' ids now, and `living` the ids of all the chains."""
+    """From the `earlier` result to the `store`. `before` has the earlier mentions of each chain
+    that may have changed, and `current` the earlier documents' ids now."""
 
     def __init__(
         self,
         earlier: Earlier,
+        store: Store,
         before: pd.DataFrame,
         current: Mapping[str, str],
         merged: Mapping[str, str],
-        living: Container[str],
     ) -> None:
-        self._had: dict[str, set[str | None]] = defaultdict(set)  # each earlier chain's documents
-        self._labels: dict[str, str] = {}
-        columns = (before[column].tolist() for column in ("chain", "label", "document"))
-        for name, label, document in zip(*columns, strict=True):
-            self._had[name].add(current.get(document))
-            self._labels[name] = label
-        self._sizes, self._living = Counter(before.chain), living
+        self._store, self._before = store, before
         self._watched_labels = {row.name for row in earlier.names}
-        older = {ended: merged.get(heir, heir) for ended, heir in earlier.successors.items()}
+        # The rows of each earlier mention's chain and document, or -1 for one that is gone.
+        self._chains = store.chain_rows(pa.array(before.chain, pa.string()))
+        rows = {document.id: row for row, document in enumerate(store.inputs)}
+        places = before.document.map({then: rows[now] for then, now in current.items()})
+        self._documents = places.fillna(-1).to_numpy(int)
+
+        heirs = {ended: merged.get(heir, heir) for ended, heir in earlier.successors.items()}
+        heirs |= merged
+        living = store.labels({*heirs, *heirs.values()})
         self.successors = {
-            ended: heir
-            for ended, heir in {**older, **merged}.items()
-            if heir in living and ended not in living
+            ended: heir for ended, heir in heirs.items() if heir in living and ended not in living
         }
 
-    def changes(self, store: Store, chosen: np.ndarray) -> list[Change]:
+    def changes(self, chosen: np.ndarray) -> list[Change]:
         """The gains of those `chosen` chains that are shown, and all the losses."""
-        found = [*self._gains(store, chosen & store.is_shown), *self._losses()]
+        found = [*self._gains(chosen & self._store.is_shown), *self._losses()]
         return sorted(found, key=lambda c: (get_args(ChangeKind).index(c.change), -c.new_documents))
 
-    def _gains(self, store: Store, chosen: np.ndarray) -> Iterator[Change]:
-        chains, documents, _ = store.appearances
-        ids = (store.inputs[row].id for row in documents[chosen[chains]].tolist())
-        rows = rows_of(store.chains.filter(chosen), "id", "label", "listed")
-        for (name, label, listed), count in zip(rows, store.document_counts[chosen], strict=True):
-            gained = len(set(islice(ids, count)).difference(self._had.get(name, ())))
-            if self._sizes[name] < (1 if listed else 2):
-                yield Change(name, "new", None, label, gained)
-            elif gained:
-                yield Change(name, "grew", None, label, gained)
+    def _gains(self, chosen: np.ndarray) -> Iterator[Change]:
+        store, count = self._store, len(self._store.chains)
+        chains, documents, _ = (
+            column[chosen[store.appearances.chain]] for column in store.appearances
+        )
+        had = (self._documents * count + self._chains)[self._chains >= 0]
+        is_gained = ~np.isin(documents.astype(np.int64) * count + chains, had)
+        gained = np.bincount(chains[is_gained], minlength=count)
+        sizes = np.bincount(self._chains[self._chains >= 0], minlength=count)
+        is_new = sizes < np.where(store.chains["listed"].is_valid(), 1, 2)
+        rows = np.flatnonzero(chosen & (is_new | (gained > 0)))
+        named = rows_of(store.chains.select(["id", "label"]).take(rows))
+        for row, (name, label) in zip(rows, named, strict=True):
+            yield Change(name, "new" if is_new[row] else "grew", None, label, int(gained[row]))
 
     def _losses(self) -> Iterator[Change]:
-        for name, label in self._labels.items():
-            if name not in self._living and (
-                self._sizes[name] > 1 or label in self._watched_labels
-            ):
+        ended = self._before[self._chains < 0].groupby("chain", sort=False).label
+        for name, label, size in ended.agg(["last", "size"]).itertuples():
+            if size > 1 or label in self._watched_labels:
                 heir = self.successors.get(name)
                 yield Change(name, "merged" if heir else "gone", heir, label, 0)
 

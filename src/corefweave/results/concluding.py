@@ -57,8 +57,8 @@ def conclude(state: State, ids: Sequence[str], scope: Scope, request: Request) -
     changes, successors = None, dict[str, str]()
     if earlier and claims:
         before, merged = worth_comparing(earlier, store), merged_chains(claims, names)
-        succession = Succession(earlier, before, current, merged, set(names))
-        changes, successors = succession.changes(store, store.is_shown), succession.successors
+        succession = Succession(earlier, store, before, current, merged)
+        changes, successors = succession.changes(store.is_shown), succession.successors
     ledger = Ledger(
         recipe=request.recipe(corrected.corrections, known),
         followed=[c.model_dump(exclude_none=True, exclude={"note"}) for c in corrected.followed],

@@ -117,7 +117,8 @@ def _mentions_at(state: State, sentence: int, start: int, end: int) -> list[tupl
     for number in collection.sentence_mentions[sentence]:
         mention = collection.mentions[number]
         if mention.kind == "entity" and mention.span[0] <= start and end <= mention.span[1]:
-            first, last = columns["core"][number] if "core" in columns else mention.span
+            cores = (columns[key][number] for key in ("core_start", "core_end"))
+            first, last = cores if "core_start" in columns else mention.span
             rest = collection.documents[mention.document].text[first:start]
             rest += " " + collection.documents[mention.document].text[end:last]
             capitals = (word for word in spoken_words(rest) if word[0].isupper() and word != "The")

@@ -66,7 +66,7 @@ class _Clues:
             if traits.form == "noun":
                 found = [word for word, start in words if start == traits.head]
             else:
-                found = [word for word, start in words if start < traits.core[0]][-1:]
+                found = [word for word, start in words if start < traits.core_start][-1:]
             found = [w for w in found if w.isalpha() and not language.is_courtesy(w.lower())]
             yield from map(language.as_label, filter(language.is_content, found))
 

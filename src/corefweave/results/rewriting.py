@@ -125,7 +125,7 @@ class Rewriter:
         kind = self._types[self._bearers[name][0]]
         bearers = {number: self._traits[number] for number in self._bearers[name]}
         articles = Counter(
-            self._article_before(number, traits.core[0])
+            self._article_before(number, traits.core_start)
             for number, traits in bearers.items()
             if kind != "person" and traits.role != "modifier"  # "the Acme plant"
         )

@@ -100,7 +100,7 @@ class Lineage(NamedTuple):
     removed: frozenset[str] = frozenset()  # the versions that it takes out, until it is saved
 
 
-@dataclass(frozen=True)
+@dataclass
 class Earlier:
     """What a run takes over from an earlier result."""
 
@@ -118,6 +118,10 @@ class Earlier:
         """With the CLAIM_COLUMNS."""
         found = self.found
         return claims_in(found, found.by_chain) if isinstance(found, Store) else found
+
+    def drop_store(self) -> None:
+        """A run that resolves every document again needs only the mentions."""
+        self.found = self.mentions
 
     def lineage(self, removed_ids: Container[str]) -> Lineage:
         versions, extras, removed = self.inherited

@@ -121,6 +121,6 @@ class Speakers:
             if head in self._agents and (name := self._traits[self._agents[head]]).is_personal_name:
                 is_tied = role.head == name.governor or role.governor == name.head
                 is_apposed = is_tied and "apposition" in (name.role, role.role)
-                if is_apposed or name.core[0] in starts[place + 1 : place + 2]:
+                if is_apposed or name.core_start in starts[place + 1 : place + 2]:
                     return self._agents[head]
         return number

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 ROWS_AT_ONCE = 2000  # in Python's objects, which are several times as large
-MOST_LISTED = 16  # times the rows that are kept anyway
+MOST_LISTED = 64  # times the rows that are kept anyway
 _AS_THEY_ARE = range(1 << 62)
 
 Value = TypeVar("Value", bound=Hashable)
@@ -76,7 +76,7 @@ class Rows(_Compact[Row]):
     """Each is made when it is wanted, from its values in the columns. Those that are no `Column`
     hold natural numbers. The `latest` few rows are kept."""
 
-    def __init__(self, make: Callable[..., Row], *columns: Sequence, latest: int = 1 << 15) -> None:
+    def __init__(self, make: Callable[..., Row], *columns: Sequence, latest: int = 1 << 13) -> None:
         self._make, self._columns, self._latest = make, columns, latest
         self._row = self._reader()
 

@@ -11,7 +11,7 @@ from typing import IO, NamedTuple, SupportsBytes
 
 from corefweave.storage.cache import if_possible
 
-MOST_HELD = 32 << 20  # bytes
+MOST_HELD = 8 << 20  # bytes
 
 
 class Spill:
@@ -30,10 +30,11 @@ class Spill:
                     return Spilled(self, start, start + len(content))
         return content
 
-    def read(self, start: int, stop: int) -> bytes:
-        """Through a map, since forked workers share the file's position."""
-        with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as whole:
-            return whole[start:stop]
+    def view(self, start: int, stop: int) -> memoryview:
+        """Through a map, so that only the pages that are used are read."""
+        first = start - start % mmap.ALLOCATIONGRANULARITY
+        part = mmap.mmap(self._file.fileno(), stop - first, access=mmap.ACCESS_READ, offset=first)
+        return memoryview(part)[start - first :]
 
     @cached_property
     def _file(self) -> IO[bytes]:
@@ -50,4 +51,8 @@ class Spilled(NamedTuple):
     stop: int
 
     def __bytes__(self) -> bytes:
-        return self.spill.read(self.start, self.stop)
+        return bytes(view_of(self))
+
+
+def view_of(kept: bytes | Spilled) -> memoryview:
+    return kept.spill.view(*kept[1:]) if isinstance(kept, Spilled) else memoryview(kept)

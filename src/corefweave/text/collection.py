@@ -15,6 +15,7 @@ from corefweave.text.sentences import paragraph_starts
 from corefweave.text.words import composed, normalise
 
 MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
+LATEST_SENTENCES = 1024  # whose rows are kept: those of a block
 UNREAD = "corefweave_unread"  # the key of a document's `Unread` spans, for the length of a run
 
 MentionKey = tuple[str, int, int, Kind]  # document id, start, end
@@ -130,9 +131,11 @@ class _Numbering:
     """A collection's sentences and mentions, as its documents are added."""
 
     def __init__(self, cuts: Sequence[_Words]) -> None:
-        self.sentences = Rows(partial(_sentence, cuts), *integers(4), latest=1 << 12)
+        self.sentences = Rows(partial(_sentence, cuts), *integers(4), latest=LATEST_SENTENCES)
         self.mentions = Rows(_mention, Column[Kind](), *integers(6))
-        self.paragraphs, self.sentence_mentions = (Rows(range, *integers(2)) for _ in range(2))
+        self.paragraphs, self.sentence_mentions = (
+            Rows(range, *integers(2), latest=LATEST_SENTENCES) for _ in range(2)
+        )
         self.document_sentences: list[range] = []
         self.document_mentions: list[range] = []
 
@@ -202,7 +205,8 @@ def _cut(text: str, language: Language) -> _Words:
     words = tuple([normalise(text[start:end]) for start, end in spans])
     offsets, ends = ([span[edge] for span in spans] for edge in range(2))
     starts = language.sentence_starts(text, spans, words), paragraph_starts(text, spans)
-    return _Words(words, *(array("i", numbers) for numbers in (offsets, ends, *starts)))
+    width = "H" if len(text) < 1 << 16 else "i"
+    return _Words(words, *(array(width, numbers) for numbers in (offsets, ends, *starts)))
 
 
 def _sentence(

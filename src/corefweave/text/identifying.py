@@ -1,6 +1,8 @@
 """Telling that a text is in another language than the model's, and only when that is sure."""
 
 import re
+from functools import cache
+from typing import Any
 
 from corefweave.text.lang import Language
 
@@ -60,10 +62,16 @@ def _evidence(sample: str, language: Language) -> list[str]:
     return [word for word in words if not word[0].isupper()]
 
 
+@cache
+def identifier() -> Any:
+    """It takes a second to load, and 70 MB."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
 def _likeliest(text: str, expected: str) -> tuple[str, float]:
     """A language, and its lead over the expected one, which has none if the identifier lacks it."""
-    import py3langid  # slow to load
-
-    scores = dict(py3langid.rank(text))
+    scores = dict(identifier().rank(text))
     best = max(scores, key=scores.__getitem__)
     return best, scores[best] - scores.get(expected, scores[best])

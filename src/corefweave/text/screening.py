@@ -8,10 +8,11 @@ from corefweave.documents import Document
 from corefweave.storage.progress import log
 from corefweave.text.boilerplate import find_boilerplate
 from corefweave.text.collection import UNREAD, Collection, Unread, unread_spans
-from corefweave.text.identifying import other_language
+from corefweave.text.identifying import identifier, other_language
 from corefweave.text.lang import LANGUAGES
 
 LEAST_ARTICLES = 3  # that have a text, for it to be boilerplate
+MANY_DOCUMENTS = 1000  # a longer run needs the identifier's memory more than its second of loading
 BOILERPLATE = "boilerplate"  # any other reason is the code of a language
 
 
@@ -25,6 +26,8 @@ def screened(collection: Collection) -> list[Document]:
         if document.mentions is None
         and (code := other_language(_own_text(document), collection.language))
     }
+    if len(documents) > MANY_DOCUMENTS:
+        identifier.cache_clear()
     return _marked(documents, foreign)
 
 

@@ -27,6 +27,7 @@ from corefweave.storage.columns import Rows
 from corefweave.storage.files import read_json
 
 FILES = scorer.FILE, gazetteer.FILE
+REREAD = "name", "form", "core_start", "core_end"  # the traits that the collection may correct
 PACKAGED = Path(__file__).parents[2] / "models" / "news"
 
 
@@ -36,7 +37,7 @@ class NameLinker(Component):
 
     unit = "collection"
     needs = ("mentions", "links", "subtopic", *Traits._fields)
-    adds = ("links", "named", "name", "form", "core", "type", "wikidata", "whereabouts", "country")
+    adds = ("links", "named", *REREAD, "type", "wikidata", "whereabouts", "country")
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         folder = files.folder if (files.folder / scorer.FILE).is_file() else PACKAGED
@@ -76,7 +77,7 @@ class NameLinker(Component):
         return state.add(
             documents={"country": [country and country.wikidata for country in countries]},
             mentions={"named": (chain if chain in named else -1 for chain in chains)}
-            | {key: columns[key] for key in ("name", "form", "core")}
+            | {key: columns[key] for key in REREAD}
             | self._findings(traits, uses, geography, senses),
         )
 

@@ -88,7 +88,8 @@ def _traits(collection: Collection, number: int, found: FoundName | None) -> Tra
     return plain._replace(
         type=found.type,
         form="name",
-        core=(sentence.offsets[found.words.start], sentence.ends[found.words.stop - 1]),
+        core_start=sentence.offsets[found.words.start],
+        core_end=sentence.ends[found.words.stop - 1],
         name=found.name.words,
         is_titled=found.name.is_titled,
         is_acronym=found.name.is_acronym,

@@ -35,7 +35,7 @@ def reread_names(state: State, gazetteer: Gazetteer) -> Iterator[Traits]:
             return described._replace(type="place", is_acronym=False)
         prefix = _PREFIX.fullmatch(text, mention.span[0], start)
         if prefix and described.type == "thing" and described.role != "modifier":
-            return described._replace(name=(fold(prefix[1]), *name), core=(mention.span[0], end))
+            return described._replace(name=(fold(prefix[1]), *name), core_start=mention.span[0])
         return described
 
     return (reread(collection.mentions[n], t) if t.name else t for n, t in enumerate(traits))

@@ -14,6 +14,7 @@ from corefweave.components.state import State
 from corefweave.components.vectors import unpacked
 from corefweave.components.within.head_ranker.labels import TAGS
 from corefweave.storage.sharing import recent
+from corefweave.storage.spill import view_of
 from corefweave.text.words import composed
 
 ALONE, IN_CONTEXT = range(2)  # a mention's vectors
@@ -146,7 +147,7 @@ class Wording:
     def _read_vectors(self, document: int) -> _Vectors:
         numbers = self._collection.document_mentions[document]
         rows, means = (
-            np.frombuffer(bytes(column[document]), np.int8)
+            np.frombuffer(view_of(column[document]), np.int8)
             for column in (self._vectors, self._sentence_vectors)
         )
         rows = rows.reshape(len(numbers), 2, -1)

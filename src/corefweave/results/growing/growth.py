@@ -91,6 +91,6 @@ def _spliced(result: Result, earlier: Earlier, splice: Splice) -> Result:
         before, before.members(before.chains_among({*splice.touched, *splice.merged}))
     )
     current = {document.id: document.id for document in before.inputs}
-    succession = Succession(earlier, claims, current, splice.merged, splice.living)
-    changes = succession.changes(after, after.chains_among(splice.touched))
+    succession = Succession(earlier, after, claims, current, splice.merged)
+    changes = succession.changes(after.chains_among(splice.touched))
     return replace(result, store=after, changes=changes, successors=succession.successors)

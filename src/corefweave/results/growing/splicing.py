@@ -22,8 +22,8 @@ from corefweave.results.tabulating import tabulate
 
 
 class Splice:
-    """`touched` has the ids of the chains with a new mention, `merged` the heir of each id that
-    ends, and `living` every other id."""
+    """`touched` has the ids of the chains with a new mention, and `merged` the heir of each id
+    that ends."""
 
     def __init__(
         self, store: Store, placed: Placement, known: Sequence[KnownName], listed: Listed
@@ -35,10 +35,8 @@ class Splice:
 
         ids = values_of(store.chains["id"])
         stored: dict[Hashable, str] = {chain: ids[chain] for chain in graft.chains if chain >= 0}
-        self.living = set(ids)
-        self._ids = with_new_ids(state.collection, graft.chains, placed.rank, stored, self.living)
+        self._ids = with_new_ids(state.collection, graft.chains, placed.rank, stored, set(ids))
         self.merged = {ids[ended]: ids[heir] for ended, heir in graft.merged.items()}
-        self.living -= self.merged.keys()
         self.touched = {self._ids[number] for number in placed.new}
         self._settled = _settled(store, known, {self._ids[n]: row for n, row in leaders.items()})
 

@@ -104,15 +104,16 @@ class Store:
     def chain_of(self) -> np.ndarray:
         return self.chain_rows(self.mentions["chain"]).astype(np.int64)
 
-    def chain_rows(self, ids: pa.ChunkedArray) -> np.ndarray:
-        return pc.index_in(ids, self.chains["id"].combine_chunks()).to_numpy()
+    def chain_rows(self, ids: pa.ChunkedArray | pa.Array) -> np.ndarray:
+        """An id that no chain has gets -1."""
+        return pc.index_in(ids, self.chains["id"].combine_chunks()).fill_null(-1).to_numpy()
 
     def chains_among(self, ids: Iterable[str]) -> np.ndarray:
         """For each chain, whether it has one of these ids."""
         return pc.is_in(self.chains["id"], pa.array([*ids], pa.string())).to_numpy()
 
     def labels(self, ids: Iterable[str]) -> dict[str, str]:
-        return dict(rows_of(self.chains.filter(self.chains_among(ids)), "id", "label"))
+        return dict(rows_of(self.chains.select(["id", "label"]).filter(self.chains_among(ids))))
 
     def chains_with(self, column: str, value: str) -> np.ndarray:
         return pc.equal(self.chains[column], value).fill_null(False).to_numpy()

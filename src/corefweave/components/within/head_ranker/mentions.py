@@ -207,12 +207,14 @@ def _traits(
         key: text.starts[says[key]] if says[key] != head.word else None
         for key in ("governor", "agent", "patient")
     }
+    core_start, core_end = text.span(*core)
     return Traits(
         type=says["event_type"] if kind == "event" else "person" if is_person else says["type"],
         form=form,
         plural=plural,
         head=text.starts[head.word],
-        core=text.span(*core),
+        core_start=core_start,
+        core_end=core_end,
         name=name.words,
         is_titled=name.is_titled,
         is_acronym=name.is_acronym,

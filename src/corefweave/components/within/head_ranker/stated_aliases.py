@@ -17,7 +17,7 @@ def stated_links(text: DocumentWords, entities: Sequence[Found]) -> Iterator[Rea
         alias = found.traits
         if not alias.name or alias.role in ("modifier", "possessor") or alias.type == "time":
             continue
-        place = bisect_left(text.starts, alias.core[0])
+        place = bisect_left(text.starts, alias.core_start)
         before = text.words[max(place - LONGEST_CUE, 0) : place]
         if not (cue := text.language.alias_cue(before)):
             continue
