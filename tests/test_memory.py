@@ -1,6 +1,8 @@
 """What a run keeps in memory for each article."""
 
 import gc
+import subprocess
+import sys
 import tracemalloc
 import weakref
 from dataclasses import replace
@@ -8,10 +10,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from corefweave.components.entities import traits_of
+from corefweave.components.names.component import read_uses
 from corefweave.components.state import gather
 from corefweave.components.story.items import Story
 from corefweave.components.story.wording import ALONE, Wording
-from corefweave.documents import KINDS, Document, as_documents, with_mentions_at
+from corefweave.documents import KINDS, BareMentions, Document, as_documents, with_mentions_at
+from corefweave.results.correcting import with_mentions
 from corefweave.storage.columns import Column, Rows
 from corefweave.storage.spill import Spill
 from corefweave.text.collection import Collection
@@ -55,6 +60,63 @@ def test_a_shard_holds_the_vectors_that_were_spilt(state, tmp_path):
     stored = read_state(tmp_path, state.collection.language, tmp_path)
     assert list(map(bytes, stored.document_attributes["vectors"])) == list(map(bytes, vectors))
     assert not any(isinstance(piece, bytes) for piece in stored.document_attributes["vectors"])
+
+
+def test_a_shard_is_read_back_whole_though_it_goes_in_pieces(state, tmp_path, monkeypatch):
+    monkeypatch.setattr("corefweave.workflow.state_files.DOCUMENTS_AT_ONCE", 1)
+    monkeypatch.setattr("corefweave.workflow.state_files.MENTIONS_AT_ONCE", 7)
+    last = len(state.collection.mentions) - 1
+    state = state.add(mentions={"late": [None] * last + [("a", "b")]})
+    write_state(tmp_path, state)
+    stored = read_state(tmp_path, state.collection.language, tmp_path)
+    assert stored.collection.documents == state.collection.documents
+    assert all(isinstance(d.mentions, BareMentions) for d in stored.collection.documents)
+    assert stored.mention_attributes == state.mention_attributes
+    assert list(stored.chains()) == list(state.chains())
+
+
+def test_an_empty_shard_keeps_its_attributes(state, tmp_path):
+    write_state(tmp_path, state.with_documents([]))
+    stored = read_state(tmp_path, state.collection.language, tmp_path)
+    assert stored.mention_attributes == {key: [] for key in state.mention_attributes}
+    assert stored.document_attributes == {key: [] for key in state.document_attributes}
+
+
+def test_the_jobs_of_a_sharded_run_leave_torch_to_the_models_that_need_it():
+    code = "import sys, corefweave.workflow.stages.resolving; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_corrected_mention_makes_no_objects_of_the_others(state):
+    first = state.collection.documents[0]
+    added = first.id, 1, len(first.text), "entity"
+    state = state.add(mentions={"chain_type": state.mention_attributes["type"]})
+    after = with_mentions(state, {added})
+    assert set(after.collection.mention_keys()) == {added, *state.collection.mention_keys()}
+    assert None not in after.mention_attributes["chain_type"]
+    assert all(isinstance(d.mentions, BareMentions) for d in after.collection.documents)
+
+
+def test_each_further_use_of_a_name_takes_few_bytes(model, state, monkeypatch):
+    monkeypatch.setattr("corefweave.components.names.uses.CONTEXTS_KEPT", 1)
+    copies = [state.collection.documents[0].model_copy(update={"id": str(n)}) for n in range(200)]
+    one = state.with_documents(state.collection.documents[:1])
+    parts = [replace(one, collection=Collection([d], earlier=one.collection)) for d in copies]
+    whole = gather(Collection(copies, earlier=one.collection), parts)
+    traits, gazetteer = traits_of(whole), model._pipeline.components["names"]._gazetteer
+    tracemalloc.start()
+    _, uses = read_uses(whole, traits, gazetteer)
+    assert all(use.context.words for use in uses)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held / len(uses) < 1000
+
+
+@pytest.mark.parametrize("length", [65_535, 65_536])
+def test_words_keep_their_places_in_a_text_of_any_length(length):
+    text = "Ann Lee left.".rjust(length)
+    (sentence,) = Collection(as_documents([text])).sentences
+    assert (sentence.offsets[0], sentence.ends[-1]) == (length - 13, length)
 
 
 def test_a_column_keeps_its_values_as_its_codes_widen():

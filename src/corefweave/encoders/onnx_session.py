@@ -19,7 +19,6 @@ class Session:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it would keep a plan for every length of text
-        options.enable_cpu_mem_arena = False  # which would hold its largest pass to the run's end
         try:
             self._session = onnxruntime.InferenceSession(
                 path,

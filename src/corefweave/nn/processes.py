@@ -19,6 +19,7 @@ from corefweave.nn.threads import Result, Task
 from corefweave.storage.progress import progress, silence_this_thread
 
 MENTIONS_PER_WORKER = 4000  # with less to do, starting one costs more than it saves
+SECONDS_BETWEEN_RELEASES = 2
 
 _inherited: list[Any] = []  # in a worker: its work and the tasks
 
@@ -32,7 +33,7 @@ def in_processes(
     if workers < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
         yield from map(work, progress(tasks, label))
         return
-    _release_freed_memory()
+    release_freed_memory()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (work, tasks))
     try:
         results = pool.map(_run, range(len(tasks)))
@@ -47,10 +48,10 @@ def in_processes(
         pool.shutdown(cancel_futures=True)
 
 
-def _release_freed_memory() -> None:
-    """Allocators keep freed pages, of which each worker would copy those that it used."""
+def release_freed_memory() -> None:
+    """Allocators keep freed pages, which a later step or a worker seldom fills again."""
     pa.default_memory_pool().release_unused()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it
+    if trim := sys.platform == "linux" and getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 
 
@@ -59,13 +60,15 @@ def _start(work: Callable, tasks: Sequence) -> None:
     silence_this_thread()
     threadpool_limits(1, user_api="blas")
     _inherited[:] = work, tasks
-    Thread(target=_end_with_parent, daemon=True).start()
+    Thread(target=_watch, daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    """Or a worker would wait for ever after its parent was killed."""
+def _watch() -> None:
+    """Keep a worker small, and end it if its parent is killed, or it would wait for ever."""
     if parent := multiprocessing.parent_process():
-        parent.join()
+        while parent.is_alive():
+            release_freed_memory()
+            parent.join(SECONDS_BETWEEN_RELEASES)
         os._exit(1)
 
 

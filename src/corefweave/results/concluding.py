@@ -9,6 +9,7 @@ from corefweave.components.state import State
 from corefweave.components.subtopics.grouping import number_in_order
 from corefweave.config import Scope
 from corefweave.documents import Document
+from corefweave.nn.processes import release_freed_memory
 from corefweave.results.annotated import as_given
 from corefweave.results.changes import Succession, merged_chains, worth_comparing
 from corefweave.results.confidence import chain_confidences, mean_scores
@@ -52,7 +53,10 @@ def conclude(state: State, ids: Sequence[str], scope: Scope, request: Request) -
         for some in (by_date, entries)
     )
     described = describe_chains(state, names, listing, dates, confidences, settled)
-    store = tabulate(state, entries, np.argsort(in_rows), names, described, listed).ranked()
+    store = tabulate(state, entries, np.argsort(in_rows), names, described, listed)
+    del described  # ranking copies this table, which is the largest
+    release_freed_memory()
+    store = store.ranked()
 
     changes, successors = None, dict[str, str]()
     if earlier and claims:

@@ -54,6 +54,7 @@ class Writer:
         self._result, self._store = result, result.store
         self._singletons, self._extras, self._removed = singletons, extras, removed
         self._is_shown = result.store.is_shown | (singletons == "keep")
+        self._stories = result.stories  # made here, so that no worker sorts the mentions again
 
     def write(self, folder: Path, names: Sequence[str]) -> None:
         """The notes come last, since they seal the store."""
@@ -93,7 +94,7 @@ class Writer:
         write_conll(path, tokenised(self._store, kind))
 
     def _tables(self) -> dict[str, Callable[[], Table]]:
-        store, stories = self._store, self._result.stories
+        store, stories = self._store, self._stories
         tables = (
             partial(chain_table, store, self._is_shown),
             partial(story_table, store, stories),
@@ -123,7 +124,7 @@ class Writer:
                 if d.mentions is not None
             },
             extras=list(self._extras),
-            stories=[asdict(story) for story in result.stories],
+            stories=[asdict(story) for story in self._stories],
             minor=ids("is_minor", store.sizes > 1),
             named=ids("is_named", self._is_shown),
             options=result.options.model_copy(update={"singletons": self._singletons}),

@@ -49,7 +49,8 @@ def read_states(
 
 def _write_documents(folder: Path, documents: Sequence[Document]) -> None:
     """Found mentions go apart, as numbers, since JSON would make an object of each."""
-    found = {d.id: m for d in documents if isinstance(m := d.mentions, BareMentions)}
+    every: dict[str, object] = {document.id: document.mentions for document in documents}
+    found = {name: some for name, some in every.items() if isinstance(some, BareMentions)}
     columns = [list(found), [np.asarray(mentions.numbers) for mentions in found.values()]]
     tables.write_arrow(folder / "found.parquet", pa.table(columns, schema=pa.schema(tables.FOUND)))
     plain = (d.model_copy(update={"mentions": ()}) if d.id in found else d for d in documents)
