@@ -79,6 +79,7 @@ class FolderRun:
             resolution = model._run(
                 intake, Request(options, earlier, self.add, corrections, names, self.remove)
             )
+            del earlier  # which is as large as the new result
             # The folder has been held since it was checked.
             resolution.save(self.folder, singletons=options.singletons, replace=True, **self.extras)
         return resolution, intake.arrived

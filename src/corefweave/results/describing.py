@@ -112,7 +112,8 @@ def describe_chains(
         days = {telling.mention: telling.day for telling in tellings if telling.day}
         return table_of(map(row, part, records), CHAINS), table_of(roles, ROLES), days
 
-    tables = [table_of((row(members, describe_entity(members)) for members in entities), CHAINS)]
+    tables = [table_of(map(row, entities, map(describe_entity, entities)), CHAINS)]
+    del describe_entity  # with its labels, before workers are forked
     roles, days = [table_of((), ROLES)], dict[int, str]()
     firsts = range(0, len(events), EVENTS_PER_TASK)
     parts = in_processes(describe_events, firsts, "Describing events", len(events))
@@ -159,7 +160,8 @@ def _described(
         labels[name] = given.get(name) or best_name(collection, traits, members, cited)
         if any(traits[number].name for number in members):
             named[name] = members
-    recorder = Recorder(collection, traits, names, labels, dates)
+    unlabelled = {name for name, label in labels.items() if not label}
+    recorder = Recorder(collection, traits, names, unlabelled, dates)
     distinct = distinct_labels(state, traits, named, labels)
     parts = grouped(sorted(state.includes), lambda pair: names[pair[0]])
 

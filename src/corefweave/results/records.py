@@ -1,6 +1,6 @@
 """An event chain's record: who, where and when, gathered from all its mentions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -65,23 +65,18 @@ class _Tally(dict[str, int]):
 
 
 class Recorder:
-    """`names` has each mention's chain, and `labels` the label of each entity chain."""
+    """`names` has each mention's chain. The `unlabelled` entities have only pronouns."""
 
     def __init__(
         self,
         collection: Collection,
         traits: Sequence[Traits],
         names: Sequence[str],
-        labels: Mapping[str, str],
+        unlabelled: Container[str],
         dates: Mapping[str, date],
     ) -> None:
-        self._collection, self._traits, self._names, self._labels = (
-            collection,
-            traits,
-            names,
-            labels,
-        )
-        self._dates = dates
+        self._collection, self._traits, self._names = collection, traits, names
+        self._unlabelled, self._dates = unlabelled, dates
         self._named = {name for name, mention in zip(names, traits, strict=True) if mention.name}
 
         @lru_cache(maxsize=256)
@@ -195,7 +190,7 @@ class Recorder:
     def _chains(self, mentions: Sequence[int]) -> list[str]:
         """Not those of pronouns alone, which tell a reader nothing."""
         names = dict.fromkeys(map(self._names.__getitem__, mentions))
-        return list(filter(self._labels.__getitem__, names))
+        return [name for name in names if name not in self._unlabelled]
 
     def _lemma(self, number: int) -> str:
         sentence = self._collection.sentences[self._collection.mentions[number].sentence]

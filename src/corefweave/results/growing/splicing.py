@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corefweave.components.links import renumbered
+from corefweave.nn.processes import release_freed_memory
 from corefweave.results.confidence import chain_confidences
 from corefweave.results.describing import Settled, describe_chains
 from corefweave.results.growing.grafting import Graft
@@ -59,10 +60,10 @@ class Splice:
 
         kept = store.chains.filter(store.chains_among({*self._ids}) & ~is_redone)
         added = self._new_rows(kept, confidences)
-        tables = {
-            name: pa.concat_tables([getattr(before, name), getattr(added, name)]).combine_chunks()
-            for name in TABLES
-        }
+        tables = {n: pa.concat_tables([getattr(before, n), getattr(added, n)]) for n in TABLES}
+        for name in tables.keys() - {"chains"}:  # which ranking puts into one piece
+            tables[name] = tables[name].combine_chunks()
+        release_freed_memory()
         return Store(store.language, [*store.inputs, *added.inputs], **tables).ranked()
 
     def _can_be_redone(self, chain_of: np.ndarray) -> np.ndarray:
