@@ -54,8 +54,8 @@ def conclude(state: State, ids: Sequence[str], scope: Scope, request: Request) -
     )
     described = describe_chains(state, names, listing, dates, confidences, settled)
     store = tabulate(state, entries, np.argsort(in_rows), names, described, listed)
-    del described  # ranking copies this table, which is the largest
-    release_freed_memory()
+    del described  # or it would keep the unranked chains
+    release_freed_memory()  # since ranking copies them
     store = store.ranked()
 
     changes, successors = None, dict[str, str]()

@@ -31,7 +31,8 @@ class Spill:
         return content
 
     def view(self, start: int, stop: int) -> memoryview:
-        """Through a map, so that only the pages that are used are read."""
+        """Through a map, which reads only the pages that are used, and needs no position in the
+        file, which forked workers share."""
         first = start - start % mmap.ALLOCATIONGRANULARITY
         part = mmap.mmap(self._file.fileno(), stop - first, access=mmap.ACCESS_READ, offset=first)
         return memoryview(part)[start - first :]

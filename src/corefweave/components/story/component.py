@@ -71,7 +71,8 @@ class StoryLinker(StoryComponent):
         block_of = np.zeros(len(story.traits), int)
         for block in each_block(state.collection, groups, self._settings.block_mentions):
             block_of[block.mentions] = block.number
-            blocks += [np.array(block.mentions)] if block.subtopic in wanted else []
+            if block.subtopic in wanted:
+                blocks.append(np.array(block.mentions))
 
         def link_anew(mentions: list[int]) -> list[ReasonedLink]:
             opened = linker.open(story, mentions)
@@ -80,7 +81,8 @@ class StoryLinker(StoryComponent):
             return linker.close(opened, self._weight * self._resolver.changes(opened))
 
         def link(block: np.ndarray) -> list[ReasonedLink]:
-            anew = partial(link_anew, mentions := block.tolist())
+            mentions = block.tolist()
+            anew = partial(link_anew, mentions)
             return remembered_story_links(story, mentions, runtime, "block", anew)
 
         largest_first = sorted(blocks, key=len, reverse=True)

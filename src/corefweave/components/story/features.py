@@ -109,9 +109,8 @@ def among_nearest(likeness: np.ndarray, most: int) -> np.ndarray:
     if len(likeness) <= most + 1:
         return np.ones(likeness.shape, bool)
     chosen = np.zeros(likeness.shape, bool)
-    for marks, row in zip(
-        chosen, likeness, strict=True
-    ):  # all at once take thrice the table's room
+    # By row, since all at once would take three times the table's memory.
+    for marks, row in zip(chosen, likeness, strict=True):
         marks[np.argpartition(-row, most)[: most + 1]] = True
     return chosen | chosen.T
 
