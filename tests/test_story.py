@@ -33,8 +33,10 @@ from corefweave.text.collection import Collection
 from corefweave.text.lang import ENGLISH
 from corefweave.text.times import When
 from corefweave.workflow.configuring import load_config
+from corefweave.workflow.state_files import read_state, write_state
 
 SWAPPED, TOLD_BEFORE = "actors among involved, lower", "told before its day"
+ARREST = "Police arrested Colin Drayforth in Ashby."
 
 
 def facts(**sets):
@@ -251,6 +253,25 @@ def test_an_altered_mention_is_a_negative_only_where_a_fact_differs(model):
         assert block.labels(Features(ends, columns, {}, None)).tolist() == [0, -1, 1]
         changed |= {fact for fact in ALTERED if columns.get(f"{fact} differ", [0])[0]}
     assert changed >= {"targets", "places", "times", "moods"}
+
+
+@pytest.mark.parametrize(
+    ("texts", "dates"),
+    [
+        (["Drayforth said that police had left Ashby.", ARREST], [None, None]),
+        (["The bank closed on Monday.", "The bank had failed."], ["01/02/2024", "13/02/2024"]),
+    ],
+    ids=["a person's full name", "the order of day and month"],
+)
+def test_a_shard_knows_what_only_other_shards_show(model, tmp_path, texts, dates):
+    documents = [Document(id=text, text=text, date=d) for text, d in zip(texts, dates, strict=True)]
+    state = read(model, documents)
+    number = [document.id for document in state.collection.documents].index(texts[0])
+    write_state(tmp_path, state.with_documents([state.collection.documents[number]]))
+    whole, shard = Story(state), Story(read_state(tmp_path, ENGLISH, tmp_path))
+    assert whole.people or whole.dates[number] == date(2024, 2, 1)
+    expected = whole.content(state.collection.document_mentions[number])
+    assert shard.content(range(len(shard.traits))) == expected
 
 
 def test_a_scorer_that_names_no_columns_has_clashing_pairs_refused(model, monkeypatch):

@@ -27,6 +27,7 @@ class EventNameLinker(Component):
         "named",
         "wikidata",
         "country",
+        "date",
         "vectors",
         "sentence_vectors",
         *Traits._fields,

@@ -10,7 +10,6 @@ from corefweave.components.events import SentenceEvents
 from corefweave.components.groups import commonest
 from corefweave.components.state import State
 from corefweave.storage.columns import Column
-from corefweave.text.dates import document_dates
 from corefweave.text.names import fold, is_headline
 
 
@@ -50,7 +49,7 @@ class EventNouns:
     def __init__(self, state: State, traits: Sequence[Traits]) -> None:
         self._collection, self._traits = state.collection, traits
         self._chains, self._stories = state.chains().data, state.document_attributes["subtopic"]
-        self._dates = document_dates(state.collection.documents)
+        self._dates = state.document_attributes["date"]
         homes = state.document_attributes["country"]
         usual = commonest(homes)
         self._homes = [home or usual for home in homes]
@@ -78,7 +77,7 @@ class EventNouns:
         collection, language = self._collection, self._collection.language
         entity = entities[self._traits[number].head]
         mention, phrase = collection.mentions[entity], self._phrase(entity, entities)
-        day = self._dates.get(collection.documents[mention.document].id)
+        day = self._dates[mention.document]
         years = [int(word) for word in phrase.others if word.isdecimal() and len(word) == 4]
         capitals_tell = not is_headline(collection.sentences[mention.sentence].words)
         has_capital = capitals_tell and bool(language.name_lemmas(phrase.others))

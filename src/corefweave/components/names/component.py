@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from corefweave.components.base import Component, ModelFiles, Runtime
-from corefweave.components.entities import Traits, as_columns, named_entities
+from corefweave.components.entities import Traits, as_columns, named_entities, traits_of
 from corefweave.components.groups import grouped
 from corefweave.components.links import STATED, reasoned_links
 from corefweave.components.names import gazetteer, scorer
@@ -37,7 +37,17 @@ class NameLinker(Component):
 
     unit = "collection"
     needs = ("mentions", "links", "subtopic", *Traits._fields)
-    adds = ("links", "named", *REREAD, "type", "wikidata", "whereabouts", "country")
+    adds = (
+        "links",
+        "named",
+        "is_person",
+        *REREAD,
+        "type",
+        "wikidata",
+        "whereabouts",
+        "country",
+        "date",
+    )
 
     def __init__(self, files: ModelFiles, effort: Effort) -> None:
         folder = files.folder if (files.folder / scorer.FILE).is_file() else PACKAGED
@@ -69,17 +79,17 @@ class NameLinker(Component):
             *with_short_names(others, aliases, self._gazetteer, judge, language),
         ]
         state = state.add(reasoned_links(link for profile in profiles for link in profile.links))
-        # A shard loses the links that leave it, so each mention notes its chain, if that is named.
-        chains = state.chains().data
-        named = {chains[use.mention] for use in uses}
         homes = (geography.homes.get(n, -1) for n in range(len(state.collection.documents)))
         countries = map(self._gazetteer.country_list.get, homes)
-        return state.add(
-            documents={"country": [country and country.wikidata for country in countries]},
-            mentions={"named": (chain if chain in named else -1 for chain in chains)}
-            | {key: columns[key] for key in REREAD}
+        state = state.add(
+            documents={
+                "country": [country and country.wikidata for country in countries],
+                "date": surroundings.dates,  # a shard's own dates may leave 01/02 open
+            },
+            mentions={key: columns[key] for key in REREAD}
             | self._findings(traits, uses, geography, senses),
         )
+        return _with_chain_notes(state, uses)
 
     def _findings(
         self, traits: Sequence[Traits], uses: Sequence[Use], geography: Geography, senses: Senses
@@ -110,6 +120,24 @@ def read_uses(
     named = {entity: types(entity) for entity in entities}
     surroundings = Surroundings(state, traits, {e: kind for e, (_, kind) in named.items()})
     return surroundings, [Use(entity, *named[entity], surroundings) for entity in entities]
+
+
+def _with_chain_notes(state: State, uses: Sequence[Use]) -> State:
+    """A shard loses the links that leave it, so each mention notes its chain, if that is named, and
+    whether the chain has a person's full name. A part of one may be anybody's."""
+    chains = state.chains().data
+    named = {chains[use.mention] for use in uses}
+    people = named.intersection(
+        chain
+        for chain, t in zip(chains, traits_of(state), strict=True)
+        if t.is_personal_name and (len(t.name) > 1 or t.is_titled or t.gender)
+    )
+    return state.add(
+        mentions={
+            "named": (chain if chain in named else -1 for chain in chains),
+            "is_person": (chain in people for chain in chains),
+        }
+    )
 
 
 def _others(uses: Sequence[Use]) -> list[Use]:

@@ -34,6 +34,8 @@ class StoryComponent(Component):
         "links",
         "group",
         "named",
+        "is_person",
+        "date",
         "reading",
         "vectors",
         "sentence_vectors",

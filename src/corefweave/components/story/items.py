@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import reduce
+from itertools import compress
 from math import log
 from operator import or_
 from typing import NamedTuple
@@ -18,7 +19,6 @@ from corefweave.components.story.facts import EntityFacts, EventFacts, Facts, un
 from corefweave.components.story.wording import ALONE, IN_CONTEXT, Wording, one_hot
 from corefweave.documents import Kind
 from corefweave.storage.sharing import recent
-from corefweave.text.dates import document_dates
 from corefweave.text.times import When
 
 MOST_DESCRIBED = 8  # of an entity's mentions; the later ones add little
@@ -64,14 +64,8 @@ class Story:
         numbers = {chain: -1 - n for chain, n in zip(chains, named, strict=True) if n >= 0}
         self.chains = array("i", (numbers.get(chain, chain) for chain in chains))
         self._first_chains = self.chains[:]
-        # The chains that have a person's full name. A part of one may be anybody's.
-        self.people = {
-            chain
-            for chain, t in zip(self.chains, self.traits, strict=True)
-            if chain < 0 and t.is_personal_name and (len(t.name) > 1 or t.is_titled or t.gender)
-        }
-        dates = document_dates(self.collection.documents)
-        self.dates = [dates.get(document.id) for document in self.collection.documents]
+        self.people = set(compress(self.chains, state.mention_attributes["is_person"]))
+        self.dates: Sequence[date | None] = state.document_attributes["date"]
         self.days = np.array([day.toordinal() if day else np.nan for day in self.dates])
         self._events = recent(self._sentence_events, 64)
         self._members = recent(self._document_chains, 64)
