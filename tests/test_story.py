@@ -50,6 +50,12 @@ def merges(named, pairs, threshold=0.3, chains=None):
     return [(first, second, round(mean, 5)) for first, second, mean in found]
 
 
+@pytest.mark.parametrize("chains", [(-1, -2), (-2, -3), (0, 1)])
+def test_two_chains_share_nothing_whatever_their_numbers(chains):
+    columns = fact_columns([facts(actors=[chain]) for chain in chains], np.array([[0, 1]]))
+    assert (columns["shared actors"][0], columns["actors differ"][0]) == (0, True)
+
+
 def test_a_chain_cannot_drift_from_one_name_to_another():
     pairs = [(0, 1, 0.9), (1, 2, 0.8)]
     assert merges([[], [], []], pairs) == [(0, 1, 0.9), (1, 2, 0.4)]

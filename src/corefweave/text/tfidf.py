@@ -15,14 +15,14 @@ LEAD_SENTENCES = 6
 PAIRS_PER_PASS = 8192
 
 
-def tfidf(bags: Iterable[Iterable[str]], *, commonest: float = 1.0) -> sparse.csr_array:
+def tfidf(bags: Iterable[Iterable[str | int]], *, commonest: float = 1.0) -> sparse.csr_array:
     """[bags, terms], with rows of length one, or zero for an empty bag.
 
     No term counts as more common than one that the share `commonest` of the bags have.
     """
     hashes, ends = array("q"), [0]  # a collection has too many pairs of words to keep as strings
     for bag in bags:
-        hashes.extend(map(hash, bag))
+        hashes.extend(map(hash, map(str, bag)))  # as numbers, -1 and -2 have one hash
         ends.append(len(hashes))
     columns, terms = pd.factorize(np.asarray(hashes))
     return _weighted(columns.astype(np.int32), ends, len(terms), len(ends) - 1, commonest)
