@@ -73,6 +73,7 @@ def test_a_shard_is_read_back_whole_though_it_goes_in_pieces(state, tmp_path, mo
     assert all(isinstance(d.mentions, BareMentions) for d in stored.collection.documents)
     assert stored.mention_attributes == state.mention_attributes
     assert list(stored.chains()) == list(state.chains())
+    assert list(stored.links.score) == list(state.links.score)
 
 
 def test_an_empty_shard_keeps_its_attributes(state, tmp_path):

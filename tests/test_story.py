@@ -1,6 +1,6 @@
 import re
 from datetime import date
-from itertools import product
+from itertools import permutations, product
 from math import comb
 
 import numpy as np
@@ -13,6 +13,7 @@ from corefweave.components.linking.features import Features
 from corefweave.components.linking.network import PairNetwork
 from corefweave.components.linking.scorer import Round, part
 from corefweave.components.links import reasoned_links
+from corefweave.components.reporting import _past_hidden
 from corefweave.components.state import State
 from corefweave.components.story.alterations import ALTERED, altered
 from corefweave.components.story.calibration import calibrated, fit_calibration
@@ -278,6 +279,13 @@ def test_a_shard_knows_what_only_other_shards_show(model, tmp_path, texts, dates
     assert whole.people or whole.dates[number] == date(2024, 2, 1)
     expected = whole.content(state.collection.document_mentions[number])
     assert shard.content(range(len(shard.traits))) == expected
+
+
+def test_a_cycle_loses_its_weakest_link_whatever_their_order():
+    links = [(0, 1, 0.4, "weak"), (0, 2, 0.9, "a"), (2, 1, 0.8, "b"), (0, 2, 0.5, "weak")]
+    for table in map(reasoned_links, permutations(links)):
+        kept = _past_hidden(table, np.zeros(3, int), [False] * 3)
+        assert kept[["first", "second", "source"]].values.tolist() == [[0, 2, "a"], [1, 2, "b"]]
 
 
 def test_a_scorer_that_names_no_columns_has_clashing_pairs_refused(model, monkeypatch):

@@ -19,12 +19,13 @@ from corefweave.text.lang import Language
 
 DOCUMENTS_AT_ONCE = 100  # each with its mentions' vectors
 MENTIONS_AT_ONCE = 50_000
+LINKS = tables.LINKS | {"score": pa.float64()}  # so that confidences round as a single run's do
 
 
 def write_state(folder: Path, state: State) -> None:
     ids = [document.id for document in state.collection.documents]
     _write_documents(folder, state.collection.documents)
-    tables.write_table(folder / "links.parquet", state.links, tables.LINKS)
+    tables.write_table(folder / "links.parquet", state.links, LINKS)
     tables.write_table(folder / "includes.parquet", list(state.includes), tables.INCLUDES)
     write_attributes(folder / "groups.parquet", ids, state.document_attributes)
     _write_columns(folder / "sites.parquet", state.mention_attributes, MENTIONS_AT_ONCE)
