@@ -6,12 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from corefweave.components.base import Component, ModelFiles, Runtime
 from corefweave.components.entities import Traits, commonest_type, traits_of
 from corefweave.components.groups import grouped_numbers
+from corefweave.components.linking.linkage import backbone
 from corefweave.components.links import ReasonedLink, reasoned_links
 from corefweave.components.state import State
 from corefweave.components.story.calibration import calibrated
@@ -74,20 +73,18 @@ def chain_type(traits: Sequence[Traits]) -> str:
 
 def _past_hidden(links: pd.DataFrame, chains: np.ndarray, hidden: Sequence[bool]) -> pd.DataFrame:
     """The same chains among the other mentions."""
-    links = _strongest_forest(links, len(chains))
+    links = _strongest_forest(links)
     columns = [links[name].to_numpy() for name in ("first", "second", "score", "source")]
     of_chains = grouped_numbers(np.arange(len(links)), chains[columns[0]])
     trees = (zip(*(column[rows].tolist() for column in columns), strict=True) for rows in of_chains)
     return reasoned_links(link for tree in trees for link in _tree(tree, hidden))
 
 
-def _strongest_forest(links: pd.DataFrame, mentions: int) -> pd.DataFrame:
+def _strongest_forest(links: pd.DataFrame) -> pd.DataFrame:
     """Each cycle loses its weakest link, in whatever order the links were made."""
     ends = ["first", "second"]
     ranked = links.sort_values(["score", *ends], ascending=False).drop_duplicates(ends)
-    ranks = np.arange(len(ranked)) + 1  # since a weight of zero is no edge
-    graph = csr_array((ranks, tuple(ranked[ends].to_numpy(np.int32).T)), (mentions, mentions))
-    return ranked.iloc[np.sort(minimum_spanning_tree(graph).data).astype(int) - 1]
+    return backbone(ranked, ranked.score.to_numpy())
 
 
 def _tree(links: Iterable[tuple], hidden: Sequence[bool]) -> Iterator[ReasonedLink]:
