@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import torch
 
 from corefweave.nn.parallel import in_parallel
+from corefweave.nn.processes import in_processes
 from corefweave.storage.progress import progress
 
 
@@ -30,3 +31,16 @@ def test_a_slow_first_item_does_not_swell_the_estimate(monkeypatch, caplog):
         for seconds in progress([600, 10, 10, 10], "StageContext"):
             clock.now += seconds
     assert caplog.messages == ["StageContext: 1 of 4", "StageContext: 3 of 4, about 0:00:10 left"]
+
+
+def test_large_items_that_come_first_do_not_swell_the_estimate(monkeypatch, caplog):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("corefweave.storage.progress.time", clock)
+
+    def link(block):
+        clock.now += len(block)
+
+    blocks = [range(mentions) for mentions in [40, 30, 2, 2, 1]]
+    with caplog.at_level(logging.INFO, "corefweave"):
+        list(in_processes(link, blocks, "Linking", 75, size=len))
+    assert caplog.messages == ["Linking: 1 of 5", "Linking: 2 of 5, about 0:00:05 left"]

@@ -25,19 +25,23 @@ _inherited: list[Any] = []  # in a worker: its work and the tasks
 
 
 def in_processes(
-    work: Callable[[Task], Result], tasks: Sequence[Task], label: str, mentions: int
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    label: str,
+    mentions: int,
+    size: Callable[[Task], int] = lambda _: 1,
 ) -> Iterator[Result]:
     """The results in order, for tasks that cover so many `mentions`. What `work` changes may be
     lost. Workers are forked, so that nothing is copied; only Linux does that safely."""
     workers = min(core_count(), len(tasks), mentions // MENTIONS_PER_WORKER)
     if workers < 2 or sys.platform != "linux" or multiprocessing.current_process().daemon:
-        yield from map(work, progress(tasks, label))
+        yield from map(work, progress(tasks, label, size))
         return
     release_freed_memory()
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (work, tasks))
     try:
         results = pool.map(_run, range(len(tasks)))
-        for _ in progress(tasks, label):
+        for _ in progress(tasks, label, size):
             yield next(results)
     except BrokenExecutor as error:
         raise CorefweaveError(

@@ -4,7 +4,7 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import TypeVar
@@ -25,19 +25,26 @@ def silence_this_thread() -> None:
     _thread.silent = True
 
 
-def progress(items: Collection[Item], label: str) -> Iterator[Item]:
-    """Yield the items, now and then logging how many are done and how long the rest will take."""
+def progress(
+    items: Collection[Item], label: str, size: Callable[[Item], int] = lambda _: 1
+) -> Iterator[Item]:
+    """Yield the items, now and then logging how many are done and how long the rest will take.
+    Items in the order of their cost need a `size`, or the first would set the pace for all."""
     first_done = reported = time.monotonic()
+    timed, remaining = 0, sum(map(size, items))
     for done, item in enumerate(items, start=1):
         yield item
         now = time.monotonic()
+        remaining -= size(item)
         due = now - reported >= SECONDS_BETWEEN_REPORTS and not hasattr(_thread, "silent")
         if done == 1:  # it pays for whatever is loaded once, so the pace is timed from here
             first_done = reported = now
             if due:
                 log.info("%s: 1 of %d", label, len(items))
-        elif due:
-            left = timedelta(seconds=round((now - first_done) / (done - 1) * (len(items) - done)))
+            continue
+        timed += size(item)
+        if due:
+            left = timedelta(seconds=round((now - first_done) / timed * remaining))
             log.info("%s: %d of %d, about %s left", label, done, len(items), left)
             reported = now
 

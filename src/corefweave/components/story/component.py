@@ -90,9 +90,9 @@ class StoryLinker(StoryComponent):
         largest_first = sorted(blocks, key=len, reverse=True)
         linked: Iterable[list]
         if self._resolver:  # it has threads of its own, and a fork would break them
-            linked = map(link, progress(largest_first, "Linking stories"))
+            linked = map(link, progress(largest_first, "Linking stories", size=len))
         else:
-            linked = in_processes(link, largest_first, "Linking stories", len(block_of))
+            linked = in_processes(link, largest_first, "Linking stories", len(block_of), size=len)
         links = reasoned_links(link for of_block in linked for link in of_block)
         return state.add(links, mentions={"block": block_of.data})
 
