@@ -6,6 +6,7 @@ from math import comb
 import numpy as np
 import pytest
 import torch
+from made_up import concluded
 
 from corefweave import Document, Mention
 from corefweave.components.base import Runtime
@@ -14,7 +15,7 @@ from corefweave.components.linking.network import PairNetwork
 from corefweave.components.linking.scorer import Round, part
 from corefweave.components.links import reasoned_links
 from corefweave.components.reporting import _past_hidden
-from corefweave.components.state import State
+from corefweave.components.state import State, gather
 from corefweave.components.story.alterations import ALTERED, altered
 from corefweave.components.story.calibration import calibrated, fit_calibration
 from corefweave.components.story.clustering import cluster
@@ -279,6 +280,20 @@ def test_a_shard_knows_what_only_other_shards_show(model, tmp_path, texts, dates
     assert whole.people or whole.dates[number] == date(2024, 2, 1)
     expected = whole.content(state.collection.document_mentions[number])
     assert shard.content(range(len(shard.traits))) == expected
+
+
+def test_the_order_of_the_shards_changes_no_file(model, tmp_path):
+    texts = {"a": "John met Mary. They left.", "b": "Anna met Peter. They sang."}
+    documents = [Document(id=name, text=text) for name, text in texts.items()]
+    state = model._pipeline.resolve(State.start(documents, ENGLISH), None, None)
+    assert len(state.includes) == 4
+    shards = [state.with_documents([document]) for document in state.collection.documents]
+    saved = []
+    for order in permutations(shards):
+        folder = tmp_path / str(len(saved))
+        concluded(gather(state.collection, order), list(texts)).save(folder)
+        saved.append({path.name: path.read_bytes() for path in folder.glob("[!.]*")})
+    assert saved[0] == saved[1]
 
 
 def test_a_cycle_loses_its_weakest_link_whatever_their_order():

@@ -57,7 +57,8 @@ def tabulate(
     )
     roles = described.roles.filter(is_entered[described.roles["event"].to_numpy()]).sort_by("event")
     parties = (rows[roles[end].to_numpy()] for end in ("event", "party"))
-    includes = ((row[a], row[b]) for a, b in state.includes if is_entered[a])
+    # Sorted, since shards give them in an order of their own.
+    includes = sorted((row[a], row[b]) for a, b in state.includes if is_entered[a])
     quotes = ((row[speaker], *span) for speaker, *span in find_quotes(state, order))
     edits = ((row[n], *edit) for number in order for n, *edit in rewriter.edits(number))
     links = renumbered(state.links, rows)
