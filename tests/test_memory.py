@@ -28,6 +28,7 @@ STEPS = ["head_ranker_with_events", "stories", "names"]
 @pytest.fixture(autouse=True)
 def no_room_in_memory(monkeypatch):
     monkeypatch.setattr("corefweave.storage.spill.MOST_HELD", 0)
+    monkeypatch.setattr("corefweave.storage.paging.MOST_HELD", 0)
 
 
 @pytest.fixture

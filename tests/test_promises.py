@@ -19,7 +19,7 @@ from corefweave import Document, load, read_documents
 from corefweave.cli import app
 from corefweave.corpora.loading import DEMO_FOLDER
 from corefweave.model.shipped import FOLDER
-from corefweave.results.store.store import rows_of
+from corefweave.results.store.rows import rows_of
 from corefweave.storage.tables import BLOCKS, SUBTOPICS, read_table
 from corefweave.workflow.configuring import load_config, merge, read_yaml
 from corefweave.workflow.graph import STAGES

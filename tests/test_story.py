@@ -164,7 +164,7 @@ def test_numpy_applies_the_network_that_torch_trains(activation):
 def test_a_weak_link_costs_more_between_two_halves_than_at_an_edge():
     def confidence(*scores):
         links = reasoned_links((n, n + 1, score, "event") for n, score in enumerate(scores))
-        return chain_confidences(links, ["x"] * 4)["x"]
+        return chain_confidences(links, np.zeros(4, int), 1)[0]
 
     assert confidence(1, 0.4, 1) == pytest.approx(0.6)
     assert confidence(1, 1, 0.4) == pytest.approx(0.7)

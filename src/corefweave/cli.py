@@ -166,9 +166,10 @@ def _report(resolution: "Resolution", folder: Path) -> None:
     from corefweave.results.changes import summary
 
     store, changes = resolution._store, resolution._result.changes
-    named = {*store.chains["id"].filter(store.chains["is_named"]).to_numpy()}
-    for line in summary(changes, named) if changes is not None else ():
-        log.info("%s", line)
+    if changes is not None:
+        named = {*store.chains["id"].filter(store.chains["is_named"]).to_numpy()}
+        for line in summary(changes, named):
+            log.info("%s", line)
     linked = int((store.sizes > 1).sum())
     counts = _counted(len(store.mentions), "mention"), _counted(linked, "chain")
     read, page = _counted(len(store.inputs), "document"), folder / PAGE_FILE

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from corefweave.storage.columns import Rows
+from corefweave.storage.paging import paged_array
 
 Key = TypeVar("Key", bound=Hashable)
 Item = TypeVar("Item")
@@ -22,9 +23,14 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 def grouped_numbers(numbers: np.ndarray, keys: np.ndarray) -> Sequence[list[int]]:
     """As the values of `grouped`, for millions. `keys` has one for each of the `numbers`."""
-    groups = pd.factorize(keys)[0]
-    members, bounds = numbers[groups.argsort(kind="stable")], np.r_[0, np.bincount(groups).cumsum()]
-    return Rows(lambda a, b: members[a:b].tolist(), bounds[:-1].data, bounds[1:].data)
+    return members_of(numbers, pd.factorize(keys)[0])
+
+
+def members_of(numbers: np.ndarray, groups: np.ndarray, count: int = 0) -> Sequence[list[int]]:
+    """The `numbers` in each of at least `count` groups, from the group that each is in."""
+    members = paged_array(numbers[groups.argsort(kind="stable")])
+    bounds = paged_array(np.r_[0, np.bincount(groups, minlength=count).cumsum()]).data
+    return Rows(lambda a, b: members[a:b].tolist(), bounds[:-1], bounds[1:], latest=1)
 
 
 def commonest(values: Iterable[Key | None]) -> Key | None:

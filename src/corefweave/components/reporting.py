@@ -16,6 +16,7 @@ from corefweave.components.state import State
 from corefweave.components.story.calibration import calibrated
 from corefweave.config import Effort
 from corefweave.documents import Document, with_mentions_at
+from corefweave.storage.columns import Column
 
 NO_LINK = 2.0, ""  # stronger than any
 
@@ -52,7 +53,7 @@ class Reporter(Component):
 def _chain_types(traits: Sequence[Traits], chains: np.ndarray) -> Iterator[str]:
     """For each mention. Chains are numbered as they first appear."""
     members = grouped_numbers(np.arange(len(chains)), chains)
-    types = [chain_type([traits[number] for number in some]) for some in members]
+    types = Column(chain_type([traits[number] for number in some]) for some in members)
     return map(types.__getitem__, chains.data)
 
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 from corefweave.components.links import chains_of, join_links, renumbered
 from corefweave.documents import Document
-from corefweave.storage.columns import Column
+from corefweave.storage.columns import Column, page
+from corefweave.storage.paging import paged_array
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
 from corefweave.text.screening import screened
@@ -54,6 +55,7 @@ class State:
             name: values if isinstance(values, Column) else Column(values)
             for name, values in (mentions or {}).items()
         }
+        page(columns.values())
         return replace(
             self,
             links=self.links if links is None else join_links([self.links, links]),
@@ -72,7 +74,7 @@ class State:
 
     def chains(self) -> np.ndarray:
         """A number for each mention."""
-        return chains_of(self.links, len(self.collection.mentions))
+        return paged_array(chains_of(self.links, len(self.collection.mentions)))
 
 
 def gather(collection: Collection, states: Iterable[State]) -> State:
@@ -94,6 +96,7 @@ def gather(collection: Collection, states: Iterable[State]) -> State:
         links = renumbered(state.links, numbers)
         tables.append(links[(links["first"] >= 0) & (links["second"] >= 0)])
         includes += [(int(numbers[whole]), int(numbers[part])) for whole, part in state.includes]
+    page(of_mentions.values())
     includes = [pair for pair in includes if min(pair) >= 0]
     return State(collection, join_links(tables), includes, of_documents, of_mentions)
 

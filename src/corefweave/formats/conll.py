@@ -66,17 +66,15 @@ class Tokenised(NamedTuple):
     id: str
     words: Sequence[str]
     sentences: Sequence[range]  # of words
-    mentions: Iterable[tuple[int, int, str]]  # the first word, the last and the chain
+    mentions: Sequence[tuple[int, int, int]]  # the first word, the last and the chain's number
 
 
 def write_conll(path: Path, documents: Iterable[Tokenised]) -> None:
     """The collection is one CoNLL document, since the reference scorer links only inside one."""
-    numbers: dict[str, int] = {}
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         file.write(CONLL_HEADER)
         for document in documents:
-            spans = [(a, b, numbers.setdefault(c, len(numbers))) for a, b, c in document.mentions]
-            marks, name = _marks(spans, len(document.words)), file_name(document.id)
+            marks, name = _marks(document.mentions, len(document.words)), file_name(document.id)
             for position, run in enumerate(document.sentences):
                 some = slice(run.start, run.stop)
                 columns = (

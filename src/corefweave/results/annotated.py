@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, repeat, starmap
+from operator import add
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 from pydantic_core import to_json
 
 from corefweave.documents import Document, Kind, Mention
 from corefweave.formats.conll import Tokenised
-from corefweave.results.store.store import Store, rows_of, values_of
+from corefweave.results.store.rows import rows_at, rows_of
+from corefweave.results.store.store import Store
 from corefweave.text.collection import UNREAD
 
 
@@ -33,16 +35,14 @@ def annotated_lines(store: Store) -> Iterator[bytes]:
 def _findings(store: Store) -> Iterator[tuple[Document, list[dict], dict[str, list[str]] | None]]:
     """Each document, its mentions, and the parts of its wholes."""
     parts: dict[int, dict[str, list[str]]] = {}
-    wholes, of_parts = (store.mentions.take(store.includes[end]) for end in ("whole", "part"))
-    pairs = zip(rows_of(wholes, "document", "chain"), values_of(of_parts["chain"]), strict=True)
-    for (row, whole), part in pairs:
+    ends = [store.includes[end].to_numpy() for end in ("whole", "part")]
+    ids = (store.chain_ids(store.chain_of[mentions]) for mentions in ends)
+    for row, whole, part in zip(store.document_of[ends[0]].tolist(), *ids, strict=True):
         parts.setdefault(row, {}).setdefault(whole, []).append(part)
-    chains = store.chains.select(["kind", "type"]).take(store.chain_of)
-    columns = {name: store.mentions[name] for name in ("start", "end")}
-    columns |= {"kind": chains["kind"], "chain": store.mentions["chain"]}
-    if len(chains) > chains["type"].null_count:
-        columns["type"] = chains["type"]
-    mentions = map(dict, map(zip, repeat([*columns]), rows_of(pa.table(columns))))
+    typed = ["type"] * (len(store.chains) > store.chains["type"].null_count)
+    spans = rows_of(store.mentions, "start", "end")
+    values = map(add, spans, rows_at(store.chains, store.chain_of, "kind", "id", *typed))
+    mentions = map(dict, map(zip, repeat(["start", "end", "kind", "chain", *typed]), values))
     for row, (document, run) in enumerate(zip(store.inputs, store.document_mentions, strict=True)):
         yield document, list(islice(mentions, run.stop - run.start)), parts.get(row)
 
@@ -83,9 +83,8 @@ def _columns_of(document: Document) -> dict[str, Any]:
 
 def tokenised(store: Store, kind: Kind) -> Iterator[Tokenised]:
     is_wanted = store.chains_with("kind", kind)[store.chain_of]
-    mentions = rows_of(
-        store.mentions.select(["first_word", "last_word", "chain"]).filter(is_wanted)
-    )
+    spans = rows_at(store.mentions, np.flatnonzero(is_wanted), "first_word", "last_word")
+    mentions = map(add, spans, zip(pd.factorize(store.chain_of[is_wanted])[0].data))
     counts = np.bincount(store.document_of[is_wanted], minlength=len(store.inputs)).tolist()
     for row, document in enumerate(store.inputs):
         starts, ends, sentences = store.layout(row)

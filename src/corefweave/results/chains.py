@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
+import numpy as np
+
 from corefweave.documents import Kind
-from corefweave.results.store.store import Store, rows_of
+from corefweave.results.store.rows import rows_at
+from corefweave.results.store.schemas import PARTIES
+from corefweave.results.store.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,14 +59,15 @@ class Chain:
 
 
 def make_chains(store: Store) -> Iterator[Chain]:
-    places = rows_of(store.mentions.take(store.by_chain), "document", "start", "end")
+    places = rows_at(store.mentions, store.by_chain, "document", "start", "end")
     counts = zip(store.sizes.tolist(), store.independent_documents.tolist(), strict=True)
     inputs, dates = store.inputs, store.dates
-    for record, (size, independent) in zip(store.records(store.chains), counts, strict=True):
+    records = store.records(np.arange(len(store.chains)))
+    for record, (size, independent) in zip(records, counts, strict=True):
         own = list(islice(places, size))
         documents = dict.fromkeys([row for row, _, _ in own])
         days = [day for row in documents if (day := dates[row])]
-        record |= {key: tuple(record[key]) for key in ("participants", "agents", "patients")}
+        record |= {key: tuple(record[key]) for key in PARTIES}
         mentions = [ChainMention(inputs[n].id, a, b, inputs[n].text[a:b]) for n, a, b in own]
         yield Chain(
             mentions=tuple(mentions),

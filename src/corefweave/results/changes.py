@@ -1,18 +1,18 @@
 """What a run changed in the chains of an earlier result, and where the ids that it ended lead."""
 
-from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from typing import Literal, get_args
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from corefweave.formats.xlsx import Table
-from corefweave.results.naming import Claims
+from corefweave.results.earlier_chains import EarlierChains
 from corefweave.results.saved import Earlier
-from corefweave.results.store.store import Store, rows_of, values_of
+from corefweave.results.store.rows import rows_at
+from corefweave.results.store.store import Store
 
 ChangeKind = Literal["new", "grew", "merged", "gone"]
 MOST_NAMED = 3  # of each kind of change, on the terminal
@@ -29,39 +29,25 @@ class Change:
     new_documents: int
 
 
-def merged_chains(claims: Claims, names: Sequence[str]) -> dict[str, str]:
-    """The heir of each id that has ended. `names` has each mention's chain now."""
-    ended = claims.table[claims.table.gave_label & ~claims.table.chain.isin(names)]
-    votes = Counter(zip(ended.chain, map(names.__getitem__, ended.mention), strict=True))
-    return {ended: heir for (ended, heir), _ in reversed(votes.most_common())}
-
-
-def worth_comparing(earlier: Earlier, store: Store) -> pd.DataFrame:
-    """The earlier mentions, but for the lone ones that were not shown and still are not."""
-    before, shown = earlier.mentions, values_of(store.chains["id"].filter(store.is_shown))
-    is_watched = before.label.isin([row.name for row in earlier.names])
-    return before[before.chain.duplicated(keep=False) | before.chain.isin(shown) | is_watched]
-
-
 class Succession:
-    """From the `earlier` result to the `store`. `before` has the earlier mentions of each chain
-    that may have changed, and `current` the earlier documents' ids now."""
+    """From the `earlier` result to the `store`. `before` has the earlier chains that may have
+    changed, and `current` the earlier documents' ids now."""
 
     def __init__(
         self,
         earlier: Earlier,
         store: Store,
-        before: pd.DataFrame,
+        before: EarlierChains,
         current: Mapping[str, str],
         merged: Mapping[str, str],
     ) -> None:
         self._store, self._before = store, before
-        self._watched_labels = {row.name for row in earlier.names}
-        # The rows of each earlier mention's chain and document, or -1 for one that is gone.
-        self._chains = store.chain_rows(pa.array(before.chain, pa.string()))
+        self._watched_labels = pa.array([row.name for row in earlier.names], pa.large_string())
+        # The row that each earlier chain and document has now, or -1 for one that is gone.
+        self._chains = store.chain_rows(before.chains["id"])
         rows = {document.id: row for row, document in enumerate(store.inputs)}
-        places = before.document.map({then: rows[now] for then, now in current.items()})
-        self._documents = places.fillna(-1).to_numpy(int)
+        places = (rows[current[d.id]] if d.id in current else -1 for d in earlier.documents)
+        self._documents = np.array([*places, -1], np.int64)
 
         heirs = {ended: merged.get(heir, heir) for ended, heir in earlier.successors.items()}
         heirs |= merged
@@ -80,22 +66,26 @@ class Succession:
         chains, documents, _ = (
             column[chosen[store.appearances.chain]] for column in store.appearances
         )
-        had = (self._documents * count + self._chains)[self._chains >= 0]
+        was_in = self._chains[self._before.column("chain")]
+        matters = np.append(chosen, False)[was_in]
+        had = self._documents[self._before.column("document")[matters]] * count + was_in[matters]
         is_gained = ~np.isin(documents.astype(np.int64) * count + chains, had)
         gained = np.bincount(chains[is_gained], minlength=count)
-        sizes = np.bincount(self._chains[self._chains >= 0], minlength=count)
+        sizes = np.bincount(was_in[matters], minlength=count)
         is_new = sizes < np.where(store.chains["listed"].is_valid(), 1, 2)
         rows = np.flatnonzero(chosen & (is_new | (gained > 0)))
-        named = rows_of(store.chains.select(["id", "label"]).take(rows))
+        named = rows_at(store.chains, rows, "id", "label")
         for row, (name, label) in zip(rows, named, strict=True):
             yield Change(name, "new" if is_new[row] else "grew", None, label, int(gained[row]))
 
     def _losses(self) -> Iterator[Change]:
-        ended = self._before[self._chains < 0].groupby("chain", sort=False).label
-        for name, label, size in ended.agg(["last", "size"]).itertuples():
-            if size > 1 or label in self._watched_labels:
-                heir = self.successors.get(name)
-                yield Change(name, "merged" if heir else "gone", heir, label, 0)
+        chains = self._before.chains
+        was_shown = np.bincount(self._before.column("chain")) > 1
+        was_shown |= pc.is_in(chains["label"], self._watched_labels).to_numpy()
+        ended = np.flatnonzero(was_shown & (self._chains < 0))
+        for name, label in rows_at(chains, ended, "id", "label"):
+            heir = self.successors.get(name)
+            yield Change(name, "merged" if heir else "gone", heir, label, 0)
 
 
 def change_table(changes: Sequence[Change]) -> Table:

@@ -94,10 +94,10 @@ def with_types(state: State, types: Mapping[int, str]) -> State:
     """The chain of each of those mentions gets that type, unless it is an event."""
     if not types or "chain_type" not in state.mention_attributes:
         return state
-    chains, mentions = state.chains().tolist(), state.collection.mentions
+    chains, mentions = state.chains().data, state.collection.mentions
     given = {chains[n]: kind for n, kind in types.items() if mentions[n].kind == "entity"}
     found = zip(chains, state.mention_attributes["chain_type"], strict=True)
-    return state.add(mentions={"chain_type": [given.get(chain, kind) for chain, kind in found]})
+    return state.add(mentions={"chain_type": (given.get(chain, kind) for chain, kind in found)})
 
 
 def _followed(state: State, numbered: Numbered, problems: list[str]) -> State:
@@ -216,7 +216,7 @@ def _relinked(state: State, latest_first: Numbered, problems: list[str]) -> Stat
     link between the two mentions."""
     if not latest_first:
         return state
-    chains = state.chains().tolist()
+    chains = state.chains().data
     named = {chains[mention] for _, mentions in latest_first for mention in mentions}
     touched = [number for number, chain in enumerate(chains) if chain in named]
     groups, added, joined_by = _Groups(touched), [], dict[int, str]()
@@ -254,10 +254,9 @@ def _relinked(state: State, latest_first: Numbered, problems: list[str]) -> Stat
 def retyped(state: State, chains: Iterable[set[int]]) -> State:
     if "chain_type" not in state.mention_attributes:
         return state
-    types, traits = list(state.mention_attributes["chain_type"]), traits_of(state)
+    types, traits = Column(state.mention_attributes["chain_type"]), traits_of(state)
     for mentions in chains:
         described = [traits[number] for number in sorted(mentions)]
         found = chain_type([mention for mention in described if mention.role] or described)
-        for number in mentions:
-            types[number] = found
+        types.put(np.fromiter(mentions, int), [found])
     return state.add(mentions={"chain_type": types})

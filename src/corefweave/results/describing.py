@@ -1,137 +1,157 @@
 """From the mentions of chains to their labels and records."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from corefweave.components.entities import Traits, plain_traits, traits_of
-from corefweave.components.groups import grouped, grouped_numbers
+from corefweave.components.entities import plain_traits, traits_of
+from corefweave.components.groups import grouped, members_of
 from corefweave.components.state import State
 from corefweave.nn.processes import in_processes
 from corefweave.results.known_names import KnownName
 from corefweave.results.labels import best_name, commonest_wording, company
 from corefweave.results.namesakes import distinct_labels
 from corefweave.results.records import Record, Recorder
-from corefweave.results.store.schemas import CHAINS, ROLES, table_of
+from corefweave.results.store.schemas import CHAINS, ROLES, piece_of
+from corefweave.storage.columns import Column
+from corefweave.storage.paging import paged_array, paged_columns, paged_pieces
 
-EVENTS_PER_TASK = 2000
+CHAINS_PER_TASK = 4000
+WORDINGS_KEPT = 1 << 16
 LEAST_CONFIDENCE = 0.5  # below it, most pairs of an event's mentions are likely to be wrong
 
 
-class Settled(NamedTuple):
-    """What is known of some chains beforehand, by their ids. `corrected` has the `label` and the
-    `type` that corrections gave each chain that they name, or None for either."""
+class Chains(NamedTuple):
+    """They go by their numbers."""
 
-    listed: Mapping[str, KnownName]  # in the user's table of names
-    corrected: Mapping[str, Mapping[str, str | None]]
-    stored_labels: Mapping[str, str] = {}
+    chain_of: np.ndarray  # for each mention
+    ids: pa.ChunkedArray
+    confidences: np.ndarray
+
+    def with_any(self, flags: Iterable[object]) -> np.ndarray:
+        """A mask of those that have a flagged mention."""
+        found = np.zeros(len(self.ids), bool)
+        found[self.chain_of[np.fromiter(map(bool, flags), bool)]] = True
+        return found
+
+
+class Settled(NamedTuple):
+    """What is known of some chains beforehand. `corrected` has the `label` and the `type` that
+    corrections gave each chain that they name, or None for either."""
+
+    listed: Mapping[int, KnownName]  # in the user's table of names
+    corrected: Mapping[int, Mapping[str, str | None]]
+    stored_labels: Mapping[int, str] = {}
 
     @property
-    def labels(self) -> dict[str, str]:
+    def labels(self) -> dict[int, str]:
         listed = {chain: row.name for chain, row in self.listed.items()}
         return listed | self._corrected("label") | dict(self.stored_labels)
 
     @property
-    def types(self) -> dict[str, str]:
+    def types(self) -> dict[int, str]:
         listed = {chain: row.type for chain, row in self.listed.items() if row.type}
         return listed | self._corrected("type")
 
-    def _corrected(self, field: str) -> dict[str, str]:
+    def _corrected(self, field: str) -> dict[int, str]:
         return {chain: value for chain, said in self.corrected.items() if (value := said[field])}
 
 
 class Descriptions(NamedTuple):
     """Mentions have their numbers in the collection."""
 
-    chains: pa.Table
+    numbers: np.ndarray  # of the chains that were described, rising
+    chains: pa.Table  # a row for each of those
     roles: pa.Table
-    days: dict[int, str]  # of the mentions of events whose own sentences give one
+    days: Sequence[str | None]  # for each mention of an event whose own sentence gives one
 
 
 Members = Sequence[list[int]]  # the mentions of each chain
-Describe = Callable[[list[int]], Record]
+Describe = Callable[[int], Record]
 
 
 def describe_chains(
     state: State,
-    names: Sequence[str],
+    chains: Chains,
     mentions: np.ndarray,
     dates: Mapping[str, date],
-    confidences: Mapping[str, float],
     settled: Settled,
 ) -> Descriptions:
-    """The chains of these `mentions`, which come by date and include every entity's. `names` has
-    each mention's chain."""
+    """The chains of these `mentions`, which come by date and include every entity's."""
     collection, types = state.collection, state.mention_attributes.get("chain_type")
-    is_event = np.fromiter((mention.kind == "event" for mention in collection.mentions), bool)
-    keys = np.array(names, object)
-    entities, events = (
-        grouped_numbers(some, keys[some])
-        for some in (mentions[~is_event[mentions]], mentions[is_event[mentions]])
+    members = members_of(mentions, chains.chain_of[mentions], len(chains.ids))
+    numbers = paged_array(np.flatnonzero(np.bincount(chains.chain_of[mentions])))
+    is_event = chains.with_any(mention.kind == "event" for mention in collection.mentions)
+    is_named = ~is_event & chains.with_any(_are_names(state))
+    given, confidences = settled.labels, chains.confidences.data
+    describe_entity, describe_event = (
+        _described(state, chains, members, is_event, dates, given)
+        if types
+        else _worded(state, chains, members, given)
     )
-    given = settled.labels
-    describe_entity, describe_event = (_described if types else _worded)(
-        state, names, entities, dates, given
-    )
-    named = _named_chains(state, names)
 
-    def row(members: list[int], record: Record) -> tuple:
-        name, kind = names[members[0]], types[members[0]] if types else None
-        is_doubtful = kind == "occurrence" and confidences.get(name, 1) < LEAST_CONFIDENCE
-        listed = settled.listed.get(name)
+    def row(chain: int, name: str, record: Record) -> tuple:
+        kind, listed = types[members[chain][0]] if types else None, settled.listed.get(chain)
+        is_doubtful = kind == "occurrence" and confidences[chain] < LEAST_CONFIDENCE
         return (
             name,
-            "event" if is_event[members[0]] else "entity",
-            given.get(name, record.label),
-            round(confidences[name], 2) if name in confidences else None,
+            "event" if is_event[chain] else "entity",
+            given.get(chain, record.label),
+            None if math.isnan(confidences[chain]) else round(confidences[chain], 2),
             kind,
-            (listed and listed.id) or _wikidata_id(state, members),
-            record.place,
+            (listed and listed.id) or _wikidata_id(state, members[chain]),
             record.when,
+            record.place,
             record.evidence,
             record.participants,
             record.agents,
             record.patients,
             record.is_when_inferred,
             record.is_vague or kind in ("reporting", "other") or is_doubtful,
-            name in named,
-            settled.corrected.get(name),
+            bool(is_named[chain]),
+            settled.corrected.get(chain),
             listed and listed.name,
         )
 
-    def describe_events(first: int) -> tuple[pa.Table, pa.Table, dict[int, str]]:
-        part = events[first : first + EVENTS_PER_TASK]
-        records = list(map(describe_event, part))
+    def describe(first: int) -> tuple[pa.Table, pa.Table, dict[int, str]]:
+        some = numbers[first : first + CHAINS_PER_TASK].tolist()
+        records = [(describe_event if is_event[n] else describe_entity)(n) for n in some]
+        rows = map(row, some, chains.ids.take(some).to_pylist(), records)
         tellings = [telling for record in records for telling in record.tellings]
         roles = ((telling.mention, *role) for telling in tellings for role in telling.roles)
         days = {telling.mention: telling.day for telling in tellings if telling.day}
-        return table_of(map(row, part, records), CHAINS), table_of(roles, ROLES), days
+        return piece_of(rows, CHAINS), piece_of(roles, ROLES), days
 
-    tables = [table_of(map(row, entities, map(describe_entity, entities)), CHAINS)]
-    del describe_entity  # with its labels, before workers are forked
-    roles, days = [table_of((), ROLES)], dict[int, str]()
-    firsts = range(0, len(events), EVENTS_PER_TASK)
-    parts = in_processes(describe_events, firsts, "Describing events", len(events))
-    for its_chains, its_roles, its_days in parts:
-        tables.append(its_chains)
-        roles.append(its_roles)
-        days |= its_days
-    return Descriptions(pa.concat_tables(tables), pa.concat_tables(roles), days)
+    roles, days = [piece_of((), ROLES)], Column[str | None](repeat(None, len(chains.chain_of)))
+
+    def pieces() -> Iterator[pa.Table]:
+        firsts = range(0, len(numbers), CHAINS_PER_TASK)
+        for piece, its_roles, its_days in in_processes(
+            describe, firsts, "Describing chains", len(numbers)
+        ):
+            roles.append(its_roles)
+            days.put(np.fromiter(its_days, int), its_days.values())
+            yield piece
+
+    table = paged_pieces(pieces(), pa.schema(CHAINS))
+    every = pa.concat_tables(roles)
+    return Descriptions(numbers, table, paged_columns(every.columns, every.schema), days)
 
 
-def _named_chains(state: State, names: Sequence[str]) -> set[str]:
-    """The entities that have a name, which a date has not."""
-    collection = state.collection
-    traits: Iterable[Traits] = map(partial(plain_traits, collection), range(len(names)))
-    if "chain_type" in state.mention_attributes:
-        traits = traits_of(state)
-    found = zip(names, traits, collection.mentions, strict=True)
-    return {name for name, t, m in found if t.name and t.type != "time" and m.kind == "entity"}
+def _are_names(state: State) -> Iterator[bool]:
+    """For each mention. A date is none."""
+    columns, count = state.mention_attributes, len(state.collection.mentions)
+    if "chain_type" in columns:
+        found = zip(columns["name"], columns["type"], strict=True)
+        return (bool(name) and kind != "time" for name, kind in found)
+    return (bool(t.name) for t in map(partial(plain_traits, state.collection), range(count)))
 
 
 def _wikidata_id(state: State, mentions: Sequence[int]) -> str | None:
@@ -146,51 +166,51 @@ def _wikidata_id(state: State, mentions: Sequence[int]) -> str | None:
 
 def _described(
     state: State,
-    names: Sequence[str],
-    entities: Members,
+    chains: Chains,
+    members: Members,
+    is_event: np.ndarray,
     dates: Mapping[str, date],
-    given: Mapping[str, str],
+    given: Mapping[int, str],
 ) -> tuple[Describe, Describe]:
     """For entities, and for events."""
-    collection, traits = state.collection, traits_of(state)
-    types, cited = state.mention_attributes["chain_type"], state.mention_attributes.get("label")
-    labels, named = {}, {}
-    for members in entities:
-        name = names[members[0]]
-        labels[name] = given.get(name) or best_name(collection, traits, members, cited)
-        if any(traits[number].name for number in members):
-            named[name] = members
-    unlabelled = {name for name, label in labels.items() if not label}
-    recorder = Recorder(collection, traits, names, unlabelled, dates)
-    distinct = distinct_labels(state, traits, named, labels)
-    parts = grouped(sorted(state.includes), lambda pair: names[pair[0]])
+    collection, traits, columns = state.collection, traits_of(state), state.mention_attributes
+    chain_of, has_name = chains.chain_of.data, chains.with_any(columns["name"])
+    has_label = has_name | chains.with_any(form != "pronoun" for form in columns["form"])
+    has_label[list(given)] = True
+
+    def plain_label(chain: int) -> str:
+        cited = columns.get("label")
+        return given.get(chain) or best_name(collection, traits, members[chain], cited)
+
+    names = {chain: plain_label(chain) for chain in np.flatnonzero(has_name & ~is_event).tolist()}
+    names |= distinct_labels(state, traits, chain_of, members, names)
+    recorder = Recorder(collection, traits, chain_of, has_name.data, has_label.data, dates)
+    parts = grouped(sorted(state.includes), lambda pair: chain_of[pair[0]])
 
     def label(mention: int) -> str:
-        return distinct.get(name := names[mention]) or labels[name] or f"unnamed {types[mention]}"
+        chain, kind = chain_of[mention], columns["chain_type"][mention]
+        return names.get(chain) or plain_label(chain) or f"unnamed {kind}"
 
-    def describe_entity(members: list[int]) -> Record:
-        if not labels[name := names[members[0]]] and name in parts:
-            return Record(" + ".join(label(part) for _, part in parts[name]))
-        return Record(label(members[0]), is_vague=not labels[name])
+    def describe_entity(chain: int) -> Record:
+        if not has_label[chain] and chain in parts:
+            return Record(" + ".join(label(part) for _, part in parts[chain]))
+        return Record(label(members[chain][0]), is_vague=not has_label[chain])
 
-    return describe_entity, recorder
+    return describe_entity, lambda chain: recorder(members[chain])
 
 
 def _worded(
-    state: State,
-    names: Sequence[str],
-    entities: Members,
-    dates: Mapping[str, date],
-    given: Mapping[str, str],
+    state: State, chains: Chains, members: Members, given: Mapping[int, str]
 ) -> tuple[Describe, Describe]:
     """For a model that says nothing of its mentions but where they are."""
-    collection = state.collection
+    collection, chain_of = state.collection, chains.chain_of.data
 
-    def wording(members: list[int]) -> str:
-        return given.get(names[members[0]]) or commonest_wording(collection, members)
+    @lru_cache(WORDINGS_KEPT)
+    def wording(chain: int) -> str:
+        return given.get(chain) or commonest_wording(collection, members[chain])
 
-    wordings = {names[members[0]]: wording(members) for members in entities}
-    return (
-        lambda members: Record(wordings[names[members[0]]]),
-        lambda members: Record(wording(members) + company(collection, members, names, wordings)),
-    )
+    def describe_event(chain: int) -> Record:
+        beside = company(collection, members[chain], lambda mention: wording(chain_of[mention]))
+        return Record(wording(chain) + beside)
+
+    return lambda chain: Record(wording(chain)), describe_event

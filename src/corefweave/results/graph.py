@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from corefweave.formats.xlsx import NOT_IN_XML
-from corefweave.results.store.store import Store, rows_of, values_of
+from corefweave.results.store.rows import rows_at, values_of
+from corefweave.results.store.store import Store
 
 MOST_IN_A_SENTENCE = 12  # more make a list, whose members say nothing of each other
 SENTENCE = "document", "sentence_start", "sentence_end"
@@ -47,20 +48,20 @@ def _roles(store: Store, is_shown: np.ndarray) -> Iterator[Edge]:
     """An agent points to its event, and the event to the rest."""
     roles = store.roles.filter(is_shown[store.chain_of[store.roles["event"].to_numpy()]])
     roles = roles.take(store.in_order_of_date(roles["event"].to_numpy()))
-    events, parties = (store.mentions.take(roles[end]) for end in ("event", "party"))
-    found = (
-        *map(values_of, (events["chain"], parties["chain"], roles["role"])),
-        rows_of(events, *SENTENCE),
-    )
+    events, parties = (roles[end].to_numpy() for end in ("event", "party"))
+    ids = (store.chain_ids(store.chain_of[mentions]) for mentions in (events, parties))
+    found = *ids, values_of(roles["role"]), rows_at(store.mentions, events, *SENTENCE)
     for event, party, role, sentence in zip(*found, strict=True):
         yield (party, event, role, sentence) if role == "agent" else (event, party, role, sentence)
 
 
 def _neighbours(store: Store, is_shown: np.ndarray) -> Iterator[Edge]:
     is_wanted = is_shown & store.chains["is_named"].to_numpy()
-    mentions = store.mentions.take(store.listing[is_wanted[store.chain_of[store.listing]]])
-    for sentence, rows in groupby(rows_of(mentions, "chain", *SENTENCE), lambda row: row[1:]):
-        present = sorted({chain for chain, *_ in rows})
+    mentions = store.listing[is_wanted[store.chain_of[store.listing]]]
+    ids = store.chain_ids(store.chain_of[mentions])
+    found = zip(ids, rows_at(store.mentions, mentions, *SENTENCE), strict=True)
+    for sentence, rows in groupby(found, lambda row: row[1]):
+        present = sorted({chain for chain, _ in rows})
         for one, other in combinations(present, 2) if len(present) <= MOST_IN_A_SENTENCE else ():
             yield one, other, "same sentence", sentence
 

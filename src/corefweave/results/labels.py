@@ -1,7 +1,7 @@
 """What to call a chain."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from corefweave.components.entities import Traits, commonest_type
 from corefweave.text.collection import Collection
@@ -124,17 +124,16 @@ def commonest_wording(collection: Collection, mentions: Sequence[int]) -> str:
 
 
 def company(
-    collection: Collection,
-    mentions: Sequence[int],
-    names: Sequence[str],
-    wordings: Mapping[str, str],
+    collection: Collection, mentions: Sequence[int], wording_of: Callable[[int], str]
 ) -> str:
-    """For such a model's events: the two nearest entities tell one "attack" from another."""
+    """For such a model's events: the two nearest entities tell one "attack" from another.
+    `wording_of` gives that of a mention's chain."""
     nearness: dict[str, float] = defaultdict(float)
     for mention in map(collection.mentions.__getitem__, mentions):
         for number in collection.sentence_mentions[mention.sentence]:
-            other, wording = collection.mentions[number], wordings.get(names[number], "")
-            if other.kind == "entity" and collection.language.is_content(wording):
+            if (other := collection.mentions[number]).kind == "event":
+                continue
+            if collection.language.is_content(wording := wording_of(number)):
                 nearness[wording] += 1 / (2 + abs(other.words.start - mention.words.start))
     nearest = sorted(nearness, key=lambda text: (-nearness[text], text))[:2]
     return f" ({', '.join(nearest)})" if nearest else ""

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from corefweave.components.links import join_links, link_table
@@ -136,11 +137,14 @@ def _relinked(state: State, owners: Mapping[int, int]) -> State:
     for mention, row in owners.items():
         members[row].append(mention)
     added = [(*pair, 1.0) for mentions in members.values() for pair in pairwise(mentions)]
-    groups = DisjointSet(range(len(state.collection.mentions)))
+    chains = state.chains()
+    is_touched = np.isin(chains, chains[list(owners)])
+    groups = DisjointSet(np.flatnonzero(is_touched).tolist())
     for one, other, _ in added:
         groups.merge(one, other)
     row_of, refused = {groups[mention]: row for mention, row in owners.items()}, []
-    ranked = state.links.sort_values("score", ascending=False, kind="stable")
+    inside = state.links[is_touched[state.links["first"]]]
+    ranked = inside.sort_values("score", ascending=False, kind="stable")
     for link, one, other in ranked[["first", "second"]].itertuples(True, None):
         rows = {row_of[root] for root in (groups[one], groups[other]) if root in row_of}
         if len(rows) > 1:
@@ -148,8 +152,8 @@ def _relinked(state: State, owners: Mapping[int, int]) -> State:
         elif groups.merge(one, other) and rows:
             row_of[groups[one]] = rows.pop()
     links = join_links([state.links.drop(refused), link_table(added, "listed")])
-    chains = (groups.subset(mentions[0]) for mentions in members.values())
-    return retyped(replace(state, links=links), chains)
+    joined = (groups.subset(mentions[0]) for mentions in members.values())
+    return retyped(replace(state, links=links), joined)
 
 
 def report_absent(known: Sequence[KnownName], found: Container[str]) -> None:

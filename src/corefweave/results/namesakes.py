@@ -15,17 +15,20 @@ Mentions = Sequence[int]
 def distinct_labels(
     state: State,
     traits: Sequence[Traits],
-    named: Mapping[str, Mentions],
-    labels: Mapping[str, str],
-) -> dict[str, str]:
-    """The new labels, by chain. Each adds the first clue that its namesakes lack."""
+    chain_of: Sequence[int],
+    members: Sequence[Mentions],
+    labels: Mapping[int, str],
+) -> dict[int, str]:
+    """New ones for some of the named chains' `labels`. Each adds the first clue that its namesakes
+    lack."""
     collection = state.collection
     by_label = defaultdict(list)
-    for chain in (chain for chain in named if traits[named[chain][0]].type != "time"):
+    for chain in (chain for chain in labels if traits[members[chain][0]].type != "time"):
         by_label[labels[chain].casefold()].append(chain)
-    clues = _Clues(state, traits, {n: labels[chain] for chain in named for n in named[chain]})
+    clues = _Clues(state, traits, lambda mention: labels.get(chain_of[mention]))
     distinct = {}
     for chains in (chains for chains in by_label.values() if chains[1:]):
+        named = {chain: members[chain] for chain in chains}
         sizes = {c: len({collection.mentions[n].document for n in named[c]}) for c in chains}
         largest, second, *_ = sorted(chains, key=sizes.__getitem__, reverse=True)
         waiting = [c for c in chains if c != largest or sizes[c] < DOMINANT * sizes[second]]
@@ -46,8 +49,10 @@ def without_clue(label: str) -> str:
 
 
 class _Clues:
-    def __init__(self, state: State, traits: Sequence[Traits], names: Mapping[int, str]) -> None:
-        self._collection, self._traits, self._names = state.collection, traits, names
+    def __init__(
+        self, state: State, traits: Sequence[Traits], name_of: Callable[[int], str | None]
+    ) -> None:
+        self._collection, self._traits, self._name_of = state.collection, traits, name_of
         self._whereabouts = state.mention_attributes.get("whereabouts")
 
     def in_order(self) -> list[Callable[[Mentions], Iterator[str]]]:
@@ -73,7 +78,7 @@ class _Clues:
     def _neighbours(self, mentions: Mentions) -> Iterator[str]:
         for sentence in self._sentences(mentions):
             others = self._collection.sentence_mentions[sentence]
-            yield from (self._names[n] for n in others if n in self._names)
+            yield from filter(None, map(self._name_of, others))
 
     def _types(self, mentions: Mentions) -> Iterator[str]:
         return (self._traits[number].type for number in mentions)

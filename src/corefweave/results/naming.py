@@ -1,121 +1,77 @@
 """Chain ids that last when documents are added."""
 
-from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from corefweave.documents import Document
 from corefweave.results.annotated import annotated
-from corefweave.results.labels import shortened
-from corefweave.results.saved import Earlier
+from corefweave.storage.columns import Column
 from corefweave.storage.files import bytes_digest, digest
+from corefweave.storage.paging import paged_columns
 from corefweave.text.collection import Collection
-from corefweave.text.words import composed
 
 PREFIXES = {"event": "E", "entity": "N"}
-PLACE = [("document", int), ("start", int), ("end", int), ("is_event", bool)]
+DIGITS = 10
+_BYTES = 2 + DIGITS
+_IDS = pa.schema({"id": pa.large_string()})
+NO_IDS = _IDS.empty_table()["id"]
 
 
-class Claims(NamedTuple):
-    """The chains that mentions had in an earlier result."""
-
-    table: pd.DataFrame  # by `mention`: its `chain`, and whether it `gave_label` to that
-    ids: Iterable[str]  # with those of mentions that are no longer found
-
-
-def current_ids(
-    collection: Collection, earlier: Sequence[Document], removed: Container[str]
-) -> dict[str, str]:
-    """The id that each earlier document has now. One is known by its text, since ids that count
-    rows shift when rows are added. Only an edited one is known by its id."""
-    texts = {document.id: document.text for document in collection.documents}
-    kept = [document for document in earlier if document.id not in removed]
-    current = {d.id: d.id for d in kept if texts.get(d.id) == d.text}
-    by_text = {text: name for name, text in texts.items() if name not in current}
-    current |= {d.id: by_text[d.text] for d in kept if d.id not in current and d.text in by_text}
-    free = texts.keys() - current.values()
-    return {d.id: d.id for d in kept if d.id in free} | current
-
-
-def earlier_claims(collection: Collection, earlier: Earlier, current: Mapping[str, str]) -> Claims:
-    """If a document's text was edited, only the unmoved mentions that gave a label still count."""
-    numbers = {document.id: number for number, document in enumerate(collection.documents)}
-    texts = {name: collection.documents[numbers[now]].text for name, now in current.items()}
-    unedited = [d.id for d in earlier.documents if texts.get(d.id) == d.text]
-    before = earlier.mentions
-    gave = np.fromiter(map(_gave_label, before.kind, before.label, before.text), bool)
-    holds = before.document.isin(unedited).to_numpy(copy=True)
-    doubtful = gave & ~holds & before.document.isin(current.keys()).to_numpy()
-    spans = before[doubtful][["document", "start", "end", "text"]].itertuples(False, None)
-    holds[doubtful] = [texts[name][start:end] == words for name, start, end, words in spans]
-
-    kept = before[["start", "end", "chain"]].assign(
-        document=before.document.map({name: numbers[now] for name, now in current.items()}),
-        is_event=before.kind == "event",
-        gave_label=gave | ~before.chain.isin(before.chain[gave]),
-    )[holds]
-    key = [name for name, _ in PLACE]
-    kept = kept.astype(dict(PLACE)).drop_duplicates(key, keep="last")
-    places = ((m.document, *m.span, m.kind == "event") for m in collection.mentions)
-    table = (
-        pd.DataFrame(np.fromiter(places, PLACE)).reset_index(names="mention").merge(kept, on=key)
-    )
-    return Claims(table[["mention", "chain", "gave_label"]], kept.chain.unique())
-
-
-def _gave_label(kind: str, label: str, words: str) -> bool:
-    """Of an event, the label is a phrase around the trigger."""
-    return label in shortened(words, len(words)) if kind == "entity" else composed(words) in label
-
-
-def name_chains(
-    collection: Collection,
-    chains: Sequence[Hashable],
-    rank: Mapping[str, int] | None = None,
-    earlier: Claims | None = None,
-) -> list[str]:
-    """An id for each mention's chain.
-
-    An `earlier` id goes to the chain that has most of the mentions that gave its label, or else to
-    none, so that it never comes to mean someone else.
-    """
-    if not earlier:
-        return with_new_ids(collection, chains, rank, {}, set())
-    found = earlier.table.assign(now=np.asarray(chains)[earlier.table.mention])
-    pair = ["now", "chain"]
-    bearing, shared = (
-        some.groupby(pair, sort=False).size().reset_index(name=name)
-        for name, some in (("bearing", found[found.gave_label]), ("shared", found))
-    )
-    ranked = bearing.merge(shared, on=pair).sort_values(["bearing", "shared"], ascending=False)
-    heirs = ranked.drop_duplicates("chain").drop_duplicates("now")
-    names = dict(zip(heirs.now, heirs.chain, strict=True))
-    return with_new_ids(collection, chains, rank, names, set(earlier.ids))
+def name_chains(collection: Collection, chains: Iterable[Hashable]) -> list[str]:
+    """An id for each mention's chain."""
+    numbers = Column(chains)
+    chain_of, unnamed = np.array(numbers.codes), pa.nulls(len(numbers.distinct), NO_IDS.type)
+    ids = with_new_ids(collection, chain_of, np.arange(len(chain_of)), unnamed, NO_IDS)
+    return ids.take(chain_of).to_pylist()
 
 
 def with_new_ids(
     collection: Collection,
-    chains: Sequence[Hashable],
-    rank: Mapping[str, int] | None,
-    names: dict[Hashable, str],
-    taken: set[str],
-) -> list[str]:
-    """A chain that `names` lacks is named by a hash of its first mention, in the document of lowest
-    `rank`, which later ones do not change. The new ids are added to `names` and `taken`."""
-    numbered = list(enumerate(collection.documents))
-    for number, document in sorted(numbered, key=lambda pair: rank[pair[1].id] if rank else 0):
-        text, run = digest(document.text), collection.document_mentions[number]
-        for n, (_, span, kind, *_) in zip(
-            run, collection.mentions[run.start : run.stop], strict=True
-        ):
-            code = text
-            while chains[n] not in names:  # again only for a copy of a document, or by rare chance
-                code = bytes_digest('["{}", [{}, {}]]'.format(code, *span).encode())[:24]
-                if (name := f"{PREFIXES[kind]}-{code[:10]}") not in taken:
-                    taken.add(names.setdefault(chains[n], name))
-    return [names[chain] for chain in chains]
+    chain_of: np.ndarray,
+    listing: np.ndarray,
+    ids: pa.Array,
+    taken: pa.ChunkedArray,
+) -> pa.ChunkedArray:
+    """A chain that is null in `ids` is named by a hash of its first mention. `listing` has the
+    mentions by date, so later documents do not change which that is."""
+    is_new = ids.is_null()
+    listing = listing[is_new.to_numpy(zero_copy_only=False)[chain_of[listing]]]
+    firsts = listing[np.sort(np.unique(chain_of[listing], return_index=True)[1])]
+    new = _free_ids(collection, firsts, taken)[chain_of[firsts].argsort()]
+    filled = pc.replace_with_mask(ids, is_new, pa.array(new, pa.large_binary()).cast(ids.type))
+    return paged_columns([filled], _IDS)["id"]
+
+
+def _free_ids(collection: Collection, mentions: np.ndarray, taken: pa.ChunkedArray) -> np.ndarray:
+    """Each mention gets its first id that is neither `taken` nor an earlier one's."""
+    text_digest = lru_cache(1)(lambda number: digest(collection.documents[number].text))
+
+    def choices(number: int) -> Iterator[bytes]:
+        mention = collection.mentions[number]
+        code = text_digest(mention.document)
+        while True:
+            code = bytes_digest('["{}", [{}, {}]]'.format(code, *mention.span).encode())[:24]
+            yield f"{PREFIXES[mention.kind]}-{code[:DIGITS]}".encode()
+
+    alike = taken.filter(pc.equal(pc.binary_length(taken), _BYTES)).cast(pa.binary(_BYTES))
+    old = np.frombuffer(alike.combine_chunks().buffers()[1] or b"", f"S{_BYTES}", len(alike))
+    ids = np.fromiter(map(next, map(choices, mentions.data)), old.dtype, len(mentions))
+    used, firsts = np.unique(np.concatenate([old, ids]), return_index=True)
+    clashes, later = np.ones(len(ids), bool), set[bytes]()
+    clashes[firsts[firsts >= len(old)] - len(old)] = False
+
+    def is_free(name: bytes) -> bool:
+        return name not in later and used[used.searchsorted(name) % len(used)] != name
+
+    for place in np.flatnonzero(clashes):  # in a copy of a document, or by rare chance
+        ids[place] = name = next(filter(is_free, choices(mentions[place])))
+        later.add(name)
+    return ids
 
 
 def with_chains(

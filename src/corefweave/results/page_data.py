@@ -1,5 +1,6 @@
 """What the page is given. Its script shows all of it as text, never as markup."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -7,13 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from corefweave.components.groups import grouped
 from corefweave.results.labels import shortened
 from corefweave.results.quotes import quotes_by_date
 from corefweave.results.reasons import shared_by_events
 from corefweave.results.result import Result
-from corefweave.results.store.store import Store, rows_of, values_of
+from corefweave.results.store.rows import rows_at, rows_of
+from corefweave.results.store.store import Store
 from corefweave.results.tables import as_text, column_named, title_of, user_columns
+from corefweave.storage.columns import Column
+from corefweave.storage.paging import paged_array
 
 LONGEST_COLUMN = 200
 LEADING = 7  # of each type: the rows of a card, and one that shows that there are more
@@ -31,20 +34,23 @@ class PageData:
     def __init__(self, result: Result) -> None:
         self._result, self._store = result, (store := result.store)
         self._is_listed = _listed(store)
-        self._chains = np.flatnonzero(self._is_listed)
-        self._chain_places = np.cumsum(self._is_listed) - 1
-        self._mentions = store.listing[self._is_listed[store.chain_of[store.listing]]]
-        self._mention_places = np.zeros(len(store.mentions), int)
-        self._mention_places[self._mentions] = np.arange(len(self._mentions))
+        self._chains = paged_array(np.flatnonzero(self._is_listed))
+        self._chain_places = paged_array(np.cumsum(self._is_listed) - 1)
+        self._mentions = paged_array(store.listing[self._is_listed[store.chain_of[store.listing]]])
+        places = np.zeros(len(store.mentions), np.int32)
+        places[self._mentions] = np.arange(len(self._mentions))
+        self._mention_places = paged_array(places)
 
     def first_screen(self) -> dict[str, Any]:
         result, store = self._result, self._store
         documents = [store.inputs[row] for row in store.by_date]
         places = {document.id: place for place, document in enumerate(documents)}
         major = self._chains[~store.chains["is_minor"].to_numpy()[self._chains]]
-        sorts = rows_of(store.chains.select(["kind", "type", "is_named"]).take(major))
-        kinds = grouped(zip(major.tolist(), sorts, strict=True), lambda pair: pair[1])
-        leading = [row for chains in kinds.values() for row, _ in chains[:LEADING]]
+        sorts, counts = rows_at(store.chains, major, "kind", "type", "is_named"), Counter[tuple]()
+        leading = []
+        for row, sort in zip(major.data, sorts, strict=True):
+            counts[sort] += 1
+            leading += [row] * (counts[sort] <= LEADING)
         return {
             "documents": [
                 {"id": d.id, "title": title_of(d), "date": store.dates[row]}
@@ -56,8 +62,8 @@ class PageData:
                 | {"documents": [places[name] for name in s.documents]}
                 for s in result.stories
             ],
-            "chains": self._chain_columns(np.sort(np.array(leading, int))),
-            "hasTypes": store.chains["type"].take(self._chains).null_count < len(self._chains),
+            "chains": self._chain_columns(np.array(leading, int)),
+            "hasTypes": bool(store.chains["type"].is_valid().to_numpy()[self._chains].any()),
             "pronouns": list(store.language.pronouns),
             "applied": result.ledger.followed,
             "successors": list(result.successors.items()),
@@ -68,9 +74,9 @@ class PageData:
         store = self._store
         pairs = np.stack([store.includes[end].to_numpy() for end in ("whole", "part")], axis=1)
         includes = self._chain_places[store.chain_of[pairs]].tolist()
-        quotes = [
+        quotes = (
             (int(self._mention_places[n]), a, b) for n, a, b in rows_of(quotes_by_date(store))
-        ]
+        )
         yield "chains", self._chain_columns(self._chains) | {"includes": includes}
         yield "mentions", self._mention_columns() | {"quotes": quotes}
         yield "links", self._link_columns()
@@ -101,31 +107,34 @@ class PageData:
 
     def _chain_columns(self, rows: np.ndarray) -> Columns:
         store, plain = self._store, ("id", "label", "type", "when", "confidence")
-        chains = store.chains.select([*plain, *_FLAGS.values(), "participants", "place"]).take(rows)
-        ids = values_of(store.chains["id"].take(self._chains))
-        places = {name: place for place, name in enumerate(ids)}
+        flags = {"isEvent": store.chains_with("kind", "event")}
+        flags |= {key: store.chains[flag].to_numpy() for key, flag in _FLAGS.items()}
+        places = self._chain_places.data
         return {
-            **{key: chain.from_iterable(rows_of(chains, key)) for key in plain},
-            "isEvent": store.chains_with("kind", "event")[rows].astype(int).tolist(),
-            **{key: chains[flag].to_numpy().astype(int).tolist() for key, flag in _FLAGS.items()},
-            "documents": store.document_counts[rows].tolist(),
+            **{key: chain.from_iterable(rows_at(store.chains, rows, key)) for key in plain},
+            **{key: iter(mask[rows].view(np.uint8).data) for key, mask in flags.items()},
+            "documents": iter(store.document_counts[rows].data),
             "parties": (
-                [places[name] for name in dict.fromkeys((*participants, place)) if name] or None
-                for participants, place in rows_of(chains, "participants", "place")
+                [places[n] for n in dict.fromkeys((*participants, place)) if n is not None] or None
+                for participants, place in rows_at(store.chains, rows, "participants", "place")
             ),
         }
 
     def _mention_columns(self) -> Columns:
         """They have their own wordings, so that chains are searched without the texts."""
-        store, mentions, wordings = self._store, self._mentions, dict[str, int]()
+        store, mentions, wordings = (
+            self._store,
+            self._mentions,
+            Column(self._store.texts(self._mentions)),
+        )
         starts, ends = (store.mentions[edge].to_numpy()[mentions] for edge in ("start", "end"))
         counts = np.bincount(store.document_of[mentions], minlength=len(store.inputs))
         return {
             "start": iter(starts.data),
             "length": iter((ends - starts).data),
             "chain": iter(self._chain_places[store.chain_of[mentions]].data),
-            "wording": [wordings.setdefault(text, len(wordings)) for text in store.texts(mentions)],
-            "wordings": list(wordings),
+            "wording": iter(wordings.codes),
+            "wordings": wordings.distinct,
             "counts": counts[store.by_date].tolist(),
         }
 
@@ -138,8 +147,8 @@ class PageData:
         ends = {end: self._mention_places[links[end].to_numpy()] for end in ("first", "second")}
         return {
             **{end: iter(mentions.data) for end, mentions in ends.items()},
-            "score": (100 * links["score"].to_numpy()).round().astype(int).tolist(),
-            "source": values_of(pc.index_in(links["source"], sources)),
+            "score": iter((100 * links["score"].to_numpy()).round().astype(np.int32).data),
+            "source": iter(pc.index_in(links["source"], sources).to_numpy().data),
             "sources": sources.to_pylist(),
             "readings": dict(zip(read.tolist(), readings, strict=True)),
             "shared": {
@@ -164,5 +173,5 @@ def _listed(store: Store) -> np.ndarray:
         wanted[store.chain_of[mentions.to_numpy()]] = True
     told = chains.select(["participants", "place"]).filter(is_told)
     for parties in (pc.list_flatten(told["participants"]), told["place"].drop_null()):
-        wanted[store.chain_rows(parties)] = True
+        wanted[parties.to_numpy()] = True
     return wanted

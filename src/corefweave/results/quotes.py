@@ -11,7 +11,8 @@ from corefweave.components.state import State
 from corefweave.components.within.head_ranker.document_words import DocumentWords
 from corefweave.formats.xlsx import Table
 from corefweave.results.speakers import Speakers
-from corefweave.results.store.store import Store, rows_of
+from corefweave.results.store.rows import rows_at, rows_of
+from corefweave.results.store.store import Store
 from corefweave.text.collection import Collection
 from corefweave.text.quotations import find_quotations
 
@@ -28,18 +29,16 @@ class Quote(NamedTuple):
     end: int
 
 
-def find_quotes(state: State, order: Sequence[int]) -> list[Quote]:
+def find_quotes(state: State, order: Sequence[int]) -> Iterator[Quote]:
     """In the documents of that `order`. Only a model that gives grammatical roles finds any."""
     if "chain_type" not in state.mention_attributes:
-        return []
+        return
     traits, chains = traits_of(state), state.chains()
-    is_known = np.bincount(chains, [form != "pronoun" for form in state.mention_attributes["form"]])
-    return [
-        quote
-        for number in order
-        for quote in _Speech(state.collection, traits, number).quotes()
-        if is_known[chains[quote.speaker]]
-    ]
+    is_telling = np.fromiter(map("pronoun".__ne__, state.mention_attributes["form"]), bool)
+    is_known = np.bincount(chains, is_telling) > 0
+    for number in order:
+        quotes = _Speech(state.collection, traits, number).quotes()
+        yield from (quote for quote in quotes if is_known[chains[quote.speaker]])
 
 
 def quotes_by_date(store: Store) -> pa.Table:
@@ -50,7 +49,7 @@ def quote_table(store: Store) -> Table:
     quotes = quotes_by_date(store)
     speakers = quotes["speaker"].to_numpy()
     found = zip(
-        rows_of(store.chains.select(["label", "id"]).take(store.chain_of[speakers])),
+        rows_at(store.chains, store.chain_of[speakers], "label", "id"),
         store.document_of[speakers].tolist(),
         rows_of(quotes, "start", "end"),
         strict=True,

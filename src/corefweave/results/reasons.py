@@ -1,25 +1,25 @@
 """What two linked mentions of an event have in common, by their own sentences."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from corefweave.results.store.store import Store, rows_of, values_of
+from corefweave.components.groups import members_of
+from corefweave.results.store.rows import rows_at
+from corefweave.results.store.store import Store
 
 
 def shared_by_events(store: Store) -> Iterator[tuple[int, list[int], str | None]]:
     """The number of each link whose ends share participants or a day, with those chains' rows and
     that day."""
-    ends = np.stack([store.links[end].to_numpy() for end in ("first", "second")], axis=1)
-    links = np.flatnonzero(store.chains_with("kind", "event")[store.chain_of[ends[:, 0]]])
-    roles = store.roles.filter(np.isin(store.roles["event"].to_numpy(), ends[links]))
-    parties: dict[int, tuple[int, ...]] = defaultdict(tuple)
-    for event, party in rows_of(roles, "event", "party"):
-        parties[event] += (int(store.chain_of[party]),)
-    days = values_of(store.mentions["day"])
-    for link, one, other in zip(links.data, *(end.data for end in ends[links].T), strict=True):
-        shared = [chain for chain in dict.fromkeys(parties[one]) if chain in parties[other]]
-        day = days[one] if days[one] == days[other] else None
-        if shared or day:
-            yield link, shared, day
+    first, second = (store.links[end].to_numpy() for end in ("first", "second"))
+    links = np.flatnonzero(store.chains_with("kind", "event")[store.chain_of[first]])
+    events, parties = (store.roles[end].to_numpy() for end in ("event", "party"))
+    parties_of = members_of(store.chain_of[parties], events, len(store.mentions))
+    ends = first[links], second[links]
+    days = (rows_at(store.mentions, mentions, "day") for mentions in ends)
+    found = zip(links.data, ends[0].data, ends[1].data, *days, strict=True)
+    for link, one, other, (day,), (other_day,) in found:
+        shared = [chain for chain in dict.fromkeys(parties_of[one]) if chain in parties_of[other]]
+        if shared or (day and day == other_day):
+            yield link, shared, day if day == other_day else None

@@ -1,6 +1,6 @@
 """An event chain's record: who, where and when, gathered from all its mentions."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from corefweave.components.days import OPENING_SENTENCES
 from corefweave.components.entities import Traits
 from corefweave.components.events import Arguments, SentenceEvents
+from corefweave.components.groups import Key
 from corefweave.results.event_labels import LONGEST, excerpt, noun_phrase
 from corefweave.text.collection import Collection
 
@@ -38,46 +39,46 @@ class Telling(NamedTuple):
 
 class Record(NamedTuple):
     label: str
-    participants: tuple[str, ...] = ()  # chains
-    place: str | None = None
+    participants: tuple[int, ...] = ()  # chains
+    place: int | None = None
     when: str | None = None
     is_vague: bool = False  # background, or an event whose mentions do not say which it is
-    agents: tuple[str, ...] = ()
-    patients: tuple[str, ...] = ()
+    agents: tuple[int, ...] = ()
+    patients: tuple[int, ...] = ()
     evidence: int | None = None  # the mention whose sentence gave the label
     is_when_inferred: bool = False
     tellings: Sequence[Telling] = ()
 
 
-class _Tally(dict[str, int]):
+class _Tally(dict[Key, int]):
     """A Counter takes longer to make than a lone mention takes to describe."""
 
-    def add(self, keys: Iterable[str]) -> None:
+    def add(self, keys: Iterable[Key]) -> None:
         for key in keys:
             self[key] = self.get(key, 0) + 1
 
-    def ranked(self) -> list[str]:
+    def ranked(self) -> list[Key]:
         return sorted(self, key=self.__getitem__, reverse=True)
 
-    def leading(self) -> tuple[str, ...]:
+    def leading(self) -> tuple[Key, ...]:
         least = LEAST_SHARE * max(self.values(), default=0)
         return tuple([key for key in self.ranked()[:MOST_PARTICIPANTS] if self[key] >= least])
 
 
 class Recorder:
-    """`names` has each mention's chain. The `unlabelled` entities have only pronouns."""
+    """The masks say which chains have a name, and which have more than pronouns."""
 
     def __init__(
         self,
         collection: Collection,
         traits: Sequence[Traits],
-        names: Sequence[str],
-        unlabelled: Container[str],
+        chain_of: Sequence[int],
+        has_name: Sequence[object],
+        has_label: Sequence[object],
         dates: Mapping[str, date],
     ) -> None:
-        self._collection, self._traits, self._names = collection, traits, names
-        self._unlabelled, self._dates = unlabelled, dates
-        self._named = {name for name, mention in zip(names, traits, strict=True) if mention.name}
+        self._collection, self._traits, self._chain_of = collection, traits, chain_of
+        self._has_name, self._has_label, self._dates = has_name, has_label, dates
 
         @lru_cache(maxsize=256)
         def events(sentence: int) -> SentenceEvents:
@@ -90,8 +91,12 @@ class Recorder:
         found = {
             n: self._events(self._collection.mentions[n].sentence).arguments(n) for n in mentions
         }
-        parties, agents, patients = _Tally(), _Tally(), _Tally()
-        places, times, triggers = _Tally(), _Tally(), _Tally()
+        parties: _Tally[int] = _Tally()
+        agents: _Tally[int] = _Tally()
+        patients: _Tally[int] = _Tally()
+        places: _Tally[int] = _Tally()
+        times: _Tally[str] = _Tally()
+        triggers: _Tally[str] = _Tally()
         for number, arguments in found.items():
             parties.add(self._chains([*arguments.agents, *arguments.patients, *arguments.others]))
             agents.add(self._chains(arguments.agents))
@@ -100,13 +105,14 @@ class Recorder:
             times.add([arguments.when.text] if arguments.when and arguments.when.text else ())
             triggers.add([self._lemma(number)])
         participants = parties.leading()
-        place = max(places, key=lambda chain: (chain in self._named, places[chain]), default=None)
+        place = max(places, key=lambda chain: (self._has_name[chain], places[chain]), default=None)
         when = max(
             times,
             key=lambda text: (sum(n for t, n in times.items() if text.startswith(t)), len(text)),
             default=None,
         )
-        is_told = when or {*participants, place} & self._named or len(participants) > 1
+        has_name = any(self._has_name[n] for n in (*participants, place) if n is not None)
+        is_told = when or has_name or len(participants) > 1
         is_vague = not (is_told and self._is_news(found))
         label, evidence = self._usual_name(found) or self._label(found, parties, triggers)
         reported = None if when else min(filter(None, map(self._day_as_news, found)), default=None)
@@ -152,7 +158,7 @@ class Recorder:
         return phrase, first
 
     def _label(
-        self, found: Mapping[int, Arguments], parties: _Tally, triggers: _Tally
+        self, found: Mapping[int, Arguments], parties: _Tally[int], triggers: _Tally[str]
     ) -> tuple[str, int]:
         """With its mention. The best is clear and early, and has the chain's usual word and the
         names of its usual parties."""
@@ -168,7 +174,7 @@ class Recorder:
             (start, end), clarity = excerpts[number]
             beside = collection.sentence_mentions[mentions[number].sentence]
             inside = [n for n in beside if start <= self._traits[n].head < end and n != number]
-            names = {self._names[n] for n in inside if self._traits[n].name}
+            names = {self._chain_of[n] for n in inside if self._traits[n].name}
             told = sum(parties.get(name, 0) for name in names) / len(found) + bool(names) / 2
             usual = triggers[self._lemma(number)] / len(found)
             return clarity * (0.5 + told) * (0.5 + usual) * (1 + 1 / (1 + position(number)))
@@ -187,10 +193,10 @@ class Recorder:
             return self._dates.get(self._collection.documents[mention.document].id)
         return None
 
-    def _chains(self, mentions: Sequence[int]) -> list[str]:
+    def _chains(self, mentions: Sequence[int]) -> list[int]:
         """Not those of pronouns alone, which tell a reader nothing."""
-        names = dict.fromkeys(map(self._names.__getitem__, mentions))
-        return [name for name in names if name not in self._unlabelled]
+        chains = dict.fromkeys(map(self._chain_of.__getitem__, mentions))
+        return [chain for chain in chains if self._has_label[chain]]
 
     def _lemma(self, number: int) -> str:
         sentence = self._collection.sentences[self._collection.mentions[number].sentence]

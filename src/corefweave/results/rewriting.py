@@ -4,16 +4,18 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-import pyarrow as pa
-import pyarrow.compute as pc
+import numpy as np
 
 from corefweave.components.entities import traits_of
-from corefweave.components.groups import grouped
+from corefweave.components.groups import grouped, members_of
 from corefweave.components.links import chains_of
 from corefweave.components.state import State
 from corefweave.documents import Document
+from corefweave.results.describing import Descriptions
 from corefweave.results.namesakes import without_clue
-from corefweave.results.store.store import Store, rows_of
+from corefweave.results.store.rows import rows_of
+from corefweave.results.store.store import Store
+from corefweave.storage.paging import paged_array
 from corefweave.text.lang.base import Referent
 from corefweave.text.quotations import quotation_numbers
 
@@ -24,16 +26,17 @@ Edit = tuple[int, int, int, str]  # a mention, the span that goes, and its new w
 
 def rewritten(store: Store) -> Iterator[Document]:
     """Each one's `replacements` say where a name now stands, and where its pronoun stood."""
-    pronouns = store.mentions.take(store.replacements["mention"])
+    pronouns = store.replacements["mention"].to_numpy()
     edits = zip(
-        rows_of(pronouns, "document", "chain"),
+        store.document_of[pronouns].tolist(),
+        store.chain_ids(store.chain_of[pronouns]),
         rows_of(store.replacements, "start", "end", "words"),
         strict=True,
     )
-    by_document = grouped(edits, lambda edit: edit[0][0])
+    by_document = grouped(edits, lambda edit: edit[0])
     for row, document in enumerate(store.inputs):
         text, done, replacements = "", 0, []
-        for (_, chain), (start, end, name) in by_document.get(row, ()):
+        for _, chain, (start, end, name) in by_document.get(row, ()):
             if start >= done:
                 text += document.text[done:start]
                 places = {"start": len(text), "end": len(text) + len(name), "chain": chain}
@@ -44,32 +47,30 @@ def rewritten(store: Store) -> Iterator[Document]:
 
 
 class Rewriter:
-    """Quotations stay as they were said. `names` has each mention's chain, of the `chains`."""
+    """Quotations stay as they were said."""
 
-    def __init__(self, state: State, names: Sequence[str], chains: pa.Table) -> None:
-        self._collection, self._names = state.collection, names
+    def __init__(self, state: State, chain_of: np.ndarray, described: Descriptions) -> None:
+        self._collection, self._described = state.collection, described
+        self._chain_of, count = chain_of.data, len(chain_of)
         self._columns = state.mention_attributes
         self._types = self._columns.get("chain_type", ())
         self._traits = traits_of(state) if self._types else None
-        sure = state.links[state.links.score >= LEAST_SCORE]
-        self._groups = chains_of(sure, len(names)).data
-        self._bearers: dict[str, list[int]] = defaultdict(list)
-        for number in filter(self._is_name, range(len(names))):
-            self._bearers[names[number]].append(number)
-        are_named = pc.is_in(chains["id"], pa.array(list(self._bearers), pa.string()))
-        self._labels = dict(rows_of(chains.select(["id", "label"]).filter(are_named)))
-        self._named = {self._groups[n] for numbers in self._bearers.values() for n in numbers}
-        self._referents = {name: self._referent(name) for name in self._bearers}
+        sure = state.links.loc[state.links.score >= LEAST_SCORE, ["first", "second"]]
+        groups = paged_array(chains_of(sure, count))
+        names = np.fromiter(filter(self._is_name, range(count)), int)
+        self._groups, self._bearers = groups.data, members_of(names, chain_of[names])
+        self._is_named = (np.bincount(groups[names], minlength=count) > 0).data
+        self._referents: dict[int, Referent] = {}
         parts: dict[int, list[int]] = defaultdict(list)
         for whole, part in state.includes:
             parts[self._groups[whole]].append(part)
         joiner = f" {self._collection.language.conjunction} "
         self._wholes = {
             group: Referent(
-                joiner.join(self._referents[names[n]].name for n in sorted(ns)), None, True
+                joiner.join(self._named_referent(n).name for n in sorted(ns)), None, True
             )
             for group, ns in parts.items()
-            if len(ns) == 2 and all(self._groups[n] in self._named for n in ns)
+            if len(ns) == 2 and all(self._is_named[self._groups[n]] for n in ns)
         }
 
     def edits(self, document: int) -> Iterator[Edit]:
@@ -100,11 +101,12 @@ class Rewriter:
         group = self._groups[mention]
         if self._collection.mentions[mention].kind == "event" or self._is_name(mention):
             return None
-        return (
-            self._referents[self._names[mention]]
-            if group in self._named
-            else self._wholes.get(group)
-        )
+        return self._named_referent(mention) if self._is_named[group] else self._wholes.get(group)
+
+    def _named_referent(self, mention: int) -> Referent:
+        if (chain := self._chain_of[mention]) not in self._referents:
+            self._referents[chain] = self._referent(chain)
+        return self._referents[chain]
 
     def _is_name(self, number: int) -> bool:
         if self._types:
@@ -118,18 +120,19 @@ class Rewriter:
             and not self._collection.language.is_pronoun(last)
         )
 
-    def _referent(self, name: str) -> Referent:
+    def _referent(self, chain: int) -> Referent:
         """With an article if most of its names have one: "the Senate"."""
+        label = self._described.chains["label"][self._described.numbers.searchsorted(chain)].as_py()
         if not self._traits:
-            return Referent(self._labels[name], None, False)
-        kind = self._types[self._bearers[name][0]]
-        bearers = {number: self._traits[number] for number in self._bearers[name]}
+            return Referent(label, None, False)
+        kind = self._types[self._bearers[chain][0]]
+        bearers = {number: self._traits[number] for number in self._bearers[chain]}
         articles = Counter(
             self._article_before(number, traits.core_start)
             for number, traits in bearers.items()
             if kind != "person" and traits.role != "modifier"  # "the Acme plant"
         )
-        label = without_clue(self._labels[name])
+        label = without_clue(label)
         article = max(articles, key=articles.__getitem__, default="")
         if article and label.split()[0].lower() != article:
             label = f"{article} {label}"

@@ -7,9 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
@@ -34,17 +31,16 @@ from corefweave.formats.result_files import (
 from corefweave.formats.rucoco import markup_files, to_markup
 from corefweave.results.adding import dropped, version
 from corefweave.results.corrections import Correction, kept_corrections
+from corefweave.results.earlier_chains import COLUMNS, EarlierChains
 from corefweave.results.known_names import KnownName, kept_names
 from corefweave.results.store.files import read_store, seal_of, store_files
+from corefweave.results.store.rows import rows_of
 from corefweave.results.store.store import Store
-from corefweave.results.tables import mention_columns
 from corefweave.storage.files import FORMAT_VERSION, check_version, json_text, read_json
 from corefweave.storage.folders import check_replaceable, settle
 from corefweave.storage.progress import log
-from corefweave.storage.tables import read_table
+from corefweave.storage.tables import read_pieces
 from corefweave.text.lang import Language, language
-
-CLAIM_COLUMNS = "document", "start", "end", "kind", "chain", "label", "text"
 
 Singletons = Literal["keep", "drop"]
 GivenMentions = dict[str, list[dict[str, Any]]]  # by the id of each document that came with its own
@@ -105,7 +101,7 @@ class Earlier:
     """What a run takes over from an earlier result."""
 
     documents: Sequence[Document]  # as they were given
-    found: Store | pd.DataFrame  # without a store, just the mentions
+    found: Store | EarlierChains
     corrections: Sequence[Correction]
     names: Sequence[KnownName]
     options: Options | None
@@ -114,23 +110,18 @@ class Earlier:
     ledger: Ledger
 
     @cached_property
-    def mentions(self) -> pd.DataFrame:
-        """With the CLAIM_COLUMNS."""
+    def chains(self) -> EarlierChains:
         found = self.found
-        return claims_in(found, found.by_chain) if isinstance(found, Store) else found
+        return EarlierChains.in_store(found, found.by_chain) if isinstance(found, Store) else found
 
     def drop_store(self) -> None:
-        """A run that resolves every document again needs only the mentions."""
-        self.found = self.mentions
+        """A run that resolves every document again needs only the chains."""
+        self.found = self.chains
 
     def lineage(self, removed_ids: Container[str]) -> Lineage:
         versions, extras, removed = self.inherited
         removed = removed.union(version(d) for d in self.documents if d.id in removed_ids)
         return Lineage(versions.union(map(version, self.documents)) - removed, extras, removed)
-
-
-def claims_in(store: Store, mentions: np.ndarray) -> pd.DataFrame:
-    return pa.table(mention_columns(store, mentions)).select(CLAIM_COLUMNS).to_pandas()
 
 
 class SavedResult:
@@ -201,7 +192,7 @@ class SavedResult:
         documents = self.documents()
         return Earlier(
             documents,
-            self._store(documents) or self._claims(),
+            self._store(documents) or self._chains(documents),
             corrections,
             names,
             options,
@@ -322,11 +313,13 @@ class SavedResult:
             return None
         return read_store(self.folder, documents, language(self.notes.language))
 
-    def _claims(self) -> pd.DataFrame:
-        """The table of mentions or, if that is lost, what the documents show of it."""
+    def _chains(self, documents: Sequence[Document]) -> EarlierChains:
+        """From the table of mentions or, if that is lost, what the documents show of it."""
         with suppress(CorefweaveError):
             if self.exists():
-                return read_table(self.mentions_file, CLAIM_COLUMNS)
+                pieces = read_pieces(self.mentions_file, COLUMNS)
+                rows = (row for piece in pieces for row in rows_of(piece, *COLUMNS))
+                return EarlierChains.read(rows, documents)
         rows = (
             (
                 r["id"],
@@ -341,7 +334,7 @@ class SavedResult:
             for m in r.get("mentions") or ()
             if m.get("chain")
         )
-        return pd.DataFrame(rows, columns=list(CLAIM_COLUMNS))
+        return EarlierChains.read(rows, documents)
 
 
 def _is_empty_folder(path: Path) -> bool:

@@ -10,13 +10,15 @@ from corefweave.components.groups import grouped
 from corefweave.documents import Document
 from corefweave.formats.xlsx import Table
 from corefweave.results.labels import shortened
-from corefweave.results.store.store import Store, rows_of, values_of
+from corefweave.results.store.rows import rows_at, values_of
+from corefweave.results.store.store import Store
 from corefweave.results.tables import title_of
 from corefweave.storage.files import digest
 from corefweave.text.collection import Collection
 
 MOST_LEADING = 5
 LONGEST_TITLE = 140
+STORY_LOTS = 16  # which are counted in turn, to save memory
 COLUMNS = (
     "story title documents independent_documents first_date last_date events entities "
     "document_ids duplicate_ids event_ids entity_ids"
@@ -76,23 +78,33 @@ class _Cast:
     story's chains each document has. Near-duplicates count for neither."""
 
     def __init__(self, store: Store) -> None:
-        chains, documents, mentions = store.appearances
+        self._store, self._story_of = store, store.documents["story"].to_numpy()
+        self._is_event = store.chains_with("kind", "event")
+        self._is_time = store.chains_with("type", "time")
+        self._is_minor = store.chains["is_minor"].to_numpy()
+        self.shared = np.zeros(len(store.inputs))
+        self.leading: dict[tuple[int, str], list[str]] = {}
+        lots = (self._story_of % STORY_LOTS).astype(np.uint8)[store.appearances.document]
+        for lot in range(STORY_LOTS):
+            self._add(*(column[lots == lot] for column in store.appearances))
+
+    def _add(self, chains: np.ndarray, documents: np.ndarray, mentions: np.ndarray) -> None:
+        """All the appearances in some stories."""
+        store = self._store
         is_own, width = store.originals[documents] == documents, len(store.inputs)
-        keys = chains * width + store.documents["story"].to_numpy()[documents]
+        keys = chains.astype(np.int64) * width + self._story_of[documents]
         keys, places = np.unique(keys, return_inverse=True)  # of a chain in a story
         witnesses, counts = np.bincount(places, is_own), np.bincount(places, mentions * is_own)
-        self.shared = np.bincount(documents, witnesses[places] - 1, width).tolist()
+        self.shared += np.bincount(documents, witnesses[places] - 1, width)
 
         chains, stories = np.divmod(keys, width)
-        groups = 2 * stories + store.chains_with("kind", "event")[chains]
-        is_minor = store.chains["is_minor"].to_numpy()[chains]
-        order = np.lexsort((chains, -counts, -witnesses, is_minor, groups))
-        order = order[((witnesses > 0) & ~store.chains_with("type", "time")[chains])[order]]
+        groups = 2 * stories + self._is_event[chains]
+        order = np.lexsort((chains, -counts, -witnesses, self._is_minor[chains], groups))
+        order = order[((witnesses > 0) & ~self._is_time[chains])[order]]
         order = order[
             np.arange(len(order)) - groups[order].searchsorted(groups[order]) < MOST_LEADING
         ]
-        self.leading: dict[tuple[int, str], list[str]] = {}
-        named = rows_of(store.chains.select(["id", "kind"]).take(chains[order]))
+        named = rows_at(store.chains, chains[order], "id", "kind")
         for story, (name, kind) in zip(stories[order].tolist(), named, strict=True):
             self.leading.setdefault((story, kind), []).append(name)
 

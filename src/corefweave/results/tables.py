@@ -14,7 +14,8 @@ import pyarrow as pa
 from corefweave.documents import Document
 from corefweave.formats import corefud
 from corefweave.formats.xlsx import Table
-from corefweave.results.store.store import Store, rows_of
+from corefweave.results.store.rows import pieces_at, rows_at, rows_of
+from corefweave.results.store.store import Store
 from corefweave.storage.files import replacing
 from corefweave.text.collection import UNREAD
 
@@ -36,14 +37,13 @@ def user_columns(document: Document) -> dict[str, Any]:
     return columns | ({"split": document.split} if document.split else {})
 
 
-def mention_columns(store: Store, mentions: np.ndarray) -> dict[str, pa.Array]:
+def _mention_columns(store: Store, mentions: np.ndarray) -> dict[str, pa.Array]:
     """The columns of MENTIONS."""
     chains = store.chains.select(["id", "label", "kind"]).take(store.chain_of[mentions])
     places = store.mentions.select(["document", "start", "end"]).take(mentions)
     return {
-        "chain": chains["id"],
-        "label": chains["label"],
-        "kind": chains["kind"],
+        "chain": chains["id"].cast(pa.string()),
+        **{name: chains[name].cast(pa.string()) for name in ("label", "kind")},
         "document": store.document_ids.take(places["document"]),
         **{name: places[name].cast(MENTIONS[name]) for name in ("start", "end")},
         "text": pa.array(store.texts(mentions), pa.string(), size=len(mentions)),
@@ -63,9 +63,9 @@ def mention_tables(store: Store, mentions: np.ndarray) -> Iterator[pa.Table]:
         is_long = pa.types.is_string(values.type) and values.nbytes > 200 * len(values)
         own[name] = values.dictionary_encode() if is_long else values
     for piece in np.split(mentions, range(MENTIONS_PER_PIECE, len(mentions), MENTIONS_PER_PIECE)):
-        columns = mention_columns(store, piece)
+        columns = _mention_columns(store, piece)
         columns |= {name: values.take(store.document_of[piece]) for name, values in own.items()}
-        types = store.chains["type"].take(store.chain_of[piece])
+        types = store.chains["type"].take(store.chain_of[piece]).cast(pa.string())
         sentences = pa.array(
             store.texts(piece, "sentence_start", "sentence_end"), pa.string(), size=len(piece)
         )
@@ -101,9 +101,9 @@ def chain_table(store: Store, is_shown: np.ndarray) -> Table:
     def is_pronoun(wording: str) -> bool:
         return store.language.is_pronoun(wording) and not wording[1:].isupper()  # "US" is none
 
-    shown = store.chains.filter(is_shown)
-    parties = rows_of(shown, "participants", "place")
-    labels = store.labels({name for some, place in parties for name in (*some, place) if name})
+    shown = np.flatnonzero(is_shown)
+    parties = pieces_at(store.chains.select(["participants", "place"]), shown)
+    labels = (row for piece in parties for row in rows_of(store.with_parties(piece, "label")))
     sources = [column_named(document, "source") for document in store.inputs]
     header = (
         "chain kind label size documents first_date last_date confidence wordings sources "
@@ -111,11 +111,11 @@ def chain_table(store: Store, is_shown: np.ndarray) -> Table:
         "external_id agent_ids patient_ids evidence when_inferred"
     )
     wordings = (" ".join(text.split()) for text in store.texts(store.members(is_shown)))
-    appearances = iter(store.appearances.document[is_shown[store.appearances.chain]].tolist())
+    appearances = iter(store.appearances.document[is_shown[store.appearances.chain]].data)
     counts = store.sizes, store.document_counts, store.independent_documents
 
     def row(chain: dict[str, Any], size: int, count: int, independent: int) -> tuple:
-        documents = list(islice(appearances, count))
+        documents, (participants, place) = list(islice(appearances, count)), next(labels)
         days = [day for document in documents if (day := store.dates[document])]
         return (
             *(chain[key] for key in ("id", "kind", "label")),
@@ -128,8 +128,8 @@ def chain_table(store: Store, is_shown: np.ndarray) -> Table:
             _listed([sources[document] for document in documents if sources[document]]),
             _listed([store.inputs[document].id for document in documents]),
             chain["type"],
-            " | ".join(labels[name] for name in chain["participants"]),
-            labels.get(chain["place"]),
+            " | ".join(participants),
+            place,
             chain["when"],
             independent,
             " | ".join(chain["participants"]),
@@ -142,7 +142,7 @@ def chain_table(store: Store, is_shown: np.ndarray) -> Table:
         )
 
     chains = store.records(shown)
-    return header.split(), map(row, chains, *(column[is_shown].tolist() for column in counts))
+    return header.split(), map(row, chains, *(column[is_shown].data for column in counts))
 
 
 def chain_document_table(store: Store, is_shown: np.ndarray) -> Table:
@@ -150,10 +150,10 @@ def chain_document_table(store: Store, is_shown: np.ndarray) -> Table:
     dated = zip(store.inputs, store.dates, strict=True)
     about = [(day, title_of(d), column_named(d, "source")) for d, day in dated]
     chains, documents, counts = (n[is_shown[store.appearances.chain]] for n in store.appearances)
-    named = rows_of(store.chains.select(["id", "label"]).take(chains))
+    named = rows_at(store.chains, chains, "id", "label")
     rows = (
         (*chain, store.inputs[row].id, count, *about[row])
-        for chain, row, count in zip(named, documents.tolist(), counts.tolist(), strict=True)
+        for chain, row, count in zip(named, documents.data, counts.data, strict=True)
     )
     return "chain label document mentions date title source".split(), rows
 

@@ -6,7 +6,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from corefweave.components.links import renumbered
 from corefweave.components.state import State
@@ -16,10 +18,12 @@ from corefweave.results.listing import Listed
 from corefweave.results.quotes import find_quotes
 from corefweave.results.rewriting import Rewriter
 from corefweave.results.store import keys, schemas
+from corefweave.results.store.rows import with_column
 from corefweave.results.store.schemas import table_of
-from corefweave.results.store.store import Store, with_column
+from corefweave.results.store.store import Store
 from corefweave.results.stories import headline
 from corefweave.storage.columns import Column
+from corefweave.storage.paging import paged_columns
 from corefweave.text.collection import Collection, unread_spans
 
 
@@ -38,43 +42,52 @@ def tabulate(
     state: State,
     entries: Sequence[Entry],
     rows: np.ndarray,
-    names: Sequence[str],
+    chain_of: np.ndarray,
     described: Descriptions,
     listed: Listed,
 ) -> Store:
-    """`rows` and `names` have each mention's row and chain. The store gets all the state's links
+    """`rows` and `chain_of` have each mention's row and chain. The store gets all the state's links
     and the `described` chains. Its other tables have only what lies in the `entries`."""
     collection, whole, row = state.collection, state.collection.whole(), rows.data
     order = [entry.number for entry in entries]
     is_entered, days = np.zeros(len(rows), bool), described.days
     for number in order:
         is_entered[collection.document_mentions[number]] = True
-    found_by, rewriter = _lookup_names(state, listed), Rewriter(state, names, described.chains)
+    found_by, rewriter = _lookup_names(state, listed), Rewriter(state, chain_of, described)
+    chain = chain_of.data
     mentions = (
-        (entry.row, *collection.mentions[n].span, names[n], *place, found_by[n], days.get(n))
+        (entry.row, *collection.mentions[n].span, chain[n], *place, found_by[n], days[n])
         for entry in entries
         for n, place in _places(collection, whole, entry.number)
     )
-    roles = described.roles.filter(is_entered[described.roles["event"].to_numpy()]).sort_by("event")
-    parties = (rows[roles[end].to_numpy()] for end in ("event", "party"))
     # Sorted, since shards give them in an order of their own.
     includes = sorted((row[a], row[b]) for a, b in state.includes if is_entered[a])
     quotes = ((row[speaker], *span) for speaker, *span in find_quotes(state, order))
     edits = ((row[n], *edit) for number in order for n, *edit in rewriter.edits(number))
-    links = renumbered(state.links, rows)
-    evidence = pa.array(rows, pa.int32()).take(described.chains["evidence"])
+    evidence = pc.take(rows.astype(np.int32), described.chains["evidence"])
     return Store(
         collection.language,
         [entry.given for entry in entries],
         table_of((_document(collection, whole, entry) for entry in entries), schemas.DOCUMENTS),
         table_of(mentions, schemas.MENTIONS),
         with_column(described.chains, "evidence", evidence),
-        pa.table({name: links[name].to_numpy() for name in links}, pa.schema(schemas.LINKS)),
+        _links(renumbered(state.links, rows)),
         table_of(includes, schemas.INCLUDES),
-        pa.table([*parties, roles["role"]], schema=pa.schema(schemas.ROLES)),
+        _roles(described.roles, is_entered, rows),
         table_of(quotes, schemas.QUOTES),
         table_of(edits, schemas.REPLACEMENTS),
     )
+
+
+def _links(links: pd.DataFrame) -> pa.Table:
+    columns = (pa.array(links[name], kind) for name, kind in schemas.LINKS.items())
+    return paged_columns(columns, pa.schema(schemas.LINKS))
+
+
+def _roles(roles: pa.Table, is_entered: np.ndarray, rows: np.ndarray) -> pa.Table:
+    roles = roles.filter(is_entered[roles["event"].to_numpy()]).sort_by("event")
+    ends = (pa.array(rows[roles[end].to_numpy()], pa.int32()) for end in ("event", "party"))
+    return paged_columns([*ends, roles["role"]], roles.schema)
 
 
 def _lookup_names(state: State, listed: Listed) -> Sequence[str | None]:

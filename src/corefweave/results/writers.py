@@ -27,7 +27,7 @@ from corefweave.results.result import Result
 from corefweave.results.rewriting import rewritten
 from corefweave.results.saved import Notes, Singletons
 from corefweave.results.store.files import seal_of, write_store
-from corefweave.results.store.store import rows_of, values_of
+from corefweave.results.store.rows import rows_of, values_of
 from corefweave.results.stories import story_document_table, story_table
 from corefweave.results.tables import (
     chain_document_table,

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from corefweave.storage.paging import paged
+
 ROWS_AT_ONCE = 2000  # in Python's objects, which are several times as large
 MOST_LISTED = 64  # times the rows that are kept anyway
 _AS_THEY_ARE = range(1 << 62)
@@ -38,10 +40,11 @@ class _Codes(dict[Value, int]):
 
 
 class Column(_Compact[Value]):
-    """Each distinct value is held once."""
+    """Each distinct value is held once. After `page`, it cannot be changed."""
 
     def __init__(self, values: Iterable[Value] = ()) -> None:
-        self._code_of, self.codes = _Codes[Value](), array("B")
+        self._code_of = _Codes[Value]()
+        self.codes: Any = array("B")
         self.distinct = self._code_of.distinct
         self.extend(values)
 
@@ -100,8 +103,13 @@ class Rows(_Compact[Row]):
         self._row = self._reader()
 
     def to_read(self) -> Sequence[Row]:
-        """A list if they are few, since that is quicker."""
-        return list(self) if len(self) <= MOST_LISTED * self._latest else self
+        """A list if they are few, since that is quicker, and else with their columns paged."""
+        if len(self) <= MOST_LISTED * self._latest:
+            return list(self)
+        page(column for column in self._columns if isinstance(column, Column))
+        numbers = iter(paged(column for column in self._columns if isinstance(column, array)))
+        columns = (next(numbers) if isinstance(c, array) else c for c in self._columns)
+        return Rows(self._make, *columns, latest=self._latest)
 
     def _reader(self) -> Callable[[int], Row]:
         """It reads a `Column`'s parts itself, which is three times as fast as asking each."""
@@ -114,6 +122,13 @@ class Rows(_Compact[Row]):
             return make(*map(getitem, values, map(getitem, codes, repeat(place))))
 
         return row
+
+
+def page(columns: Iterable[Column]) -> None:
+    held = [column for column in columns if isinstance(column.codes, array)]
+    for column, codes in zip(held, paged(column.codes for column in held), strict=True):
+        column.codes = codes
+        column._code_of.clear()
 
 
 def batches(rows: Iterable[Row]) -> Iterator[list[Row]]:

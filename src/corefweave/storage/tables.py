@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from corefweave.errors import CorefweaveError
 from corefweave.storage.files import FORMAT_VERSION, check_version, replacing
 
+ROWS_PER_PIECE = 1 << 16
 _NUMBER, _NUMBERS, _STRING = pa.int64(), pa.list_(pa.int64()), pa.string()
 _PAIR = {"block": _NUMBER, "kind": _STRING, "first": _NUMBER, "second": _NUMBER}
 
@@ -43,9 +44,10 @@ def write_table(
     path: Path, rows: pd.DataFrame | list[tuple], columns: dict[str, pa.DataType]
 ) -> None:
     frame = pd.DataFrame(rows, columns=list(columns))
-    write_arrow(
-        path, pa.table({name: frame[name].tolist() for name in columns}, schema=pa.schema(columns))
-    )
+    schema = pa.schema(columns)
+    pieces = (frame.iloc[n : n + ROWS_PER_PIECE] for n in range(0, len(frame) or 1, ROWS_PER_PIECE))
+    tables = (pa.table({name: some[name].tolist() for name in columns}, schema) for some in pieces)
+    write_arrow(path, next(tables), tables)
 
 
 def write_arrow(path: Path, table: pa.Table, more: Iterable[pa.Table] = ()) -> None:
@@ -78,6 +80,11 @@ def open_parquet(path: Path) -> Iterator[pq.ParquetFile]:
 def read_arrow(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     with open_parquet(path) as file:
         return file.read(columns)
+
+
+def read_pieces(path: Path, columns: Sequence[str]) -> Iterator[pa.Table]:
+    with open_parquet(path) as file:
+        yield from (file.read_row_group(number, columns) for number in range(file.num_row_groups))
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from corefweave.documents import Document, Kind, Span, SpanAndKind, mention_places
 from corefweave.storage.columns import Column, Rows, integers
+from corefweave.text.cutting import Cut, cut_texts
 from corefweave.text.lang import ENGLISH, Language
-from corefweave.text.sentences import paragraph_starts
-from corefweave.text.words import composed, normalise
+from corefweave.text.words import composed
 
 MAX_SENTENCE_WORDS = 150  # a longer run is cut into pieces
 LATEST_SENTENCES = 1024  # whose rows are kept: those of a block
@@ -56,14 +56,6 @@ class Block(NamedTuple):
     mentions: list[int]
 
 
-class _Words(NamedTuple):
-    words: tuple[str, ...]
-    offsets: array
-    ends: array
-    sentence_starts: array
-    paragraph_starts: array
-
-
 class Collection:
     """Numbered by content, so that neither ids nor file order can change a result."""
 
@@ -76,13 +68,12 @@ class Collection:
         """Texts that an `earlier` collection has are not cut into words again."""
         self.language = language
         self.documents = sorted(documents, key=_content_key)
-        self._words: dict[str, _Words] = {}
-        known, cuts = earlier._words if earlier else self._words, list[_Words]()
-        numbering = _Numbering(cuts)
+        texts, known = [d.text for d in self.documents], earlier._cuts if earlier else {}
+        self._cuts: dict[str, Cut] = {text: known[text] for text in texts if text in known}
+        self._cuts |= cut_texts((text for text in texts if text not in known), language)
+        numbering = _Numbering([self._cuts[text] for text in texts])
         for document in self.documents:
-            words = known.get(document.text) or _cut(document.text, language)
-            cuts.append(self._words.setdefault(document.text, words))
-            numbering.add(document, cuts[-1])
+            numbering.add(document, self._cuts[document.text])
         self.sentences = numbering.sentences.to_read()
         self.mentions = numbering.mentions.to_read()
         self.document_sentences = numbering.document_sentences
@@ -130,7 +121,7 @@ class Collection:
 class _Numbering:
     """A collection's sentences and mentions, as its documents are added."""
 
-    def __init__(self, cuts: Sequence[_Words]) -> None:
+    def __init__(self, cuts: Sequence[Cut]) -> None:
         self.sentences = Rows(partial(_sentence, cuts), *integers(4), latest=LATEST_SENTENCES)
         self.mentions = Rows(_mention, Column[Kind](), *integers(6))
         self.paragraphs, self.sentence_mentions = (
@@ -139,8 +130,8 @@ class _Numbering:
         self.document_sentences: list[range] = []
         self.document_mentions: list[range] = []
 
-    def add(self, document: Document, cut: _Words) -> None:
-        words, offsets, ends, breaks = cut.words, cut.offsets, cut.ends, set(cut.paragraph_starts)
+    def add(self, document: Document, cut: Cut) -> None:
+        (offsets, ends), breaks = cut.edges(0, cut.size), set(cut.paragraph_starts)
         word_spans = {
             (start, end, kind): (bisect_right(ends, start), bisect_left(offsets, end))
             for start, end, kind in _distinct_mentions(document)
@@ -155,11 +146,11 @@ class _Numbering:
             starts.difference_update(range(first + 1, stop))
         bounds = [
             piece
-            for first, stop in pairwise(sorted({0, *starts, len(words)}))
+            for first, stop in pairwise(sorted({0, *starts, cut.size}))
             for piece in range(first, stop, MAX_SENTENCE_WORDS)
         ]
 
-        pieces = list(pairwise([*bounds, len(words)]))
+        pieces = list(pairwise([*bounds, cut.size]))
         if edges:
             needed = {bisect_right(bounds, first) - 1 for first, _ in word_spans.values()}
             pieces = [
@@ -200,20 +191,9 @@ def unread_spans(document: Document) -> list[Unread]:
     return [Unread(*span) for span in (document.model_extra or {}).get(UNREAD, ())]
 
 
-def _cut(text: str, language: Language) -> _Words:
-    spans = language.find_words(text)
-    words = tuple([normalise(text[start:end]) for start, end in spans])
-    offsets, ends = ([span[edge] for span in spans] for edge in range(2))
-    starts = language.sentence_starts(text, spans, words), paragraph_starts(text, spans)
-    width = "H" if len(text) < 1 << 16 else "i"
-    return _Words(words, *(array(width, numbers) for numbers in (offsets, ends, *starts)))
-
-
-def _sentence(
-    cuts: Sequence[_Words], document: int, position: int, first: int, stop: int
-) -> Sentence:
-    (words, offsets, ends, *_), run = cuts[document], slice(first, stop)
-    return Sentence(document, position, words[run], offsets[run], ends[run])
+def _sentence(cuts: Sequence[Cut], document: int, position: int, first: int, stop: int) -> Sentence:
+    cut = cuts[document]
+    return Sentence(document, position, cut.words(first, stop), *cut.edges(first, stop))
 
 
 def _mention(

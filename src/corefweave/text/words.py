@@ -37,7 +37,7 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-@lru_cache(maxsize=1 << 18)  # which also lets equal words share their memory
+@lru_cache(maxsize=1 << 16)
 def normalise(word: str) -> str:
     return _PLAIN.get(word) or composed(word)
 

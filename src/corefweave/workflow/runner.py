@@ -13,6 +13,7 @@ from corefweave.config import Config
 from corefweave.errors import CorefweaveError
 from corefweave.nn.hardware import check_gpu_for_training, peak_megabytes
 from corefweave.storage.files import digest, write_json
+from corefweave.storage.paging import paging_to
 from corefweave.storage.progress import log
 from corefweave.workflow import graph
 from corefweave.workflow.configuring import load_config
@@ -50,7 +51,8 @@ def update(part: str, config: Config) -> None:
             log.info("%s is up to date.", part)
         else:
             check_ready(config, [graph.stage_of(part)])
-            _build(part, config, work)
+            with paging_to(work.parent):  # a node's own disk may be small, or in memory
+                _build(part, config, work)
 
 
 def _build(part: str, config: Config, work: Path) -> None:

@@ -12,7 +12,7 @@ from corefweave.components.state import Attributes, State, gather
 from corefweave.documents import BareMentions, Document
 from corefweave.formats.jsonl import each_document, write_documents
 from corefweave.storage import tables
-from corefweave.storage.columns import Column
+from corefweave.storage.columns import Column, page
 from corefweave.storage.spill import Spill, Spilled
 from corefweave.text.collection import Collection
 from corefweave.text.lang import Language
@@ -119,4 +119,5 @@ def _read_columns(path: Path, spill: Spill) -> dict[str, Column]:
         for piece in map(file.read_row_group, range(file.num_row_groups)):
             for name, values in piece.to_pydict().items():
                 columns[name].extend(map(held, values))
+    page(columns.values())
     return columns

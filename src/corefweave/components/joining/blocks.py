@@ -2,10 +2,11 @@
 
 from array import array
 from collections import defaultdict
+from collections.abc import Sequence
 
 from corefweave.components.state import State
 
-Blocks = list[list[int]]  # the mentions of each
+Blocks = Sequence[Sequence[int]]  # the mentions of each
 
 
 def stories_in_blocks(state: State) -> list[Blocks]:
@@ -15,4 +16,4 @@ def stories_in_blocks(state: State) -> list[Blocks]:
     blocks = zip(state.collection.mentions, state.mention_attributes["block"], strict=True)
     for number, (mention, block) in enumerate(blocks):
         stories[subtopics[mention.document]][groups[mention.document], block].append(number)
-    return [[*map(list, blocks.values())] for blocks in stories.values() if len(blocks) > 1]
+    return [[*blocks.values()] for blocks in stories.values() if len(blocks) > 1]

@@ -93,7 +93,7 @@ def _exemplars(story: Story, blocks: Blocks, kind: Kind, degrees: Sequence[int])
     return [item for items in ranked for item in _one_for_each_chain(story, items)]
 
 
-def _recurring(story: Story, block: list[int]) -> list[int]:
+def _recurring(story: Story, block: Sequence[int]) -> list[int]:
     documents = defaultdict(set)
     for number in block:
         documents[story.chains[number]].add(story.collection.mentions[number].document)

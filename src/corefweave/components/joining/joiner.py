@@ -59,7 +59,7 @@ class Joiner(nn.Module):
         """Links between mentions. `chain_of` has a number for each mention."""
         block_of = np.zeros(len(chain_of), int)
         for number, block in enumerate(block for blocks in stories for block in blocks):
-            block_of[block] = number
+            block_of[np.asarray(block)] = number
 
         def join_group(group: tuple[Kind, np.ndarray]) -> list[Link]:
             kind, mentions = group

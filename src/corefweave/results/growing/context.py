@@ -14,7 +14,8 @@ from corefweave.components.groups import grouped
 from corefweave.components.state import State
 from corefweave.results.listing import Listed
 from corefweave.results.store import keys
-from corefweave.results.store.store import Store, rows_of
+from corefweave.results.store.rows import rows_of
+from corefweave.results.store.store import Store
 from corefweave.text.collection import Collection
 
 NEAREST = 3  # stored documents, whose stories a new one may join
@@ -68,9 +69,9 @@ def name_exemplars(store: Store, read: State, listed: Listed, chosen: set[int]) 
     """Besides the `chosen` documents, a few that have the leading chains of each name in the `read`
     ones."""
     names, rows = keys.mention_names(read), {row.name for row in listed.values()}
-    wanted = pa.array(rows.union(filter(None, names)), pa.string())
+    wanted = pa.array(rows.union(filter(None, names)), pa.large_string())
     named = store.mentions.filter(pc.is_in(store.mentions["name"], wanted))
-    uses: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    uses: dict[str, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
     for name, chain, document in rows_of(named, "name", "chain", "document"):
         uses[name][chain].add(document)
     needs = [

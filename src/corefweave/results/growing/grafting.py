@@ -14,7 +14,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from corefweave.components.groups import grouped
 from corefweave.components.state import State
 from corefweave.results.known_names import KnownName
-from corefweave.results.store.store import Store, values_of
+from corefweave.results.store.store import Store
 
 
 class Graft:
@@ -31,7 +31,7 @@ class Graft:
         padded = np.append(store.chain_of, -1)[rows.clip(max=len(store.mentions))]
         self._before: list[int] = padded.tolist()
         self.merged: dict[int, int] = {}  # into which stored chain each ended one goes
-        self._listed = values_of(store.chains["listed"])
+        self._listed = store.given("listed")
         is_uncorrected = store.chains["correction"].is_null().to_numpy()
         self._may_merge = store.chains_with("kind", "event") & is_uncorrected
         names = {self._found[mention]: row.name for mention, row in listed.items()}
@@ -49,11 +49,11 @@ class Graft:
     def _heir(self, chain: int, mentions: Sequence[int], name: str | None) -> int:
         """The stored chain that has most of the mentions. Two of the user's names never meet."""
         votes = Counter(self._before[mention] for mention in mentions if not self.is_new[mention])
-        fitting = (c for c in votes if name is None or self._listed[c] in (None, name))
+        fitting = (c for c in votes if name is None or self._listed.get(c) in (None, name))
         sizes = self._store.sizes
         heir = max(
             fitting,
-            key=lambda c: (bool(name and self._listed[c]), votes[c], sizes[c]),
+            key=lambda c: (bool(name and c in self._listed), votes[c], sizes[c]),
             default=chain,
         )
         if heir >= 0 and self._may_merge[heir]:

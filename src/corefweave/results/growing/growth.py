@@ -7,13 +7,15 @@ from corefweave.model.pipeline import Pipeline, component_names
 from corefweave.results.adding import Intake
 from corefweave.results.annotated import as_given
 from corefweave.results.changes import Succession
+from corefweave.results.earlier_chains import EarlierChains
 from corefweave.results.growing.placing import Placement
 from corefweave.results.growing.reading import Arrivals
 from corefweave.results.growing.splicing import Splice
 from corefweave.results.listing import follow_names, report_absent
 from corefweave.results.result import Request, Result
-from corefweave.results.saved import Earlier, claims_in
-from corefweave.results.store.store import Store, values_of
+from corefweave.results.saved import Earlier
+from corefweave.results.store.rows import values_of
+from corefweave.results.store.store import Store
 from corefweave.storage.progress import log
 from corefweave.text.dates import document_dates
 
@@ -87,10 +89,10 @@ def _only_adds(earlier: Earlier, store: Store, intake: Intake, request: Request)
 
 def _spliced(result: Result, earlier: Earlier, splice: Splice) -> Result:
     before, after = result.store, splice.store()
-    claims = claims_in(
-        before, before.members(before.chains_among({*splice.touched, *splice.merged}))
-    )
+    changed = before.members(before.chains_among({*splice.touched, *splice.merged}))
     current = {document.id: document.id for document in before.inputs}
-    succession = Succession(earlier, after, claims, current, splice.merged)
+    succession = Succession(
+        earlier, after, EarlierChains.in_store(before, changed), current, splice.merged
+    )
     changes = succession.changes(after.chains_among(splice.touched))
     return replace(result, store=after, changes=changes, successors=succession.successors)

@@ -8,7 +8,8 @@ import numpy as np
 from corefweave.components.groups import commonest, grouped
 from corefweave.components.state import State
 from corefweave.documents import Document, mention_places, with_mentions_at
-from corefweave.results.store.store import Store, rows_of, values_of
+from corefweave.results.store.rows import rows_of, values_of
+from corefweave.results.store.store import Store
 from corefweave.results.tabulating import Entry
 from corefweave.text.collection import MentionKey
 from corefweave.text.duplicates import find_duplicates
@@ -17,7 +18,7 @@ from corefweave.text.duplicates import find_duplicates
 class Placement:
     """In `state`, the context has only its stored mentions: another processor may find a few
     others. `rows` has each mention's row, and `new` the new documents' mentions, which get the rows
-    past the store's. `rank` orders the documents by date."""
+    past the store's. `rank` orders the documents by date, and `listing` has the mentions so."""
 
     def __init__(
         self, store: Store, state: State, new: Sequence[Document], dates: Mapping[str, date]
@@ -33,6 +34,9 @@ class Placement:
 
         collection = self.state.collection
         self.new = [n for entry in self.entries for n in collection.document_mentions[entry.number]]
+        numbers = {document.id: n for n, document in enumerate(collection.documents)}
+        runs = (collection.document_mentions[numbers[name]] for name in in_order)
+        self.listing = np.array([number for run in runs for number in run], int)
         self.rows = np.array([stored.get(key, -1) for key in collection.mention_keys()], int)
         self.rows[self.new] = len(store.mentions) + np.arange(len(self.new))
 

@@ -1,6 +1,6 @@
 """Putting new documents into a store, from a run over them and their context."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,20 +11,22 @@ import pyarrow.compute as pc
 from corefweave.components.links import renumbered
 from corefweave.nn.processes import release_freed_memory
 from corefweave.results.confidence import chain_confidences
-from corefweave.results.describing import Settled, describe_chains
+from corefweave.results.describing import Chains, Settled, describe_chains
 from corefweave.results.growing.grafting import Graft
 from corefweave.results.growing.placing import Placement
 from corefweave.results.known_names import KnownName
 from corefweave.results.listing import Listed, listed_chains
 from corefweave.results.naming import with_new_ids
+from corefweave.results.store.rows import rows_at, with_column
 from corefweave.results.store.schemas import TABLES
-from corefweave.results.store.store import Store, rows_of, values_of, with_column
+from corefweave.results.store.store import Store
 from corefweave.results.tabulating import tabulate
+from corefweave.storage.paging import paged_array, paged_columns
 
 
 class Splice:
     """`touched` has the ids of the chains with a new mention, and `merged` the heir of each id
-    that ends."""
+    that ends. Within, a stored chain goes by its row, and the new ones follow."""
 
     def __init__(
         self, store: Store, placed: Placement, known: Sequence[KnownName], listed: Listed
@@ -34,88 +36,94 @@ class Splice:
         self._graft = graft = Graft(store, state, placed.rows, leaders)
         self._state = replace(state, links=graft.links())
 
-        ids = values_of(store.chains["id"])
-        stored: dict[Hashable, str] = {chain: ids[chain] for chain in graft.chains if chain >= 0}
-        self._ids = with_new_ids(state.collection, graft.chains, placed.rank, stored, set(ids))
-        self.merged = {ids[ended]: ids[heir] for ended, heir in graft.merged.items()}
-        self.touched = {self._ids[number] for number in placed.new}
-        self._settled = _settled(store, known, {self._ids[n]: row for n, row in leaders.items()})
+        self._chain_of = chain_of = np.array(graft.chains, np.int32)
+        new, places = np.unique(chain_of[chain_of < 0], return_inverse=True)
+        chain_of[chain_of < 0] = len(store.chains) + places
+        stored = store.chains["id"]
+        unnamed = pa.concat_arrays([*stored.chunks, pa.nulls(len(new), stored.type)])
+        self._ids = ids = with_new_ids(state.collection, chain_of, placed.listing, unnamed, stored)
+        self._is_touched = np.bincount(chain_of[placed.new], minlength=len(ids)) > 0
+        self.merged = {
+            ids[ended].as_py(): ids[heir].as_py() for ended, heir in graft.merged.items()
+        }
+        self.touched = set(ids.filter(self._is_touched).to_pylist())
+        found = {int(chain_of[mention]): row for mention, row in leaders.items()}
+        self._settled = _settled(store, known, found)
 
     def store(self) -> Store:
-        store, heirs = self._store, np.arange(len(self._store.chains))
+        store, heirs = self._store, np.arange(len(self._store.chains), dtype=np.int32)
         heirs[list(self._graft.merged)] = list(self._graft.merged.values())
-        chain_of = heirs[store.chain_of]
-        mentions = with_column(store.mentions, "chain", store.chains["id"].take(chain_of))
-        is_touched = store.chains_among(self.touched)
-        is_redone = is_touched & self._can_be_redone(chain_of)
-        confidences = self._confidences(is_touched[chain_of], values_of(mentions["chain"]))
+        chain_of = paged_array(heirs[store.chain_of])  # of the stored mentions
+        is_redone = self._is_touched & self._can_be_redone(chain_of)
+        confidences = self._confidences(chain_of)
+        added, described = self._new_rows(is_redone, confidences)
 
-        grown = store.chains.filter(is_touched & ~is_redone)
-        scores = [round(confidences[name], 2) for name in values_of(grown["id"])]
-        chains = (
-            store.chains.filter(~is_touched & ~store.chains_among(self.merged)),
-            with_column(grown, "confidence", pa.array(scores, pa.float64())),
-        )
-        before = replace(store, mentions=mentions, chains=pa.concat_tables(chains))
+        before = replace(store, mentions=with_column(store.mentions, "chain", chain_of))
+        tables = {
+            name: pa.concat_tables(getattr(s, name) for s in (before, added)) for name in TABLES
+        }
+        chains, rows = tables.pop("chains"), np.arange(len(self._ids))
+        rows[is_redone] = len(store.chains) + np.flatnonzero(is_redone[described])
+        has_grown = self._is_touched & ~is_redone
+        scores = pa.array([round(n, 2) for n in confidences[has_grown].tolist()], pa.float64())
 
-        kept = store.chains.filter(store.chains_among({*self._ids}) & ~is_redone)
-        added = self._new_rows(kept, confidences)
-        tables = {n: pa.concat_tables([getattr(before, n), getattr(added, n)]) for n in TABLES}
-        for name in tables.keys() - {"chains"}:  # which ranking puts into one piece
-            tables[name] = tables[name].combine_chunks()
+        def renewed(name: str) -> pa.Array:
+            column = chains[name].take(rows).combine_chunks()
+            if name != "confidence":
+                return column
+            return pc.replace_with_mask(column, has_grown, scores)
+
+        tables = {name: paged_columns(t.columns, t.schema) for name, t in tables.items()}
+        tables["chains"] = paged_columns(map(renewed, chains.column_names), chains.schema)
         release_freed_memory()
         return Store(store.language, [*store.inputs, *added.inputs], **tables).ranked()
 
     def _can_be_redone(self, chain_of: np.ndarray) -> np.ndarray:
         """A stored chain gets a new record only if the run has seen all of it, or is the first to
         find a name of the user's in it."""
-        store, rows, count = self._store, self._placed.rows, len(self._store.chains)
+        store, rows, count = self._store, self._placed.rows, len(self._ids)
         seen = chain_of[rows[rows < len(store.mentions)]]
-        is_whole = np.bincount(seen, minlength=count) == np.bincount(chain_of, minlength=count)
-        was_unlisted = store.chains["listed"].is_null().to_numpy()
-        return is_whole | (was_unlisted & store.chains_among(self._settled.listed))
+        can = np.bincount(seen, minlength=count) == np.bincount(chain_of, minlength=count)
+        can[list(self._settled.listed.keys() - store.given("listed").keys())] = True
+        return can
 
-    def _confidences(self, is_touched: np.ndarray, ids: list[str]) -> dict[str, float]:
-        """The arguments say of each stored mention whether its chain is touched, and its id."""
+    def _confidences(self, chain_of: np.ndarray) -> np.ndarray:
+        """Those of the touched chains. `chain_of` is for the stored mentions."""
         stored = self._store.links.select(["first", "second", "score"])
-        stored = stored.filter(is_touched[stored["first"].to_numpy()])
+        stored = stored.filter(self._is_touched[chain_of[stored["first"].to_numpy()]])
         links = pd.concat([stored.to_pandas(), renumbered(self._state.links, self._placed.rows)])
-        return chain_confidences(links, ids + [self._ids[number] for number in self._placed.new])
+        every = np.concatenate([chain_of, self._chain_of[self._placed.new]])
+        return chain_confidences(links, every, len(self._ids))
 
-    def _new_rows(self, kept: pa.Table, confidences: Mapping[str, float]) -> Store:
-        """The rows of the new documents, and of the chains that are new or redone. The run's other
-        chains are `kept` as they are stored."""
-        ids, placed, settled = self._ids, self._placed, self._settled
-        found = self._state.mention_attributes["chain_type"]
-        types = {ids[n]: found[n] for n in placed.new} | settled.types
-        types |= rows_of(kept, "id", "type")
-        state = self._state.add(mentions={"chain_type": [types[chain] for chain in ids]})
-        documents, mentions = state.collection.documents, state.collection.mentions
-        wanted = sorted(
-            (n for n, m in enumerate(mentions) if m.kind == "entity" or ids[n] in self.touched),
-            key=lambda number: placed.rank[documents[mentions[number].document].id],
-        )
-        labels = dict(rows_of(kept.filter(kept["is_named"]), "id", "label"))
+    def _new_rows(self, is_redone: np.ndarray, confidences: np.ndarray) -> tuple[Store, np.ndarray]:
+        """The rows of the new documents and of some chains, with those chains' numbers. All that
+        are new or redone are among them."""
+        chain_of, placed, settled = self._chain_of, self._placed, self._settled
+        kept = np.unique(chain_of[~is_redone[chain_of]])
+        stored = rows_at(self._store.chains, kept, "type", "label", "is_named")
+        found, labels = self._state.mention_attributes["chain_type"], dict[int, str]()
+        types = {int(chain_of[n]): found[n] for n in placed.new} | settled.types
+        for chain, (kind, label, is_named) in zip(kept.tolist(), stored, strict=True):
+            types[chain] = kind
+            labels |= {chain: label} if is_named else {}
+        state = self._state.add(mentions={"chain_type": map(types.__getitem__, chain_of.data)})
+        is_entity = np.array([m.kind == "entity" for m in state.collection.mentions], bool)
+        wanted = placed.listing[(is_entity | self._is_touched[chain_of])[placed.listing]]
         described = describe_chains(
             state,
-            ids,
-            np.array(wanted, int),
+            Chains(chain_of, self._ids, confidences),
+            wanted,
             placed.dates,
-            confidences,
             settled._replace(stored_labels=labels),
         )
-        added = tabulate(state, placed.entries, placed.rows, ids, described, self._listed)
-        is_kept = pc.is_in(added.chains["id"], kept["id"].combine_chunks())
-        return replace(added, chains=added.chains.filter(pc.invert(is_kept)))
+        added = tabulate(state, placed.entries, placed.rows, chain_of, described, self._listed)
+        return added, described.numbers
 
 
-def _settled(store: Store, known: Sequence[KnownName], found: Mapping[str, KnownName]) -> Settled:
+def _settled(store: Store, known: Sequence[KnownName], found: Mapping[int, KnownName]) -> Settled:
     """A name of the user's stays with its stored chain. `found` has the run's, by chain."""
-    rows = {row.name: row for row in known}
-    listed, corrected = (
-        dict(rows_of(store.chains.filter(store.chains[column].is_valid()), "id", column))
-        for column in ("listed", "correction")
-    )
+    rows, listed = {row.name: row for row in known}, store.given("listed")
     placed = set(listed.values())
     new = {chain: row for chain, row in found.items() if row.name not in placed}
-    return Settled(new | {chain: rows[name] for chain, name in listed.items()}, corrected)
+    stored = {chain: rows[name] for chain, name in listed.items()}
+    return Settled(new | stored, store.given("correction"))

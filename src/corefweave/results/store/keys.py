@@ -1,12 +1,13 @@
 """The keys by which a new document finds the stored ones that bear on it."""
 
-import sys
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from zlib import crc32
 
 from corefweave.components.entities import traits_of
 from corefweave.components.state import State
+from corefweave.storage.columns import Column
 from corefweave.text.collection import Collection, Sentence, Unread
 from corefweave.text.names import fold
 from corefweave.text.screening import BOILERPLATE
@@ -46,10 +47,13 @@ def possible_marks(collection: Collection) -> list[int]:
 def mention_names(state: State) -> Sequence[str | None]:
     """An entity's name, but not a date. An event's is a noun with the word before it, if either
     has a capital or a digit: "Iraq war"."""
-    collection = state.collection
     if "name" not in state.mention_attributes:
-        return [None] * len(collection.mentions)
-    names: list[str | None] = []
+        return Column(repeat(None, len(state.collection.mentions)))
+    return Column(_names(state))
+
+
+def _names(state: State) -> Iterator[str | None]:
+    collection = state.collection
     for mention, traits in zip(collection.mentions, traits_of(state), strict=True):
         words = traits.name if traits.type != "time" else ()
         if mention.kind == "event" and traits.form == "noun":
@@ -57,8 +61,7 @@ def mention_names(state: State) -> Sequence[str | None]:
             is_name = any(word[0].isupper() or word[0].isdigit() for word in pair)
             is_name &= pair[0].lower() not in collection.language.articles
             words = tuple(map(fold, pair)) if is_name else ()
-        names.append(sys.intern(" ".join(words)) or None)
-    return names
+        yield " ".join(words) or None
 
 
 def _hashes(texts: Iterable[str]) -> list[int]:

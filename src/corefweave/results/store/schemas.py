@@ -1,4 +1,4 @@
-"""The tables of a store. They refer to documents and mentions by row, and to chains by id."""
+"""The tables of a store. They refer to documents, mentions and chains by row."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -6,11 +6,13 @@ from typing import Any
 import pyarrow as pa
 
 from corefweave.storage.columns import batches
+from corefweave.storage.paging import paged_pieces
 
-_NUMBER, _STRING, _FLAG = pa.int32(), pa.string(), pa.bool_()
+_NUMBER, _STRING, _FLAG = pa.int32(), pa.large_string(), pa.bool_()  # a column may pass 2 GB
 _NUMBERS, _STRINGS, _HASHES = pa.list_(_NUMBER), pa.list_(_STRING), pa.list_(pa.uint32())
 _SPAN = {"start": _NUMBER, "end": _NUMBER}
 
+PARTIES = "participants", "agents", "patients"  # an event's lists of chains
 DOCUMENTS = {
     "date": pa.date32(),
     "story": _NUMBER,
@@ -26,7 +28,7 @@ DOCUMENTS = {
 MENTIONS = {  # by document, and then by span
     "document": _NUMBER,
     **_SPAN,
-    "chain": _STRING,
+    "chain": _NUMBER,
     "first_word": _NUMBER,
     "last_word": _NUMBER,
     "sentence_start": _NUMBER,
@@ -37,9 +39,10 @@ MENTIONS = {  # by document, and then by span
 RECORD = {  # the fields of a `Chain` that its mentions do not give
     **dict.fromkeys(["id", "kind", "label"], _STRING),
     "confidence": pa.float64(),
-    **dict.fromkeys(["type", "external_id", "place", "when"], _STRING),
+    **dict.fromkeys(["type", "external_id", "when"], _STRING),
+    "place": _NUMBER,
     "evidence": _NUMBER,  # a mention in that sentence
-    **dict.fromkeys(["participants", "agents", "patients"], _STRINGS),
+    **dict.fromkeys(PARTIES, _NUMBERS),
     **dict.fromkeys(["is_when_inferred", "is_minor"], _FLAG),
 }
 CHAINS = RECORD | {
@@ -73,8 +76,10 @@ TABLES = {
 
 
 def table_of(rows: Iterable[Sequence[Any]], columns: dict[str, pa.DataType]) -> pa.Table:
-    pieces = [(schema := pa.schema(columns)).empty_table()]
-    for some in batches(rows):
-        values = zip(*some, strict=True)
-        pieces.append(pa.table(dict(zip(columns, values, strict=True)), schema))
-    return pa.concat_tables(pieces).combine_chunks()
+    return paged_pieces((piece_of(some, columns) for some in batches(rows)), pa.schema(columns))
+
+
+def piece_of(rows: Iterable[Sequence[Any]], columns: dict[str, pa.DataType]) -> pa.Table:
+    """For a few rows, which stay in memory."""
+    values = [*zip(*rows, strict=True)] or [()] * len(columns)
+    return pa.table(dict(zip(columns, values, strict=True)), pa.schema(columns))

@@ -8,13 +8,13 @@ from itertools import chain, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from corefweave.documents import Document
-from corefweave.results.store.schemas import RECORD
-from corefweave.storage.columns import ROWS_AT_ONCE
+from corefweave.results.store.rows import pieces_at, rows_at, rows_of, with_column
+from corefweave.results.store.schemas import PARTIES, RECORD
+from corefweave.storage.paging import paged_array, paged_columns
 from corefweave.text.collection import Unread
 from corefweave.text.lang import Language
 
@@ -51,7 +51,25 @@ class Store:
     replacements: pa.Table
 
     def ranked(self) -> Self:
-        """With the chains of most independent documents first, and minor ones after the rest."""
+        """With the chains of most independent documents first, and minor ones after the rest.
+        Those without a mention go."""
+        order = self._ranking()
+        rows = np.zeros(len(self.chains), np.int32)
+        rows[order] = np.arange(len(order))
+
+        def moved(name: str) -> pa.Array:
+            column = self.chains[name].take(order).combine_chunks()
+            if name in PARTIES:
+                return pa.ListArray.from_arrays(column.offsets, pc.take(rows, column.values))
+            return pc.take(rows, column) if name == "place" else column
+
+        return replace(
+            self,
+            mentions=with_column(self.mentions, "chain", paged_array(rows[self.chain_of])),
+            chains=paged_columns(map(moved, self.chains.column_names), self.chains.schema),
+        )
+
+    def _ranking(self) -> np.ndarray:
         is_own = self.originals[self.document_of] == self.document_of
         keys = {
             "is_lone": ~self.is_shown,
@@ -61,7 +79,7 @@ class Store:
             "id": self.chains["id"],
         }
         order = pc.sort_indices(pa.table(keys), [(name, "ascending") for name in keys])
-        return replace(self, chains=self.chains.take(order))
+        return order.filter(pc.take(self.sizes > 0, order)).to_numpy()
 
     @cached_property
     def document_ids(self) -> pa.Array:
@@ -102,7 +120,10 @@ class Store:
 
     @cached_property
     def chain_of(self) -> np.ndarray:
-        return self.chain_rows(self.mentions["chain"]).astype(np.int64)
+        return self.mentions["chain"].to_numpy()
+
+    def chain_ids(self, rows: np.ndarray) -> Iterator[str]:
+        return chain.from_iterable(rows_at(self.chains, rows, "id"))
 
     def chain_rows(self, ids: pa.ChunkedArray | pa.Array) -> np.ndarray:
         """An id that no chain has gets -1."""
@@ -110,10 +131,16 @@ class Store:
 
     def chains_among(self, ids: Iterable[str]) -> np.ndarray:
         """For each chain, whether it has one of these ids."""
-        return pc.is_in(self.chains["id"], pa.array([*ids], pa.string())).to_numpy()
+        return pc.is_in(self.chains["id"], pa.array([*ids], pa.large_string())).to_numpy()
 
     def labels(self, ids: Iterable[str]) -> dict[str, str]:
         return dict(rows_of(self.chains.select(["id", "label"]).filter(self.chains_among(ids))))
+
+    def given(self, column: str) -> dict[int, Any]:
+        """By chain, the values of a column that is mostly null."""
+        values = self.chains[column]
+        rows = np.flatnonzero(values.is_valid().to_numpy())
+        return dict(zip(rows.tolist(), values.take(rows).to_pylist(), strict=True))
 
     def chains_with(self, column: str, value: str) -> np.ndarray:
         return pc.equal(self.chains[column], value).fill_null(False).to_numpy()
@@ -125,12 +152,12 @@ class Store:
     @cached_property
     def listing(self) -> np.ndarray:
         """The mentions, by date."""
-        return self.in_order_of_date(np.arange(len(self.mentions)))
+        return paged_array(self.in_order_of_date(np.arange(len(self.mentions))).astype(np.int32))
 
     @cached_property
     def by_chain(self) -> np.ndarray:
         """The mentions, by chain and then by date."""
-        return self.listing[self.chain_of[self.listing].argsort(kind="stable")]
+        return paged_array(self.listing[self.chain_of[self.listing].argsort(kind="stable")])
 
     def members(self, chosen: np.ndarray) -> np.ndarray:
         """In that order, the mentions of the chains that the mask `chosen` marks."""
@@ -138,7 +165,7 @@ class Store:
 
     @cached_property
     def sizes(self) -> np.ndarray:
-        return np.bincount(self.chain_of, minlength=len(self.chains))
+        return self._counted(self.chain_of)
 
     @cached_property
     def is_shown(self) -> np.ndarray:
@@ -148,48 +175,49 @@ class Store:
     @cached_property
     def appearances(self) -> Appearances:
         chains, documents = self.chain_of[self.by_chain], self.document_of[self.by_chain]
-        firsts = np.flatnonzero(np.diff(chains * len(self.inputs) + documents, prepend=-1))
-        return Appearances(chains[firsts], documents[firsts], np.diff(firsts, append=len(chains)))
+        firsts = np.flatnonzero(run_starts(chains) | run_starts(documents))
+        counts = np.diff(firsts, append=len(chains)).astype(np.int32)
+        return Appearances(*map(paged_array, (chains[firsts], documents[firsts], counts)))
 
     @cached_property
     def document_counts(self) -> np.ndarray:
-        return np.bincount(self.appearances.chain, minlength=len(self.chains))
+        return self._counted(self.appearances.chain)
 
     @cached_property
     def independent_documents(self) -> np.ndarray:
         """For each chain, its documents with near-duplicates counted once."""
-        distinct = pd.unique(self.chain_of * len(self.inputs) + self.originals[self.document_of])
-        return np.bincount(distinct // len(self.inputs), minlength=len(self.chains))
+        pairs = self.chain_of.astype(np.int64) * len(self.inputs) + self.originals[self.document_of]
+        pairs.sort()
+        return self._counted(pairs[run_starts(pairs)] // len(self.inputs))
+
+    def _counted(self, chains: np.ndarray) -> np.ndarray:
+        return paged_array(np.bincount(chains, minlength=len(self.chains)).astype(np.int32))
 
     def texts(self, mentions: np.ndarray, start: str = "start", end: str = "end") -> Iterator[str]:
         """What lies between two columns of these mentions."""
-        spans = rows_of(self.mentions.select(["document", start, end]).take(mentions))
+        spans = rows_at(self.mentions, mentions, "document", start, end)
         return (self.inputs[document].text[first:last] for document, first, last in spans)
 
-    def records(self, chains: pa.Table) -> Iterator[dict[str, Any]]:
-        """The RECORD of each of these chains, with the text of its evidence."""
-        shown_by = chains["evidence"].drop_null().to_numpy()
-        sentences = self.texts(shown_by, "sentence_start", "sentence_end")
-        for values in rows_of(chains, *RECORD):
-            record = dict(zip(RECORD, values, strict=True))
-            record["evidence"] = None if record["evidence"] is None else next(sentences)
-            yield record
+    def records(self, rows: np.ndarray) -> Iterator[dict[str, Any]]:
+        """The RECORD of each of these chains, with its parties' ids and its evidence's text."""
+        for chains in pieces_at(self.chains.select([*RECORD]), rows):
+            shown_by = chains["evidence"].drop_null().to_numpy()
+            sentences = self.texts(shown_by, "sentence_start", "sentence_end")
+            for values in rows_of(self.with_parties(chains, "id")):
+                record = dict(zip(RECORD, values, strict=True))
+                record["evidence"] = None if record["evidence"] is None else next(sentences)
+                yield record
+
+    def with_parties(self, chains: pa.Table, column: str) -> pa.Table:
+        """Some chains, in which that column of each party and place stands for its row."""
+        values = self.chains[column]
+        for name in (name for name in PARTIES if name in chains.column_names):
+            lists = chains[name].combine_chunks()
+            parties = values.take(lists.values).combine_chunks()
+            chains = with_column(chains, name, pa.ListArray.from_arrays(lists.offsets, parties))
+        return with_column(chains, "place", values.take(chains["place"]))
 
 
-def with_column(table: pa.Table, name: str, values: pa.Array) -> pa.Table:
-    return table.set_column(table.column_names.index(name), name, values)
-
-
-def rows_of(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
-    """Tuples of these columns, or else of all."""
-    chosen = [table[name] for name in columns or table.column_names]
-    return chain.from_iterable(
-        zip(*(values_of(column.slice(first, ROWS_AT_ONCE)) for column in chosen), strict=True)
-        for first in range(0, len(table), ROWS_AT_ONCE)
-    )
-
-
-def values_of(column: pa.ChunkedArray) -> list[Any]:
-    """By way of NumPy where that keeps the values, since it is several times faster."""
-    is_plain = column.type in (pa.int32(), pa.bool_()) and not column.null_count
-    return column.to_numpy().tolist() if is_plain or column.type == "string" else column.to_pylist()
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """A mask of those that differ from the one before."""
+    return np.r_[True, values[1:] != values[:-1]][: len(values)]

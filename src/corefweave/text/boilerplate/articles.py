@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from functools import cached_property
 from math import log, sqrt
 
+from corefweave.storage.columns import Rows
 from corefweave.text.collection import Collection
 from corefweave.text.names import Words
 
 LEAST_RELATED = 0.1  # the cosine of a passage with the rest of an article that is about it
+TEXTS_KEPT = 64
 
 Article = tuple[Words, ...]  # its sentences
 Found = tuple[int, slice]  # a sentence of the collection, and some of its words
@@ -20,10 +22,15 @@ class Articles:
     text, the sentence numbers of every document with it."""
 
     def __init__(self, collection: Collection, documents: Iterable[int]) -> None:
-        copies: dict[Article, list[range]] = defaultdict(list)
+        def text(run: range) -> Article:
+            return tuple([collection.sentences[number].words for number in run])
+
+        runs: dict[int, list[range]] = defaultdict(list)
         for run in map(collection.document_sentences.__getitem__, documents):
-            copies[tuple(collection.sentences[number].words for number in run)].append(run)
-        self.collection, self.texts, self.copies = collection, list(copies), list(copies.values())
+            runs[hash(text(run))].append(run)
+        copies = list(runs.values())
+        texts = Rows(lambda n: text(copies[n][0]), range(len(copies)), latest=TEXTS_KEPT)
+        self.collection, self.texts, self.copies = collection, texts.to_read(), copies
 
     def vector(self, sentences: Iterable[Iterable[str]]) -> Vector:
         counts = Counter(self._lemmas(sentences))

@@ -11,8 +11,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from corefweave.storage.paging import paged_array
 from corefweave.text.boilerplate.articles import LEAST_RELATED, Articles, Found, Vector, cosine
+from corefweave.text.duplicates import repeated
 from corefweave.text.quotations import quotation_numbers
 
 SHINGLE = 7  # words
@@ -67,31 +71,43 @@ def insets(articles: Articles, least_articles: int) -> Iterator[Found]:
 
 def _stream(articles: Articles) -> _Stream:
     numbers = defaultdict(count(1).__next__, {"": 0})
-    sentences = [words for text in articles.texts for words in text]
-    spellings = (word for words in sentences for word in (*words, ""))
+    spellings = (word for text in articles.texts for words in text for word in (*words, ""))
+    words = paged_array(np.fromiter(map(numbers.__getitem__, spellings), np.uint32))
     return _Stream(
-        np.fromiter(map(numbers.__getitem__, spellings), np.uint32),
+        words,
         np.array(list(numbers), object),
-        np.cumsum([0, *(len(words) + 1 for words in sentences)]),
-        np.cumsum([0, *map(len, articles.texts)]),
+        np.r_[0, np.flatnonzero(words == 0) + 1],
+        np.cumsum([0, *(len(copies[0]) for copies in articles.copies)]),
     )
 
 
 def _recurring_shingles(stream: _Stream, least_articles: int) -> tuple[np.ndarray, np.ndarray]:
     """Where each one begins, in order, and a number for its wording."""
-    size = max(len(stream.words) - SHINGLE + 1, 0)
-    hashes, is_whole = np.zeros(size, np.uint64), np.ones(size, bool)
-    for step in range(SHINGLE):
-        hashes = (hashes + stream.words[step : step + size]) * _MIXER
-        is_whole &= stream.words[step : step + size] != 0
-    wordings, counts = np.unique(hashes[is_whole], return_counts=True)
-    frequent = wordings[counts >= least_articles]
-    places = np.flatnonzero(is_whole & np.isin(hashes, frequent))
+    hashes = _shingles(stream.words)
+    frequent = repeated(hashes[hashes != 0], least_articles)
+    places = _places_of(frequent, hashes)
     shingles = frequent.searchsorted(hashes[places])
     texts = stream.firsts.searchsorted(stream.starts.searchsorted(places, "right") - 1, "right")
     witnesses = np.bincount(np.unique(np.stack([shingles, texts]), axis=1)[0])
     is_recurring = witnesses[shingles] >= least_articles
     return places[is_recurring], shingles[is_recurring]
+
+
+def _shingles(words: np.ndarray) -> np.ndarray:
+    """The hash of the one that begins at each word, or 0 if its sentence ends too soon."""
+    size = max(len(words) - SHINGLE + 1, 0)
+    hashes, is_whole = np.zeros(size, np.uint64), np.ones(size, bool)
+    for step in range(SHINGLE):
+        hashes += words[step : step + size]
+        hashes *= _MIXER
+        is_whole &= words[step : step + size] != 0
+    hashes *= is_whole
+    return paged_array(hashes)
+
+
+def _places_of(wanted: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """NumPy's `isin` would sort a copy of all the values."""
+    return np.flatnonzero(pc.is_in(values, pa.array(wanted, pa.uint64())))
 
 
 def _runs(places: np.ndarray) -> Iterator[range]:
@@ -140,11 +156,13 @@ def _without_names(
 ) -> Iterator[range]:
     """A run may always follow the same name, which is the article's own. That name ends with the
     last pair of words that other text has too."""
-    pairs = stream.words[:-1].astype(np.uint64) << np.uint64(32) | stream.words[1:]
+    pairs = stream.words[:-1].astype(np.uint64)
+    pairs <<= np.uint64(32)
+    pairs |= stream.words[1:]
     openings = [pairs[run.start : run.start + LONGEST_NAME] for run in runs]
-    is_wanted = np.isin(pairs, openings)
+    places = _places_of(np.ravel(openings), pairs)
     everywhere, outside = (
-        Counter(pairs[m].tolist()) for m in (is_wanted, is_wanted & ~is_recurring[:-1])
+        Counter(pairs[some].data) for some in (places, places[~is_recurring[places]])
     )
     ordinary = {pair for pair in outside if outside[pair] > LEAST_OUTSIDE * everywhere[pair]}
     for run, opening in zip(runs, openings, strict=True):

@@ -10,6 +10,8 @@ from itertools import combinations, groupby
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
+
 from corefweave.text.boilerplate.articles import (
     LEAST_RELATED,
     Article,
@@ -20,6 +22,7 @@ from corefweave.text.boilerplate.articles import (
 )
 from corefweave.text.boilerplate.voice import addresses_the_reader, is_speech, tells_of_the_past
 from corefweave.text.collection import Collection
+from corefweave.text.duplicates import repeated
 from corefweave.text.names import Words
 
 MOST_WITNESSES = 9  # articles that a passage is judged on
@@ -34,14 +37,15 @@ _STOPS = frozenset(".!?…\"')")
 
 
 def recurring_passages(articles: Articles, least_articles: int) -> Iterator[Found]:
+    hashes = np.fromiter((hash(words) for text in articles.texts for words in set(text)), np.int64)
+    recurring = set(repeated(hashes, least_articles).tolist())
     having: dict[Words, list[int]] = defaultdict(list)
     for number, text in enumerate(articles.texts):
-        for words in dict.fromkeys(text):
+        for words in (words for words in dict.fromkeys(text) if hash(words) in recurring):
             having[words].append(number)
     groups: dict[tuple[int, ...], set[Words]] = defaultdict(set)
     for words, numbers in having.items():
-        if len(numbers) >= least_articles:
-            groups[tuple(numbers)].add(words)
+        groups[tuple(numbers)].add(words)
 
     # A footer can hide that the rest of an article is a wire story, so the first round's suspects
     # are judged again without each other.
@@ -69,8 +73,8 @@ class _Judge:
     def suspects(self, group: Set[Words], numbers: Sequence[int], others: Set[Words]) -> bool:
         """Whether the `group` of sentences is boilerplate in the articles of these `numbers`, if
         the `others` are."""
-        texts = [text for n in numbers if len(text := self._articles.texts[n]) <= LONGEST_WITNESS]
-        witnesses = texts[:: len(texts) // MOST_WITNESSES + 1]
+        short = [n for n in numbers if len(self._articles.copies[n][0]) <= LONGEST_WITNESS]
+        witnesses = [self._articles.texts[n] for n in short[:: len(short) // MOST_WITNESSES + 1]]
         if len(witnesses) < 2:
             return False
         counts = Counter(words for text in witnesses for words in set(text))

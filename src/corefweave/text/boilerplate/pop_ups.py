@@ -7,8 +7,9 @@ It repeats the name, glues its own first word to that, and ends with the same la
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
+from corefweave.storage.columns import Rows
 from corefweave.text.boilerplate.articles import Articles, Found
 
 LONGEST_NAME, LONGEST_POP_UP = 10, 90  # words
@@ -18,7 +19,7 @@ _SEAM = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
 
 
 def pop_ups(articles: Articles, least_articles: int) -> Iterator[Found]:
-    streams = [[word for words in text for word in words] for text in articles.texts]
+    streams = Rows(lambda n: [*chain(*articles.texts[n])], range(len(articles.texts)))
     starts = [list(_starts(words)) for words in streams]
     if sum(map(bool, starts)) < least_articles or not (label := _label(streams, starts)):
         return
