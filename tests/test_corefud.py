@@ -161,6 +161,12 @@ def test_mentions_that_touch_or_cross_are_written_validly(tmp_path, caplog):
     assert "leaves out 'two six'" in caplog.text
 
 
+def test_plain_text_keeps_its_spacing(tmp_path):
+    text = "Lee's aide (a clerk) left, at last."
+    write_corefud(out := tmp_path / "out.conllu", [Document(id="d", text=text)], ENGLISH)
+    assert read(out)[0].text.strip() == text
+
+
 def test_a_placeholder_tree_chooses_no_head(tmp_path):
     write_corefud(out := tmp_path / "out.conllu", [Document(id="d", text="The old dam.")], ENGLISH)
     assert list(heads_in_trees(read(out)[0], [(0, 11)])) == [None]

@@ -91,7 +91,7 @@ def _plain(document: Document, language: Language) -> tuple[list[str], list[list
     for sentence in Collection([document], language).sentences:
         sentences.append(nodes := list[Node]())
         for index, (start, end) in enumerate(zip(sentence.offsets, sentence.ends, strict=True)):
-            misc = "SpaceAfter=No" if sentence.offsets[index + 1 : index + 2] == (end,) else "_"
+            misc = "SpaceAfter=No" if end in sentence.offsets[index + 1 : index + 2] else "_"
             form = " ".join(composed(document.text[start:end]).split())
             nodes.append(Node(len(lines), [str(index + 1), form, *"_______", misc], (start, end)))
             lines.append("")
