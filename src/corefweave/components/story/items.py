@@ -18,6 +18,7 @@ from corefweave.components.state import State
 from corefweave.components.story.facts import EntityFacts, EventFacts, Facts, united
 from corefweave.components.story.wording import ALONE, IN_CONTEXT, Wording, one_hot
 from corefweave.documents import Kind
+from corefweave.storage.paging import paged_array
 from corefweave.storage.sharing import recent
 from corefweave.text.times import When
 
@@ -60,10 +61,11 @@ class Story:
         self._types = state.mention_attributes["type"]
         self._wording = Wording(state, self.traits)
         # Named chains get numbers of their own, which hold even if a shard has cut their links.
-        chains, named = state.chains().data, state.mention_attributes["named"]
-        numbers = {chain: -1 - n for chain, n in zip(chains, named, strict=True) if n >= 0}
-        self.chains = array("i", (numbers.get(chain, chain) for chain in chains))
-        self._first_chains = self.chains[:]
+        chains, named = state.chains(), np.fromiter(state.mention_attributes["named"], np.int32)
+        numbers = np.arange(len(chains), dtype=np.int32)
+        numbers[chains[named >= 0]] = -1 - named[named >= 0]
+        self._first_chains = paged_array(numbers[chains]).data
+        self.chains = array("i", self._first_chains)
         self.people = set(compress(self.chains, state.mention_attributes["is_person"]))
         self.dates: Sequence[date | None] = state.document_attributes["date"]
         self.days = np.array([day.toordinal() if day else np.nan for day in self.dates])
