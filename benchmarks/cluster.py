@@ -24,7 +24,7 @@ def cost(folder):
     return {
         "jobs": len(jobs),
         "seconds": sum(job["seconds"] for job in jobs),
-        "peak_mb": max(job["peak_mb"] for job in jobs),
+        **{key: max(job[key] for job in jobs) for key in ("held_mb", "peak_mb")},
         "disk_mb": sum(path.stat().st_size for path in folder.rglob("*")) >> 20,
     }
 

@@ -1,7 +1,6 @@
 """Bringing one stage up to date, so that its folder is either whole or as it was."""
 
 import shutil
-import time
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -11,13 +10,14 @@ from filelock import FileLock
 
 from corefweave.config import Config
 from corefweave.errors import CorefweaveError
-from corefweave.nn.hardware import check_gpu_for_training, peak_megabytes
+from corefweave.nn.hardware import check_gpu_for_training
 from corefweave.storage.files import digest, write_json
 from corefweave.storage.paging import paging_to
 from corefweave.storage.progress import log
 from corefweave.workflow import graph
 from corefweave.workflow.configuring import load_config
 from corefweave.workflow.context import COST, StageContext
+from corefweave.workflow.costs import measured
 from corefweave.workflow.experiments.grid import Grid
 from corefweave.workflow.installing import install
 from corefweave.workflow.manifest import MANIFEST, is_current, recipe, write_manifest
@@ -56,8 +56,7 @@ def update(part: str, config: Config) -> None:
 
 
 def _build(part: str, config: Config, work: Path) -> None:
-    started, name = time.monotonic(), graph.stage_of(part)
-    built_from = recipe(part, config)
+    name, built_from = graph.stage_of(part), recipe(part, config)
     if built_from is None:
         needs = ", ".join(graph.inputs_of(name, config))
         raise CorefweaveError(f"{name} needs {needs} first. Run snakemake, or dvc repro --force.")
@@ -66,24 +65,26 @@ def _build(part: str, config: Config, work: Path) -> None:
     context = StageContext(part, config, folder / "output", folder / "scratch")
     shutil.rmtree(context.output, ignore_errors=True)
     context.output.mkdir(parents=True)
-    if name in config.reuse:
+    with measured() as cost:
+        _run(name, context)
+        write_curves(context.scratch, context.output)
+        write_manifest(context.output, built_from)
+    # Written after the manifest, which must not depend on it.
+    write_json(context.output / COST, cost | {"resumed": resumed})
+    _install(context.output, part, config)
+    shutil.rmtree(work)
+    log.info("%s took %d s.", part, cost["seconds"])
+
+
+def _run(name: str, context: StageContext) -> None:
+    if name in context.config.reuse:
         copy_packaged(name, context.output)
-    if not graph.is_copied(name, config):
+    if not graph.is_copied(name, context.config):
         stage = graph.STAGES[name]
         if stage.resources["gpu"]:
             check_gpu_for_training()
         module = import_module(f"corefweave.{stage.module}")
         getattr(module, stage.function)(context, **stage.arguments)
-
-    write_curves(context.scratch, context.output)
-    write_manifest(context.output, built_from)
-    seconds = round(time.monotonic() - started)
-    peak = peak_megabytes()
-    # Written after the manifest, which must not depend on it.
-    write_json(context.output / COST, {"seconds": seconds, "peak_mb": peak, "resumed": resumed})
-    _install(context.output, part, config)
-    shutil.rmtree(work)
-    log.info("%s took %d s.", part, seconds)
 
 
 def _install(output: Path, part: str, config: Config) -> None:
