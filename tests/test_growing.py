@@ -4,12 +4,16 @@ import logging
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from helpers import resolve
 
 from corefweave import Document, Mention, read_documents, score, write_documents
 from corefweave.components.links import chains_of
 from corefweave.results.growing import context, growth
+from corefweave.results.naming import name_chains, with_new_ids
+from corefweave.results.store import schemas
+from corefweave.text.collection import Collection
 
 FOOTER = "\n\nSign up for our newsletter to get the best of our reporting every morning."
 TEXTS = {
@@ -192,6 +196,28 @@ def test_a_stored_mention_that_is_not_found_again_stays(model, monkeypatch):
     on_another_processor.words_per_second = np.inf
     monkeypatch.setitem(model._pipeline.components, "reporter", on_another_processor)
     assert add(model, before, NEW).documents[:-1] == before.documents
+
+
+def test_copies_of_a_lone_mention_have_ids_of_their_own_which_last():
+    mentions = [Mention(start=3, end=9, kind="event")]
+    copies = [Document(id=str(n), text="It rained.", mentions=mentions) for n in range(4)]
+    whole = name_chains(Collection(copies), range(4))
+    assert len(set(whole)) == 4
+    assert name_chains(Collection(copies[:2]), range(2)) == whole[:2]
+    unnamed, taken = pa.nulls(2, pa.large_string()), pa.chunked_array([whole[:2]])
+    later = with_new_ids(Collection(copies[2:]), np.arange(2), np.arange(2), unnamed, taken)
+    assert later.to_pylist() == whole[2:]
+
+
+def test_a_store_with_other_columns_is_not_read_but_the_ids_stay(
+    model, tmp_path, monkeypatch, caplog
+):
+    with monkeypatch.context() as other_version:
+        other_version.setitem(schemas.ROLES, "event", pa.int64())
+        (before := model.resolve(STORED)).save(tmp_path / "out")
+    after = add(model, tmp_path / "out", NEW)
+    assert "bear on the new ones" not in caplog.text
+    assert chain_with(after, "Ann Holt").id == chain_with(before, "Ann Holt").id
 
 
 def test_the_folder_grows_as_a_result_in_memory_does(model, tmp_path, monkeypatch, caplog):
