@@ -10,6 +10,7 @@ import psutil
 import pyarrow as pa
 import pytest
 
+from corefweave.nn.processes import release_freed_memory
 from corefweave.storage.paging import paged, paged_array, paged_pieces, paging_to
 from corefweave.workflow.costs import measured
 
@@ -58,6 +59,8 @@ def test_a_jobs_held_memory_counts_an_array_but_not_a_paged_one():
     mapped = paged_array(np.ones(100 << 20, np.uint8))
 
     def held(work):
+        gc.collect()
+        release_freed_memory()
         with measured() as cost:
             values = work()
             assert values.all()

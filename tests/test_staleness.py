@@ -59,8 +59,8 @@ def test_both_digests_cover_the_list_of_given_names(edit_code):
 
 def test_a_digest_refuses_a_missing_module(edit_code):
     edit_code("api.py")
-    (fingerprints.PACKAGE / "results/naming.py").unlink()
-    with pytest.raises(CorefweaveError, match=r"results\.naming is missing"):
+    (fingerprints.PACKAGE / "results/chains.py").unlink()
+    with pytest.raises(CorefweaveError, match=r"results\.chains is missing"):
         code_digest("results.resolution")
 
 

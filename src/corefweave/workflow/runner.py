@@ -12,12 +12,10 @@ from corefweave.config import Config
 from corefweave.errors import CorefweaveError
 from corefweave.nn.hardware import check_gpu_for_training
 from corefweave.storage.files import digest, write_json
-from corefweave.storage.paging import paging_to
 from corefweave.storage.progress import log
 from corefweave.workflow import graph
 from corefweave.workflow.configuring import load_config
 from corefweave.workflow.context import COST, StageContext
-from corefweave.workflow.costs import measured
 from corefweave.workflow.experiments.grid import Grid
 from corefweave.workflow.installing import install
 from corefweave.workflow.manifest import MANIFEST, is_current, recipe, write_manifest
@@ -51,11 +49,14 @@ def update(part: str, config: Config) -> None:
             log.info("%s is up to date.", part)
         else:
             check_ready(config, [graph.stage_of(part)])
-            with paging_to(work.parent):  # a node's own disk may be small, or in memory
-                _build(part, config, work)
+            _build(part, config, work)
 
 
 def _build(part: str, config: Config, work: Path) -> None:
+    # Imported here, so that a stage that is up to date says so at once.
+    from corefweave.storage.paging import paging_to
+    from corefweave.workflow.costs import measured
+
     name, built_from = graph.stage_of(part), recipe(part, config)
     if built_from is None:
         needs = ", ".join(graph.inputs_of(name, config))
@@ -65,7 +66,7 @@ def _build(part: str, config: Config, work: Path) -> None:
     context = StageContext(part, config, folder / "output", folder / "scratch")
     shutil.rmtree(context.output, ignore_errors=True)
     context.output.mkdir(parents=True)
-    with measured() as cost:
+    with measured() as cost, paging_to(work.parent):  # a node's own disk may be small, or in memory
         _run(name, context)
         write_curves(context.scratch, context.output)
         write_manifest(context.output, built_from)
