@@ -36,7 +36,8 @@ def write_page(path: Path, result: Result) -> None:
         else:
             (folder := path.with_name(PAGE_FOLDER)).mkdir(exist_ok=True)
             # From file://, a page may run a script but not read a file.
-            (folder / f"{name}.js").write_bytes(b"received(%s)" % to_json(text.decode()))
+            with (folder / f"{name}.js").open("wb") as file:
+                file.writelines([b"received(", to_json(text), b")"])
         return name
 
     starts = range(0, len(result.store.inputs), TEXTS_PER_PART)

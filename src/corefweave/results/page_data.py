@@ -151,13 +151,10 @@ class PageData:
             "source": iter(pc.index_in(links["source"], sources).to_numpy().data),
             "sources": sources.to_pylist(),
             "readings": dict(zip(read.tolist(), readings, strict=True)),
-            "shared": {
-                link: {
-                    "parties": [int(places[n]) for n in chains if self._is_listed[n]],
-                    "day": day,
-                }
+            "shared": (
+                (link, [int(places[n]) for n in chains if self._is_listed[n]], day)
                 for link, chains, day in shared_by_events(self._store)
-            },
+            ),
         }
 
 

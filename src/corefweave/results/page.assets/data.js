@@ -42,6 +42,7 @@ const distinct = (values) => [...new Set(values)];
 const everyChain = () => chains.id.map((_, chain) => chain);
 const everyDocument = documents.map((_, number) => number);
 const quotesOfChain = once(() => Map.groupBy(mentions.quotes, ([speaker]) => mentions.chain[speaker]));
+const sharedOfLink = once(() => new Map(links.shared.map(([link, ...shared]) => [link, shared])));
 const eventsOfEntity = once(() =>
   Map.groupBy(
     everyChain().flatMap((event) => (chains.parties[event] ?? []).map((party) => [party, event])),

@@ -24,7 +24,7 @@ function reasonsFor(link) {
   if (Object.hasOwn(REASONS, source)) return [REASONS[source]];
   const [mine, theirs] = endsOf(link).map((mention) => searchWords(wordsOf(mention)));
   const word = mine.findLast((word) => word.length >= LEAST_LETTERS && theirs.includes(word));
-  const { parties = [], day } = links.shared[link] ?? {};
+  const [parties = [], day] = sharedOfLink().get(link) ?? [];
   const found = [
     mine.join() === theirs.join() ? "The same words" : word && `Both have “${word}”`,
     parties.length && `Both involve ${parties.map((chain) => chains.label[chain]).join(" and ")}`,
