@@ -127,6 +127,7 @@ def test_a_column_keeps_its_values_as_its_codes_widen():
         column.extend(some)
     column.put(np.array([5, 0]), [None, values[-1]])
     values[5], values[0] = None, values[-1]
+    column[7] = values[7] = "new"
     assert column == values
     rows = Rows(lambda *row: row, column, range(len(values)))
     assert (rows[5], rows[-1], rows[1:2]) == ((None, 5), (values[-1], 69_999), [(values[1], 1)])

@@ -9,6 +9,8 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
+from corefweave.storage.paging import paged
+
 ROUNDS = 4
 NEVER = -1e9  # a similarity that no mean makes up for
 
@@ -38,7 +40,7 @@ def agglomerate(
             break
         labels = components(len(items), merged)
         items = items[np.unique(labels, return_index=True)[1]]
-        tables = [membership(labels) @ table for table in tables]
+        tables = [paged_rows(membership(labels) @ table) for table in tables]
     return links
 
 
@@ -94,6 +96,14 @@ def components(count: int, links: Sequence[Sequence[float]] | np.ndarray) -> np.
 def membership(labels: np.ndarray) -> sparse.csr_array:
     """[clusters, items], which sums the rows of each cluster."""
     return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+
+
+def paged_rows(rows: Rows) -> Rows:
+    """Sparse ones, which may have an entry for each word of a collection."""
+    if not sparse.issparse(rows):
+        return rows
+    parts = map(np.asarray, paged([rows.data, rows.indices, rows.indptr]))
+    return sparse.csr_array(tuple(parts), shape=rows.shape)
 
 
 def products(rows: Rows) -> np.ndarray:

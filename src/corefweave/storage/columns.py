@@ -59,6 +59,10 @@ class Column(_Compact[Value]):
             return list(map(self.distinct.__getitem__, self.codes[place]))
         return self.distinct[self.codes[place]]
 
+    def __setitem__(self, place: int, value: Value) -> None:
+        (code,) = self._encoded([value])
+        self.codes[place] = code
+
     def extend(self, values: Iterable[Value]) -> None:
         codes = self._encoded(values)
         self.codes.frombytes(codes.tobytes())

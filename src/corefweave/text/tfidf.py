@@ -25,7 +25,9 @@ def tfidf(bags: Iterable[Iterable[str | int]], *, commonest: float = 1.0) -> spa
         hashes.extend(map(hash, map(str, bag)))  # as numbers, -1 and -2 have one hash
         ends.append(len(hashes))
     columns, terms = pd.factorize(np.asarray(hashes))
-    return _weighted(columns.astype(np.int32), ends, len(terms), len(ends) - 1, commonest)
+    columns = columns.astype(np.int32)
+    del hashes
+    return _weighted(columns, ends, len(terms), len(ends) - 1, commonest)
 
 
 def paired_cosines(

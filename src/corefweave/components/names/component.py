@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 
 from corefweave.components.base import Component, ModelFiles, Runtime
@@ -23,7 +24,7 @@ from corefweave.components.names.untangling import wrong_links
 from corefweave.components.names.uses import Surroundings, Use
 from corefweave.components.state import State
 from corefweave.config import Effort
-from corefweave.storage.columns import Rows
+from corefweave.storage.columns import Column, Rows
 from corefweave.storage.files import read_json
 
 FILES = scorer.FILE, gazetteer.FILE
@@ -93,12 +94,11 @@ class NameLinker(Component):
 
     def _findings(
         self, traits: Sequence[Traits], uses: Sequence[Use], geography: Geography, senses: Senses
-    ) -> dict[str, list]:
+    ) -> dict[str, Column]:
         """Each name's type, a country's Wikidata id, and where a place or an institution is."""
         gazetteer = self._gazetteer
-        types = [mention.type for mention in traits]
-        items: list[str | None] = [None] * len(traits)
-        whereabouts = list(items)
+        types = Column(mention.type for mention in traits)
+        items, whereabouts = (Column[str | None](repeat(None, len(traits))) for _ in range(2))
         for use in uses:
             for mention in (n for n in use.entity.mentions if traits[n].name):
                 types[mention] = use.type

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from corefweave.components.agglomeration import Rows, neighbourhoods, products
+from corefweave.components.agglomeration import Rows, neighbourhoods, paged_rows, products
 from corefweave.text.collection import Collection
 from corefweave.text.dates import document_dates
 from corefweave.text.duplicates import originals_of
@@ -24,13 +24,13 @@ def story_profiles(collection: Collection, most: int) -> list[Rows]:
     totals. Those are a count, the likeness of the nearest article, having a date, and that date."""
     runs, language = collection.document_sentences, collection.language
     # Plain IDF would discount the very names that a collection on one story shares, and split it.
-    views = [*document_views(collection, runs, commonest=0.2).values()]
+    views = [*map(paged_rows, document_views(collection, runs, commonest=0.2).values())]
     words = (
         [w for n in run[:OPENING_WORDS] for w in collection.sentences[n].words] for run in runs
     )
     lemmas = (language.content_lemmas(some[:OPENING_WORDS]) for some in words)
     views.append(tfidf(([w[:STEM_LETTERS] for w in some] for some in lemmas), commonest=0.2))
-    together = sparse.hstack(views, format="csr") / np.float32(len(views) ** 0.5)
+    together = paged_rows(sparse.hstack(views, format="csr") / np.float32(len(views) ** 0.5))
     nearest, originals = np.zeros(len(runs)), originals_of(collection, range(len(runs)))
     for group in neighbourhoods(together, most):
         are_two = np.not_equal.outer(originals[group], originals[group])
